@@ -1,0 +1,7 @@
+#include "core/base/version.h"
+
+namespace swellgrid {
+
+const char* Version() { return SWELLGRID_VERSION; }
+
+}  // namespace swellgrid

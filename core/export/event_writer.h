@@ -1,0 +1,34 @@
+// Everything in an event's folder that is not an image per frame.
+
+#ifndef SWELLGRID_CORE_EXPORT_EVENT_WRITER_H_
+#define SWELLGRID_CORE_EXPORT_EVENT_WRITER_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/export/measurements.h"
+#include "core/export/outputs.h"
+#include "core/export/staged_folder.h"
+#include "core/project/event.h"
+
+namespace swellgrid {
+
+struct EventResults {
+  const Event& event;
+  const v1::Settings& settings;
+  OutputSet outputs;
+  Measurements measurements;
+  std::optional<Box> roi_bounds;
+  // With either analysis output.
+  std::optional<AnalysisRecord> analysis;
+  std::vector<std::string> notices;
+};
+
+// Writes the tables, plots, workbook, warnings, sidecars and summaries of `results.outputs`, side by side, and the
+// tables that go into the written project. Adds the notices that follow from the measurements.
+absl::StatusOr<v1::EventFigures> WriteEventFiles(EventResults& results, StagedFolder& folder);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_EXPORT_EVENT_WRITER_H_

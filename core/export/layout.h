@@ -1,0 +1,32 @@
+// The names of an event's per-frame images in the two layouts.
+
+#ifndef SWELLGRID_CORE_EXPORT_LAYOUT_H_
+#define SWELLGRID_CORE_EXPORT_LAYOUT_H_
+
+#include <string>
+
+#include "core/base/frame_index.h"
+#include "core/project/event.h"
+#include "swellgrid/v1/job.pb.h"
+
+namespace swellgrid {
+
+enum class ImageFormat { kPng, kTiff, kJpeg, kBmp };
+
+struct ImageName {
+  // Below the event's folder.
+  std::string path;
+  ImageFormat format = ImageFormat::kPng;
+};
+
+// `output` is one with an image per frame, and `table` holds `frame`.
+ImageName NameOfImage(v1::Layout layout, v1::Output output, const Event& event, const v1::FrameTable& table,
+                      FrameIndex frame);
+
+// Files in an event's staged folder that the assembler puts into the project that it writes, under
+// results/<event folder>/. They belong to OUTPUT_PROJECT.
+inline constexpr std::string_view kProjectPartsFolder = ".results";
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_EXPORT_LAYOUT_H_

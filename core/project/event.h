@@ -1,0 +1,50 @@
+#ifndef SWELLGRID_CORE_PROJECT_EVENT_H_
+#define SWELLGRID_CORE_PROJECT_EVENT_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/base/frame_index.h"
+#include "core/base/json_fwd.h"
+
+namespace swellgrid {
+
+// The switches of the analysis images.
+struct Processing {
+  bool horizontal_bar_denoise = false;
+  bool smoothing = true;
+  bool baseline_subtraction = true;
+  bool global_normalization = true;
+  bool stabilization = false;
+};
+
+// Each is absent unless it is known and positive.
+struct Calibration {
+  std::optional<double> fps;
+  std::optional<double> px_per_mm;
+  // All the settings that hold for the event, as stored: the project's, then its own, then the command line's.
+  std::shared_ptr<const Json> settings;
+};
+
+// A marked wave, with the command line's baseline count and calibration applied.
+struct Event {
+  std::string id;
+  std::string label;
+  // Its folder in an export, unique in the project.
+  std::string folder;
+  FrameRange frames;
+  // How many baseline frames were asked for, and those that the stack has before the start.
+  int baseline_count = 0;
+  FrameRange baseline;
+  Processing processing;
+  Calibration calibration;
+  // As stored; an object, never null.
+  std::shared_ptr<const Json> flags;
+
+  FrameRange baseline_and_frames() const { return {frames.first - baseline.size(), frames.last}; }
+};
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_PROJECT_EVENT_H_

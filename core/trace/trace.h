@@ -1,0 +1,38 @@
+// One channel of a WaveSurfer recording. It may be shared between threads.
+
+#ifndef SWELLGRID_CORE_TRACE_TRACE_H_
+#define SWELLGRID_CORE_TRACE_TRACE_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/base/file_system.h"
+
+namespace swellgrid {
+
+// Of the samples in one span of time. All are NaN where there are none.
+struct TraceBin {
+  double mean = 0;
+  double median = 0;
+  double deviation = 0;
+  double min = 0;
+  double max = 0;
+};
+
+class Trace {
+ public:
+  // `channel` counts the active channels from 0.
+  static absl::StatusOr<std::unique_ptr<Trace>> Open(FileSystem& files, const Path& path, int channel);
+
+  const std::string& channel_name() const;
+  // `counts` where the file has no scaling.
+  const std::string& unit() const;
+
+  // Bin i, for i from `first` up to `first + count`, holds the samples from i / per_sec + offset_sec up to the next.
+  absl::StatusOr<std::vector<TraceBin>> Bins(int first, int count, double per_sec, double offset_sec) const;
+};
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_TRACE_TRACE_H_

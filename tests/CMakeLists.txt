@@ -1,0 +1,6 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+foreach(folder support core/base core/project core/stack core/trace core/export kernels worker coordinator client system bench)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,3 @@
+swellgrid_library(test_support
+  SOURCES scratch.cc
+  PUBLIC core_base GTest::gmock)
