@@ -29,6 +29,8 @@ class PosixOutputFile : public OutputFile {
   PosixOutputFile(Descriptor descriptor, Path path)
       : descriptor_(std::move(descriptor)), path_(std::move(path)) {}
 
+  // A file system that cannot reserve room loses only time, and a full one says so in Append.
+  void Expect(uint64_t size) override { fallocate(descriptor_.number(), 0, 0, static_cast<off_t>(size)); }
   absl::Status Append(Bytes bytes) override {
     while (!bytes.empty()) {
       const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor_.number(), bytes.data(), bytes.size()));

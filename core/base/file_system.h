@@ -77,6 +77,8 @@ class OutputFile {
  public:
   virtual ~OutputFile() = default;
 
+  // A hint that the file will be exactly this long, which makes appending cheaper.
+  virtual void Expect(uint64_t /*size*/) {}
   // Unbuffered.
   virtual absl::Status Append(Bytes bytes) = 0;
   // Waits until what was appended is on disk.
