@@ -11,7 +11,7 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 
 # Each becomes PkgConfig::<name>.
-foreach(name cairo hdf5 libdeflate libexif libhwy libisal libjpeg libtiff-4 libxxhash libzip spng sqlite3 stb xlsxwriter)
+foreach(name cairo freetype2 hdf5 libdeflate libexif libhwy libisal libjpeg libtiff-4 libturbojpeg libutf8proc libxxhash libzip spng sqlite3 stb zlib)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
 endforeach()
 

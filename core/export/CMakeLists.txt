@@ -1,3 +1,12 @@
 swellgrid_library(core_export
-  SOURCES job_cost.cc staged_folder.cc
-  PUBLIC core_base core_project proto)
+  SOURCES canvas.cc csv.cc deflater.cc documents.cc event_writer.cc image_file.cc job_cost.cc layout.cc manifests.cc
+          map_figure.cc maps.cc markup.cc metric_plots.cc metric_tables.cc metrics.cc metrics_summary.cc outputs.cc
+          plot.cc staged_folder.cc workbook.cc
+  PUBLIC core_base core_project core_trace proto
+  PRIVATE OpenCV::imgproc PkgConfig::cairo PkgConfig::freetype2 PkgConfig::libisal PkgConfig::libturbojpeg
+          PkgConfig::libutf8proc TBB::tbb)
+
+find_file(SWELLGRID_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu REQUIRED)
+set_source_files_properties(canvas.cc PROPERTIES
+  COMPILE_DEFINITIONS SWELLGRID_FONT="${SWELLGRID_FONT}"
+  OBJECT_DEPENDS ${SWELLGRID_FONT})

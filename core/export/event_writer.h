@@ -25,8 +25,8 @@ struct EventResults {
   std::vector<std::string> notices;
 };
 
-// Writes the tables, plots, workbook, warnings, sidecars and summaries of `results.outputs`, side by side, and the
-// tables that go into the written project. Adds the notices that follow from the measurements.
+// Writes the tables, plots, workbook, warnings, sidecars and summaries of `results.outputs`, side by side,
+// and the tables that go into the written project. Adds the notices that follow from the measurements.
 absl::StatusOr<v1::EventFigures> WriteEventFiles(EventResults& results, StagedFolder& folder);
 
 }  // namespace swellgrid

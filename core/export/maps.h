@@ -1,15 +1,16 @@
-// Pictures of an event drawn over one of its frames. `background` is 8-bit grey. Each is returned as a PNG file.
+// Pictures of an event drawn over one of its frames. `background` is 8-bit grey. Each is returned as a PNG
+// file.
 
 #ifndef SWELLGRID_CORE_EXPORT_MAPS_H_
 #define SWELLGRID_CORE_EXPORT_MAPS_H_
 
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/base/bit_mask.h"
 #include "core/base/status.h"
+#include "core/export/map_figure.h"
 #include "core/export/measurements.h"
 #include "core/project/event.h"
 
@@ -21,11 +22,17 @@ class ContourMap {
   // Below the event's folder.
   static std::string PathOf(const Event& event);
 
-  // `outlined` runs from the first frame with an outline to the last; `background` is the first.
+  // `outlined` runs from the first frame with an outline to the last; `background` is the first, and is
+  // copied. `event` must outlive the map.
   ContourMap(const Event& event, FrameView background, FrameRange outlined);
 
   void Add(FrameIndex frame, std::span<const Point> outline);
   absl::StatusOr<std::string> Finish();
+
+ private:
+  const Event* event_;
+  FrameRange outlined_;
+  MapFigure figure_;
 };
 
 struct TrackShape {

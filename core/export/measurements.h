@@ -29,7 +29,8 @@ struct Speeds {
   // By event frame, after the stall and gap policies.
   Series um_per_sec;
   int stride_frames = 1;
-  // The stride that the reference layout takes. Where it is not `stride_frames`, the speeds are not to be trusted.
+  // The stride that the reference layout takes. Where it is not `stride_frames`, the speeds are not to be
+  // trusted.
   int needed_stride_frames = 1;
   std::vector<FrameRange> stalls;
   std::vector<FrameRange> gaps;
@@ -74,7 +75,8 @@ struct Measurements {
   // False for an event that nobody segmented. Its areas and speeds are then all kEmpty.
   bool has_masks = false;
 
-  // By event frame: pixels of the measured mask and of the composed mask; the area within the smoothed outline.
+  // By event frame: pixels of the measured mask and of the composed mask; the area within the smoothed
+  // outline.
   Series area_px;
   Series mask_area_px;
   Series outline_area_px;
@@ -84,6 +86,9 @@ struct Measurements {
   Series intensity;
   // Absent without a scale, or if it was not asked for.
   std::optional<Lineage> lineage;
+  // By pixel: the event frame, from 0, at which the measured mask first covers it, or -1. It has no elements
+  // unless OUTPUT_ARRIVAL is chosen and the event has masks.
+  std::vector<int32_t> arrival_frame;
 };
 
 // How an event's analysis images were made.

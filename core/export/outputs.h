@@ -52,10 +52,24 @@ class OutputSet {
   uint32_t bits_ = 0;
 };
 
-// These share files (the summary, the workbook, frame_metrics.csv), so a job that makes one remakes all that the
-// event has.
+// Every word of `--only`.
+inline constexpr OutputSet kAllOutputs = [] {
+  OutputSet all;
+  for (int output = v1::OUTPUT_BASELINE; output <= v1::Output_MAX; ++output)
+    all.Add(static_cast<v1::Output>(output));
+  return all;
+}();
+
+// These share files (the summary, the workbook, frame_metrics.csv), so a job that makes one remakes all that
+// the event has.
 inline constexpr OutputSet kMetricOutputs = {v1::OUTPUT_SPEED,   v1::OUTPUT_AREA,     v1::OUTPUT_INTENSITY,
                                              v1::OUTPUT_LINEAGE, v1::OUTPUT_WORKBOOK, v1::OUTPUT_ARRIVAL};
+
+// The metrics that the summary and the workbook of a job with `outputs` cover. A workbook with no metric
+// beside it holds them all.
+OutputSet SummarizedFor(OutputSet outputs);
+// Which of speed, area, intensity, lineage and arrival must be measured to write `outputs`.
+OutputSet MeasuredFor(OutputSet outputs);
 
 std::string_view WordOf(v1::Output output);
 
@@ -68,9 +82,10 @@ struct OutputChoice {
 // Reads a list of words and groups with commas between. Groups leave out what the layout lacks.
 absl::StatusOr<OutputChoice> ParseOutputs(std::string_view list, v1::Layout layout);
 
-// What missing calibration, ROI or baseline costs `event`, as notices that name the option which supplies it. It is
-// an error if a required output cannot be made at all.
-absl::StatusOr<std::vector<std::string>> CalibrationNotices(const Event& event, bool has_roi, OutputChoice choice);
+// What missing calibration, ROI or baseline costs `event`, as notices that name the option which supplies it.
+// It is an error if a required output cannot be made at all.
+absl::StatusOr<std::vector<std::string>> CalibrationNotices(const Event& event, bool has_roi,
+                                                            OutputChoice choice);
 
 }  // namespace swellgrid
 

@@ -1,0 +1,34 @@
+// ISA-L's deflate, for data with long repeats. It takes its input piece by piece.
+
+#ifndef SWELLGRID_CORE_EXPORT_DEFLATER_H_
+#define SWELLGRID_CORE_EXPORT_DEFLATER_H_
+
+#include <memory>
+#include <string>
+
+#include "core/base/buffer.h"
+
+struct isal_zstream;
+
+namespace swellgrid {
+
+class Deflater {
+ public:
+  enum class Wrapper { kNone, kZlib };
+
+  explicit Deflater(Wrapper wrapper);
+  ~Deflater();
+
+  void Append(Bytes bytes);
+  // Nothing may be appended afterwards.
+  std::string Finish();
+
+ private:
+  std::unique_ptr<isal_zstream> stream_;
+  Buffer scratch_;
+  std::string deflated_;
+};
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_EXPORT_DEFLATER_H_

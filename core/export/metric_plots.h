@@ -1,0 +1,21 @@
+// The plots of an event's metrics.
+
+#ifndef SWELLGRID_CORE_EXPORT_METRIC_PLOTS_H_
+#define SWELLGRID_CORE_EXPORT_METRIC_PLOTS_H_
+
+#include "core/export/metrics.h"
+#include "core/export/plot.h"
+
+namespace swellgrid {
+
+// With the stalls and gaps shaded.
+Plot SpeedPlot(const Metrics& metrics);
+Plot AreaPlot(const Metrics& metrics);
+Plot RelativeAreaPlot(const Metrics& metrics);
+Plot IntensityPlot(const Metrics& metrics);
+// The areas of the largest tracks, each joined to the track that it merged into.
+Plot LineagePlot(const Metrics& metrics);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_EXPORT_METRIC_PLOTS_H_

@@ -1,0 +1,33 @@
+// An event's metrics in a few figures, as JSON, CSV, Markdown and a sheet.
+
+#ifndef SWELLGRID_CORE_EXPORT_METRICS_SUMMARY_H_
+#define SWELLGRID_CORE_EXPORT_METRICS_SUMMARY_H_
+
+#include <string>
+#include <vector>
+
+#include "core/base/json_fwd.h"
+#include "core/export/csv.h"
+#include "core/export/metrics.h"
+#include "core/export/outputs.h"
+
+namespace swellgrid {
+
+// The figures of the metrics in `covered`; the others are null.
+Json MetricsSummary(const Metrics& metrics, const v1::Settings& settings, OutputSet covered);
+
+// Its scalars, in one row.
+Table SummaryRow(const Json& summary);
+// A row for each figure, with its name in words.
+Table SummarySheet(const Json& summary);
+std::string SummaryMarkdown(const Event& event, const Json& summary);
+
+// Of the summary's `propagation_gap_warning`, which is null without stalls and gaps.
+std::string SpeedWarningMarkdown(const Event& event, const Json& warning);
+
+// Where the desktop's way of measuring, which its layout keeps, misleads for this event.
+std::vector<std::string> DesktopLayoutNotices(const Metrics& metrics, OutputSet covered);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_EXPORT_METRICS_SUMMARY_H_
