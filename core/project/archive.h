@@ -1,4 +1,8 @@
-// A zip file, open for reading. It may be shared between threads.
+// A project's zip file, open for reading. It may be shared between threads.
+//
+// Entries are named with `/`, and without the top folder of a project that was unzipped and zipped again. A
+// name is found whichever way it writes slashes and accents. Errors name neither the file nor the entry: the
+// caller does.
 
 #ifndef SWELLGRID_CORE_PROJECT_ARCHIVE_H_
 #define SWELLGRID_CORE_PROJECT_ARCHIVE_H_
@@ -8,34 +12,42 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
+#include <vector>
 
 #include "core/base/file_system.h"
+#include "core/project/entry_reader.h"
+#include "core/project/zip_file.h"
 
 namespace swellgrid {
 
-// An entry's inflated bytes, from first to last. For one thread at a time.
-class EntryReader {
- public:
-  virtual ~EntryReader() = default;
-
-  // Fills `into`, or as much of it as there is left, and says how much. Damage is an error.
-  virtual absl::StatusOr<size_t> Read(MutableBytes into) = 0;
-};
-
 class Archive {
  public:
-  struct Entry {
-    uint64_t size = 0;
-    uint32_t crc = 0;
-  };
+  using Entry = ZipEntry;
 
-  // Names use `/`, and leave out the top folder of a project that was unzipped and zipped again.
+  // Its errors do name the file.
   static absl::StatusOr<std::shared_ptr<const Archive>> Open(FileSystem& files, const Path& path);
 
-  const FileInfo& info() const;
+  const FileInfo& info() const { return info_; }
+  // In stored order. Of several entries with one name only the last counts, as in Python.
+  const std::vector<std::string>& names() const { return names_; }
   std::optional<Entry> Find(std::string_view name) const;
-  // The archive must outlive the reader.
+  // The name as names() has it; empty if there is no such entry.
+  std::string StoredName(std::string_view name) const;
+
+  // The archive must outlive what these return.
   absl::StatusOr<std::unique_ptr<EntryReader>> OpenEntry(std::string_view name) const;
+  absl::StatusOr<std::unique_ptr<EntryReader>> OpenCompressed(std::string_view name) const;
+  // An entry that is itself a zip file, in constant memory. Opening it inflates it once.
+  absl::StatusOr<std::unique_ptr<ZipFile>> OpenNested(std::string_view name) const;
+
+ private:
+  absl::StatusOr<const ZipFile::Member*> MemberNamed(std::string_view name) const;
+
+  FileInfo info_;
+  std::unique_ptr<ZipFile> zip_;
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, ZipFile::Member> members_;
 };
 
 }  // namespace swellgrid

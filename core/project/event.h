@@ -23,13 +23,15 @@ struct Processing {
 struct Calibration {
   std::optional<double> fps;
   std::optional<double> px_per_mm;
-  // All the settings that hold for the event, as stored: the project's, then its own, then the command line's.
+  // frames_per_sec and the scale_… keys that hold for the event: the project's, then its own, then the
+  // command line's. An object, never null.
   std::shared_ptr<const Json> settings;
 };
 
 // A marked wave, with the command line's baseline count and calibration applied.
 struct Event {
   std::string id;
+  // The id, where the stored label is missing or blank.
   std::string label;
   // Its folder in an export, unique in the project.
   std::string folder;

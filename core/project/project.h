@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "core/base/bit_mask.h"
@@ -15,6 +16,9 @@
 #include "core/project/event.h"
 
 namespace swellgrid {
+
+// The newest schema version of a project that is read, and the one that is written.
+inline constexpr int kProjectSchema = 3;
 
 // What the project says of its stack.
 struct StackInfo {
@@ -50,12 +54,16 @@ class MaskStream {
  public:
   virtual ~MaskStream() = default;
 
-  // False for an event that nobody segmented: its mask measurements are empty, not zero.
+  // False for an event with no stored masks, no brush strokes and no region to include. Stored masks may be
+  // empty.
   virtual bool has_masks() const = 0;
+  // The layers may be kept, and handed to other threads.
   virtual absl::StatusOr<MaskLayers> Next() = 0;
-  // After the last frame: checks that the rest of the stored array is whole.
+  // After the last frame: checks that the stored array is whole. Until then its checksum is unchecked.
   virtual absl::Status Finish() = 0;
 };
+
+struct StoredEvent;
 
 class Project {
  public:
@@ -63,26 +71,59 @@ class Project {
   static absl::StatusOr<std::shared_ptr<const Project>> Open(FileSystem& files, const Path& path,
                                                              const Overrides& overrides = {});
 
-  const Path& path() const;
-  const Archive& archive() const;
-  const StackInfo& stack() const;
-  std::span<const EmbeddedFile> embedded_files() const;
-  const std::optional<TraceAttachment>& trace() const;
-  // The project's own calibration, which events without settings of their own have.
-  const Calibration& calibration() const;
+  ~Project();
 
-  // In the order of (start, end, id).
-  std::span<const Event> events() const;
+  const Path& path() const { return path_; }
+  const Archive& archive() const { return *archive_; }
+  const Overrides& overrides() const { return overrides_; }
+  const StackInfo& stack() const { return stack_; }
+  // Whether the project asks that its frames be saved inside it.
+  bool embeds_sources() const { return embeds_sources_; }
+  // In stored order. No name holds a slash.
+  std::span<const EmbeddedFile> embedded_files() const { return embedded_files_; }
+  const std::optional<TraceAttachment>& trace() const { return trace_; }
+  // The project's own calibration, which events without settings of their own have.
+  const Calibration& calibration() const { return calibration_; }
+  // About the project as a whole.
+  const std::vector<std::string>& notices() const { return notices_; }
+
+  // In the order of (start, end, id). Ids are unique: events that share one are listed once, and fail
+  // CheckEvent.
+  std::span<const Event> events() const { return events_; }
   const Event* FindEvent(std::string_view id) const;
+
+  // These take one of events(). Their errors give the cause; the caller names the project and the event.
 
   // Whatever can be found wrong with the event without inflating its masks; else its notices.
   absl::StatusOr<std::vector<std::string>> CheckEvent(const Event& event) const;
-  // A digest of all that the project contributes to the event's results, and of nothing else.
+  // A digest of all that the project contributes to the event's results, and of nothing else: not its label,
+  // not other events, not where the file lies.
   absl::StatusOr<std::string> EventDigest(const Event& event) const;
-  // Null where the event has none.
+  // Null where the event has none. The project's own ROI is decoded once.
   absl::StatusOr<std::shared_ptr<const BitMask>> Roi(const Event& event) const;
   // The layers of `frames`. The project must outlive the stream.
   absl::StatusOr<std::unique_ptr<MaskStream>> OpenMasks(const Event& event, FrameRange frames) const;
+
+  // For the project's writer.
+  const StoredEvent& Stored(const Event& event) const;
+
+ private:
+  Project(Path path, const Overrides& overrides);
+  absl::Status Load();
+
+  const Path path_;
+  const Overrides overrides_;
+  std::shared_ptr<const Archive> archive_;
+  StackInfo stack_;
+  bool embeds_sources_ = false;
+  std::vector<EmbeddedFile> embedded_files_;
+  std::optional<TraceAttachment> trace_;
+  Calibration calibration_;
+  std::vector<std::string> notices_;
+  // Side by side.
+  std::vector<Event> events_;
+  std::vector<StoredEvent> stored_;
+  std::unordered_map<std::string, size_t> places_;
 };
 
 }  // namespace swellgrid

@@ -1,0 +1,52 @@
+// JSON as Python writes it, where NaN, Infinity and -Infinity are values, and as scripts fill it, where a
+// number may be `3.0` or `"3"` and null stands for a key that is absent.
+
+#ifndef SWELLGRID_CORE_PROJECT_PYTHON_JSON_H_
+#define SWELLGRID_CORE_PROJECT_PYTHON_JSON_H_
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/base/json_fwd.h"
+#include "core/base/status.h"
+
+namespace swellgrid {
+
+class Archive;
+
+// In time linear in the text. A byte-order mark is skipped, and the last of repeated keys counts.
+absl::StatusOr<Json> ParsePythonJson(std::string text);
+// Indented ASCII that Python reads back as `value`.
+std::string PythonJsonText(const Json& value);
+
+// An entry's text, and its value. Errors name the entry.
+absl::StatusOr<std::string> ReadJsonText(const Archive& archive, std::string_view entry);
+absl::StatusOr<Json> ReadJson(const Archive& archive, std::string_view entry);
+
+// The spellings of one key, the current one first.
+using Spellings = std::initializer_list<std::string_view>;
+
+// Null if `object` lacks the key, or is not an object. It takes time in step with the object's size.
+const Json& Member(const Json& object, std::string_view key);
+const Json& Member(const Json& object, Spellings key);
+
+// Each is empty for a value that cannot be read as its kind.
+std::optional<double> AsNumber(const Json& value);
+std::optional<int64_t> AsWholeNumber(const Json& value);
+std::optional<bool> AsSwitch(const Json& value);
+// A string, or a number as it is written; else empty.
+std::string AsString(const Json& value);
+
+// A member of `object`. One of another kind is an error that names it, and so is one that is absent and has
+// no `fallback`. Whole numbers beyond a billion either way, which is beyond every limit, stop there.
+absl::StatusOr<int> IntegerAt(const Json& object, Spellings key, std::optional<int> fallback = std::nullopt);
+absl::StatusOr<bool> SwitchAt(const Json& object, std::string_view key, bool fallback);
+
+// The start of a value's text, for a message.
+std::string Shown(const Json& value);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_PROJECT_PYTHON_JSON_H_
