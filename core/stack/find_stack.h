@@ -6,15 +6,10 @@
 #include <vector>
 
 #include "core/project/project.h"
+#include "core/stack/stored_path.h"
 #include "swellgrid/v1/job.pb.h"
 
 namespace swellgrid {
-
-// `--remap OLD=NEW`: a stored path that starts with the folder OLD is looked for under NEW.
-struct Remap {
-  std::string from;
-  Path to;
-};
 
 struct StackSearch {
   std::optional<Path> stack;
@@ -32,10 +27,8 @@ struct FoundStack {
 };
 
 // Finds the project's stack, lists its frames and checks that it is the one that the events were marked on.
+// It reads every header, and the pixels of at most nine frames.
 absl::StatusOr<FoundStack> FindStack(FileSystem& files, const Project& project, const StackSearch& search);
-
-// Where a path stored in `project` may be on this computer, likeliest first: remapped, as it is, beside the project.
-std::vector<Path> PlacesOf(const std::string& stored_path, const Path& project, const std::vector<Remap>& remaps);
 
 // The SHA-256 of each of the table's files, in hex, computed side by side.
 absl::StatusOr<std::vector<std::string>> HashSources(FileSystem& files, const v1::FrameTable& table);

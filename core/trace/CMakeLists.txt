@@ -1,4 +1,4 @@
 swellgrid_library(core_trace
-  SOURCES trace.h
-  PUBLIC core_base)
-set_target_properties(core_trace PROPERTIES LINKER_LANGUAGE CXX)
+  SOURCES hdf5_file.cc trace.cc wavesurfer.cc
+  PUBLIC core_base
+  PRIVATE PkgConfig::hdf5 PkgConfig::libutf8proc)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/file_system.h"
+#include "core/trace/wavesurfer.h"
 
 namespace swellgrid {
 
@@ -22,15 +23,24 @@ struct TraceBin {
 
 class Trace {
  public:
-  // `channel` counts the active channels from 0.
+  // `channel` counts the active channels from 0. Errors name the file.
   static absl::StatusOr<std::unique_ptr<Trace>> Open(FileSystem& files, const Path& path, int channel);
 
-  const std::string& channel_name() const;
+  const std::string& channel_name() const { return channel_.name; }
   // `counts` where the file has no scaling.
-  const std::string& unit() const;
+  const std::string& unit() const { return channel_.unit; }
 
-  // Bin i, for i from `first` up to `first + count`, holds the samples from i / per_sec + offset_sec up to the next.
+  // Bin i, for i from `first` up to `first + count`, holds the samples from i / per_sec + offset_sec up to
+  // the next. The samples are streamed, so memory does not grow with the recording.
   absl::StatusOr<std::vector<TraceBin>> Bins(int first, int count, double per_sec, double offset_sec) const;
+
+ private:
+  Trace(Path path, std::unique_ptr<Hdf5File> file, WaveSurferChannel channel)
+      : path_(std::move(path)), file_(std::move(file)), channel_(std::move(channel)) {}
+
+  Path path_;
+  std::unique_ptr<Hdf5File> file_;
+  WaveSurferChannel channel_;
 };
 
 }  // namespace swellgrid

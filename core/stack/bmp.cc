@@ -1,0 +1,138 @@
+// Read here, since stb_image fills a file that is cut short with zeros and cannot tell grey from a palette.
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "core/stack/formats.h"
+#include "core/stack/samples.h"
+
+namespace swellgrid {
+namespace {
+
+enum Compression : uint32_t { kNone = 0, kRuns8 = 1, kRuns4 = 2, kBitFields = 3 };
+
+constexpr size_t kFileHeaderBytes = 14;
+constexpr size_t kCoreHeaderBytes = 12;
+constexpr size_t kPieceBytes = 256 << 10;
+
+struct Header {
+  FrameFormat format;
+  bool top_down = false;
+  int bits = 0;
+  uint64_t pixels_offset = 0;
+  // Where red lies in a pixel of 24 or 32 bits, and the way to green.
+  int red_byte = 2;
+  int channel_step = -1;
+  int colours = 0;
+  // Red, green and blue of each.
+  std::array<uint8_t, 3 * 256> palette{};
+
+  size_t row_bytes() const { return (static_cast<size_t>(format.size.width) * bits + 31) / 32 * 4; }
+  // BMP has no grey of its own: this is how a grey frame is stored, and its luma would be off by one in
+  // places.
+  bool is_grey() const {
+    for (int i = 0; i < 3 * colours; ++i) {
+      if (palette[i] != i / 3) return false;
+    }
+    return colours > 0;
+  }
+};
+
+absl::Status ReadBitFields(uint64_t red, uint64_t green, uint64_t blue, Header& header) {
+  for (const auto& [red_byte, step] : {std::pair(2, -1), {3, -1}, {0, 1}, {1, 1}}) {
+    const auto mask = [](int byte) { return uint64_t{0xff} << 8 * byte; };
+    if (red == mask(red_byte) && green == mask(red_byte + step) && blue == mask(red_byte + 2 * step)) {
+      header.red_byte = red_byte;
+      header.channel_step = step;
+      return absl::OkStatus();
+    }
+  }
+  return BadInput("a BMP with bit fields other than a byte each for red, green and blue is not supported");
+}
+
+absl::StatusOr<Header> ReadHeader(Source& source) {
+  SG_ASSIGN_OR_RETURN(const Bytes head, source.Head());
+  const auto number = [&](size_t offset, size_t size) -> uint64_t {
+    return offset + size <= head.size() ? NumberIn(head.subspan(offset, size), ByteOrder::kLittle) : 0;
+  };
+  const uint64_t header_bytes = number(kFileHeaderBytes, 4);
+  const uint64_t palette_offset = kFileHeaderBytes + header_bytes;
+  if (header_bytes < kCoreHeaderBytes || palette_offset > head.size()) return CutShort();
+  const bool is_core = header_bytes == kCoreHeaderBytes;
+  const int64_t height = static_cast<int32_t>(is_core ? number(20, 2) : number(22, 4));
+  Header header{.top_down = height < 0,
+                .bits = static_cast<int>(number(is_core ? 24 : 28, 2)),
+                .pixels_offset = number(10, 4)};
+  SG_ASSIGN_OR_RETURN(header.format.size, FrameSize(std::abs(height), number(18, is_core ? 2 : 4)));
+
+  const uint64_t compression = is_core ? 0 : number(30, 4);
+  if (compression == kRuns8 || compression == kRuns4)
+    return BadInput("a BMP with RLE compression is not supported");
+  if (header.bits != 1 && header.bits != 4 && header.bits != 8 && header.bits != 24 && header.bits != 32) {
+    return BadInput("a BMP with {} bits to a pixel is not supported", header.bits);
+  }
+  if (compression == kBitFields && header.bits == 32) {
+    SG_RETURN_IF_ERROR(ReadBitFields(number(54, 4), number(58, 4), number(62, 4), header));
+  } else if (compression != kNone) {
+    return BadInput("BMP compression {} is not supported", compression);
+  }
+  if (!source.Holds(header.pixels_offset, header.format.size.height * header.row_bytes())) return CutShort();
+
+  const size_t entry_bytes = is_core ? 3 : 4;
+  if (header.bits <= 8) {
+    const uint64_t stated = is_core ? 0 : number(46, 4);
+    header.colours = stated == 0 ? 1 << header.bits : std::min<uint64_t>(stated, 1 << header.bits);
+  }
+  if (header.pixels_offset < palette_offset + header.colours * entry_bytes) {
+    return BadInput("the BMP is damaged: its pixels overlap its header");
+  }
+  for (int i = 0; i < 3 * header.colours; ++i)
+    header.palette[i] = number(palette_offset + i / 3 * entry_bytes + 2 - i % 3, 1);
+  return header;
+}
+
+}  // namespace
+
+absl::StatusOr<Listing> ListBmp(Source& source, bool /*first_channel*/) {
+  SG_ASSIGN_OR_RETURN(const Header header, ReadHeader(source));
+  return Listing{.format = header.format, .unambiguous = header.is_grey()};
+}
+
+absl::StatusOr<Effort> DecodeBmp(Source& source, Canvas& canvas) {
+  thread_local Buffer scratch;
+  SG_ASSIGN_OR_RETURN(const Header header, ReadHeader(source));
+  SG_ASSIGN_OR_RETURN(const MutableBytes grey, canvas.Begin(header.format, 1));
+  const bool luma = !canvas.request().first_channel;
+  const bool is_grey = header.is_grey();
+  std::array<uint8_t, 256> grey_of{};
+  ToGrey({.pixel_step = 3, .luma = luma}, header.palette.data(), header.colours, grey_of.data());
+  const SampleLayout layout{
+      .pixel_step = static_cast<size_t>(header.bits / 8), .channel_step = header.channel_step, .luma = luma};
+
+  const auto [height, width] = header.format.size;
+  const size_t row_bytes = header.row_bytes();
+  const int step = kPieceBytes / row_bytes;
+  for (int top = 0; top < height; top += step) {
+    const int rows = std::min(step, height - top);
+    SG_ASSIGN_OR_RETURN(const Bytes piece,
+                        source.View(header.pixels_offset + top * row_bytes, rows * row_bytes, scratch));
+    for (int row = 0; row < rows; ++row) {
+      const uint8_t* stored = &piece[row * row_bytes];
+      uint8_t* into =
+          &grey[static_cast<size_t>(header.top_down ? top + row : height - 1 - top - row) * width];
+      if (header.colours == 0) {
+        ToGrey(layout, stored + header.red_byte, width, into);
+        continue;
+      }
+      UnpackBits(stored, header.bits, false, width, into);
+      if (header.colours < 1 << header.bits && *std::max_element(into, into + width) >= header.colours) {
+        return BadInput("the BMP is damaged: a pixel's colour is not in its palette");
+      }
+      if (!is_grey) std::transform(into, into + width, into, [&](uint8_t index) { return grey_of[index]; });
+    }
+  }
+  return is_grey ? Effort::kCopied : Effort::kDecoded;
+}
+
+}  // namespace swellgrid

@@ -1,0 +1,58 @@
+#include "core/stack/formats.h"
+
+#include <libdeflate.h>
+
+#include <memory>
+
+#include "core/stack/orientation.h"
+
+namespace swellgrid {
+
+absl::StatusOr<MutableBytes> Canvas::Begin(FrameFormat stored, int orientation) {
+  if (Upright(stored, orientation) != request_.format) {
+    return BadInput("the frame is {} {}, but the stack is {} {}", ToString(Upright(stored, orientation).size),
+                    NameOf(stored.type), ToString(request_.format.size), NameOf(request_.format.type));
+  }
+  thread_local Buffer unturned;
+  const MutableBytes rows = IsUpright(orientation) ? into_ : RoomIn(unturned, stored.bytes());
+  stored_ = {stored, rows.data()};
+  orientation_ = orientation;
+  return rows;
+}
+
+void Canvas::Finish() {
+  if (!IsUpright(orientation_)) TurnUpright(stored_, orientation_, into_);
+}
+
+absl::StatusOr<Size> FrameSize(uint64_t height, uint64_t width) {
+  if (height == 0 || width == 0) return BadInput("the image has no pixels");
+  if (height > kMaxFrameSide || width > kMaxFrameSide) {
+    return BadInput("the frame is {}×{}, and the limit is 16,384 pixels a side", height, width);
+  }
+  return Size{static_cast<int>(height), static_cast<int>(width)};
+}
+
+absl::Status CheckFileSize(const Source& source, Size size) {
+  constexpr uint64_t kRoomForMetadata = 64 << 20;
+  if (source.size() <= size.pixels() * 16 + kRoomForMetadata) return absl::OkStatus();
+  return BadInput("{} bytes is past the limit for a file with one frame of {}", source.size(),
+                  ToString(size));
+}
+
+absl::StatusOr<size_t> Inflate(Bytes stream, MutableBytes into) {
+  thread_local const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!inflater) throw std::bad_alloc();
+  size_t filled = 0;
+  switch (libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(), into.data(), into.size(),
+                                     &filled)) {
+    case LIBDEFLATE_SUCCESS:
+      return filled;
+    case LIBDEFLATE_INSUFFICIENT_SPACE:
+      return BadInput("the pixels are damaged: they inflate beyond the image's stated size");
+    default:
+      return BadInput("the pixels are damaged: they do not inflate");
+  }
+}
+
+}  // namespace swellgrid

@@ -1,0 +1,22 @@
+// Orientations as TIFF and EXIF number them, from 1 to 8. Any other number means upright.
+
+#ifndef SWELLGRID_CORE_STACK_ORIENTATION_H_
+#define SWELLGRID_CORE_STACK_ORIENTATION_H_
+
+#include "core/base/image.h"
+
+namespace swellgrid {
+
+inline bool IsUpright(int orientation) { return orientation < 2 || orientation > 8; }
+
+FrameFormat Upright(FrameFormat stored, int orientation);
+
+// `into` must not overlap `stored`.
+void TurnUpright(FrameView stored, int orientation, MutableBytes into);
+
+// The orientation in an EXIF block that starts at its TIFF header; 1 if it has none that can be read.
+int ExifOrientation(Bytes exif);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_STACK_ORIENTATION_H_

@@ -1,0 +1,127 @@
+#include "core/stack/source_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+
+#include "core/stack/decoder.h"
+#include "core/stack/extract_cache.h"
+
+namespace swellgrid {
+namespace {
+
+constexpr size_t kPieceBytes = 256 << 10;
+constexpr uint64_t kMebibyte = 1 << 20;
+
+absl::Status Changed(const v1::SourceFile& file) {
+  return BadInput("{}: the file changed after the run began; run it again", NameOf(file));
+}
+
+}  // namespace
+
+std::string NameOf(const v1::SourceFile& file) {
+  return file.archive_entry().empty() ? file.path() : file.path() + ": " + file.archive_entry();
+}
+
+absl::StatusOr<Source> SourceOpener::OpenAndPin(v1::SourceFile& file) const {
+  if (file.archive_entry().empty()) {
+    SG_ASSIGN_OR_RETURN(InputFile input, files_.Open(file.path()));
+    file.set_size(input.info().size);
+    file.set_modified_ns(input.info().modified_ns);
+    return Source(std::make_shared<const InputFile>(std::move(input)));
+  }
+  const std::optional<Archive::Entry> entry = archive_->Find(file.archive_entry());
+  if (!entry) return BadInput("{}: this embedded frame is listed, but is not in the project", NameOf(file));
+  file.set_size(entry->size);
+  file.set_archive_crc(entry->crc);
+  return Open(file, 0);
+}
+
+absl::StatusOr<Source> SourceOpener::Open(const v1::SourceFile& file, int page) const {
+  if (file.archive_entry().empty()) {
+    SG_ASSIGN_OR_RETURN(InputFile input, files_.Open(file.path()));
+    if (input.info().size != file.size() || input.info().modified_ns != file.modified_ns())
+      return Changed(file);
+    return Source(std::make_shared<const InputFile>(std::move(input)));
+  }
+  const uint64_t one_frame = std::min(frame_size_.pixels() * 8 + kMebibyte, 256 * kMebibyte);
+  if (page == 0 && file.size() <= one_frame) return InFile(NameOf(file), InflateInMemory(file));
+  const FileInfo& project = archive_->info();
+  const std::string key = fmt::format("{} {} {} {} {} {}", project.device, project.inode, project.modified_ns,
+                                      file.size(), file.archive_crc(), file.archive_entry());
+  SG_ASSIGN_OR_RETURN(auto extracted, ExtractOnce(key, [&] { return InFile(NameOf(file), Extract(file)); }));
+  return Source(std::move(extracted));
+}
+
+absl::StatusOr<std::unique_ptr<EntryReader>> SourceOpener::OpenEntry(const v1::SourceFile& file) const {
+  const std::optional<Archive::Entry> entry = archive_->Find(file.archive_entry());
+  if (!entry || entry->size != file.size() || entry->crc != file.archive_crc()) return Changed(file);
+  return archive_->OpenEntry(file.archive_entry());
+}
+
+absl::StatusOr<Source> SourceOpener::InflateInMemory(const v1::SourceFile& file) const {
+  thread_local Buffer scratch;
+  SG_ASSIGN_OR_RETURN(const std::unique_ptr<EntryReader> reader, OpenEntry(file));
+  const MutableBytes contents = RoomIn(scratch, file.size());
+  SG_RETURN_IF_ERROR(reader->ReadExactly(contents));
+  return Source(contents);
+}
+
+absl::StatusOr<std::shared_ptr<const InputFile>> SourceOpener::Extract(const v1::SourceFile& file) const {
+  if (file.size() > (frame_size_.pixels() * 32 + kMebibyte) * frame_count_ + 64 * kMebibyte) {
+    return BadInput("{} bytes is past the limit for {} frames of {}", file.size(), frame_count_,
+                    ToString(frame_size_));
+  }
+  const char* chosen = std::getenv("TMPDIR");
+  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  const auto failure = [&] {
+    return absl::ErrnoToStatus(errno,
+                               fmt::format("cannot extract it to {} (TMPDIR chooses the folder)", folder));
+  };
+  std::string name = folder + "/swellgrid-XXXXXX";
+  Descriptor scratch(mkostemp(name.data(), O_CLOEXEC));
+  if (scratch.number() < 0 || unlink(name.c_str()) != 0) return failure();
+  bool started = false;
+  SG_RETURN_IF_ERROR(Stream(file, [&](Bytes piece) {
+    if (!std::exchange(started, true)) SG_RETURN_IF_ERROR(CheckSignature(piece));
+    while (!piece.empty()) {
+      const ssize_t written = TEMP_FAILURE_RETRY(write(scratch.number(), piece.data(), piece.size()));
+      if (written < 0) return failure();
+      piece = piece.subspan(written);
+    }
+    return absl::OkStatus();
+  }));
+  return std::make_shared<const InputFile>(std::move(scratch), name,
+                                           FileInfo{.kind = FileInfo::Kind::kFile, .size = file.size()});
+}
+
+absl::Status SourceOpener::Stream(const v1::SourceFile& file,
+                                  const std::function<absl::Status(Bytes)>& visit) const {
+  thread_local Buffer scratch;
+  const auto each_piece = [&](const auto& read) {
+    for (uint64_t offset = 0; offset < file.size(); offset += kPieceBytes) {
+      const MutableBytes piece = RoomIn(scratch, std::min<uint64_t>(kPieceBytes, file.size() - offset));
+      SG_RETURN_IF_ERROR(InFile(NameOf(file), read(offset, piece)));
+      SG_RETURN_IF_ERROR(visit(piece));
+    }
+    return absl::OkStatus();
+  };
+  if (file.archive_entry().empty()) {
+    SG_ASSIGN_OR_RETURN(Source source, Open(file, 0));
+    return each_piece([&](uint64_t offset, MutableBytes piece) { return source.ReadAt(offset, piece); });
+  }
+  SG_ASSIGN_OR_RETURN(const std::unique_ptr<EntryReader> reader, InFile(NameOf(file), OpenEntry(file)));
+  return each_piece([&](uint64_t, MutableBytes piece) { return reader->ReadExactly(piece); });
+}
+
+absl::StatusOr<std::shared_ptr<const Archive>> OpenArchiveOf(FileSystem& files, const v1::FrameTable& table) {
+  for (const v1::SourceFile& file : table.files()) {
+    if (!file.archive_entry().empty()) return Archive::Open(files, file.path());
+  }
+  return nullptr;
+}
+
+}  // namespace swellgrid

@@ -1,0 +1,111 @@
+#include "core/stack/stack.h"
+
+#include <algorithm>
+
+#include "core/stack/decoder.h"
+#include "core/stack/formats.h"
+#include "core/stack/frame_names.h"
+#include "core/stack/side_by_side.h"
+
+namespace swellgrid {
+namespace {
+
+std::vector<ByteRange> Joined(std::vector<ByteRange> ranges) {
+  std::sort(ranges.begin(), ranges.end());
+  std::vector<ByteRange> joined;
+  for (const ByteRange& range : ranges) {
+    if (joined.empty() || range.offset > joined.back().offset + joined.back().size) {
+      joined.push_back(range);
+    } else {
+      joined.back().size = std::max(joined.back().size, range.offset + range.size - joined.back().offset);
+    }
+  }
+  return joined;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Stack>> Stack::Open(FileSystem& files, v1::FrameTable table,
+                                                   v1::Channel channel) {
+  const std::optional<PixelType> type = PixelTypeNamed(table.pixel_type());
+  const auto is_sound = [&](const v1::FrameSource& frame) {
+    return frame.file() >= 0 && frame.file() < table.files_size() && frame.page() >= 0;
+  };
+  if (!type || table.first_frame() < 0 || table.first_frame() > kMaxStackFrames ||
+      !std::all_of(table.frames().begin(), table.frames().end(), is_sound)) {
+    return BadInput("the table of frames is not valid");
+  }
+  SG_ASSIGN_OR_RETURN(const Size size, FrameSize(table.height(), table.width()));
+  SG_ASSIGN_OR_RETURN(std::shared_ptr<const Archive> archive, OpenArchiveOf(files, table));
+  return std::unique_ptr<Stack>(
+      new Stack(files, std::move(table), channel, {size, *type}, std::move(archive)));
+}
+
+Stack::Stack(FileSystem& files, v1::FrameTable table, v1::Channel channel, FrameFormat format,
+             std::shared_ptr<const Archive> archive)
+    : table_(std::move(table)),
+      channel_(channel),
+      format_(format),
+      archive_(std::move(archive)),
+      opener_(files, archive_.get(), format.size, table_.frame_count()) {}
+
+absl::Status Stack::Read(FrameIndex frame, MutableBytes into, std::vector<ByteRange>* touched) const {
+  const int place = frame - FrameIndex(table_.first_frame());
+  if (place < 0 || place >= table_.frames_size() || into.size() < format_.bytes()) {
+    return absl::InternalError(fmt::format("frame {} is not in the table, or does not fit", frame.value()));
+  }
+  const v1::FrameSource& wanted = table_.frames(place);
+  const v1::SourceFile& file = table_.files(wanted.file());
+  SG_ASSIGN_OR_RETURN(Source source, opener_.Open(file, wanted.page()));
+  if (touched != nullptr) source.Watch(*touched);
+  const FrameRequest request{wanted.page(), wanted.offset(), format_, channel_ == v1::CHANNEL_FIRST};
+  const absl::StatusOr<Effort> effort = DecodeFrame(source, request, into.first(format_.bytes()));
+  bytes_read_ += source.bytes_read();
+  if (!effort.ok()) {
+    return InFile(NameOf(file), wanted.page() == 0
+                                    ? effort.status()
+                                    : Within(fmt::format("page {}", wanted.page()), effort.status()));
+  }
+  if (*effort == Effort::kDecoded || source.in_memory()) slow_to_decode_ = true;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<std::vector<ByteRange>>> Stack::NeededRanges() const {
+  std::vector<std::vector<ByteRange>> by_frame(table_.frames_size());
+  SG_RETURN_IF_ERROR(SideBySide(by_frame.size(), [&](int i) {
+    const v1::SourceFile& file = table_.files(table_.frames(i).file());
+    if (!file.archive_entry().empty() || IsFrameFile(table_.frames(i).name())) {
+      by_frame[i] = {{0, file.size()}};
+      return absl::OkStatus();
+    }
+    thread_local Buffer pixels;
+    return Read(FrameIndex(table_.first_frame() + i), RoomIn(pixels, format_.bytes()), &by_frame[i]);
+  }));
+  std::vector<std::vector<ByteRange>> by_file(table_.files_size());
+  for (int i = 0; i < table_.frames_size(); ++i) {
+    std::vector<ByteRange>& ranges = by_file[table_.frames(i).file()];
+    ranges.insert(ranges.end(), by_frame[i].begin(), by_frame[i].end());
+  }
+  for (std::vector<ByteRange>& ranges : by_file) ranges = Joined(std::move(ranges));
+  return by_file;
+}
+
+v1::FrameTable SliceOf(const v1::FrameTable& table, FrameRange frames) {
+  v1::FrameTable slice;
+  slice.set_height(table.height());
+  slice.set_width(table.width());
+  slice.set_pixel_type(table.pixel_type());
+  slice.set_frame_count(table.frame_count());
+  slice.set_first_frame(std::max(frames.first.value(), table.first_frame()));
+  const int last = std::min(frames.last.value() - table.first_frame(), table.frames_size() - 1);
+  int previous_file = -1;
+  for (int i = slice.first_frame() - table.first_frame(); i <= last; ++i) {
+    v1::FrameSource& frame = *slice.add_frames() = table.frames(i);
+    if (std::exchange(previous_file, frame.file()) != frame.file())
+      *slice.add_files() = table.files(frame.file());
+    frame.set_file(slice.files_size() - 1);
+  }
+  return slice;
+}
+
+}  // namespace swellgrid

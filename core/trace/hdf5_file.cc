@@ -1,0 +1,238 @@
+#include "core/trace/hdf5_file.h"
+
+#include <hdf5.h>
+#include <utf8proc.h>
+
+#include <array>
+#include <cstring>
+#include <mutex>
+#include <type_traits>
+
+namespace swellgrid {
+namespace {
+
+constexpr hssize_t kMaxHeaderValues = 1 << 16;
+constexpr size_t kMaxTextBytes = 1024;
+constexpr size_t kMaxChunkBytes = 512 << 20;
+
+// Errors are reported by status, and a thread-safe build keeps this setting for each thread.
+std::unique_lock<std::mutex> LockLibrary() {
+  static std::mutex mutex;
+  std::unique_lock lock(mutex);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  return lock;
+}
+
+// An open object of any kind.
+class Handle {
+ public:
+  explicit Handle(hid_t id = H5I_INVALID_HID) : id_(id) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Handle() {
+    if (valid()) H5Idec_ref(id_);
+  }
+
+  bool valid() const { return id_ >= 0; }
+  hid_t id() const { return id_; }
+
+ private:
+  hid_t id_;
+};
+
+absl::Status Unreadable(const std::string& name) {
+  return BadInput("{} cannot be read: the file is damaged", name);
+}
+
+absl::Status Elsewhere(const std::string& name) {
+  return BadInput("{} lies in another file, and such links are not followed", name);
+}
+
+// MATLAB writes `µV` in Latin-1.
+std::string AsUtf8(std::string_view text) {
+  std::string converted;
+  while (!text.empty()) {
+    int32_t character = 0;
+    const auto length = utf8proc_iterate(AsBytes(text).data(), std::ssize(text), &character);
+    std::array<uint8_t, 4> bytes{};
+    converted += AsText(
+        Bytes(bytes).first(utf8proc_encode_char(length > 0 ? character : AsBytes(text)[0], bytes.data())));
+    text.remove_prefix(length > 0 ? length : 1);
+  }
+  return converted;
+}
+
+}  // namespace
+
+struct Hdf5File::State {
+  absl::StatusOr<Handle> OpenDataset(const std::string& name) {
+    met_external_link = false;
+    Handle dataset(H5Dopen2(file.id(), name.c_str(), access.id()));
+    if (met_external_link) return Elsewhere(name);
+    if (!dataset.valid()) return Unreadable(name);
+    const Handle creation(H5Dget_create_plist(dataset.id()));
+    if (H5Pget_layout(creation.id()) == H5D_VIRTUAL || H5Pget_external_count(creation.id()) != 0)
+      return Elsewhere(name);
+    if (H5Pget_nfilters(creation.id()) <= 0) return dataset;
+
+    // A compressed chunk is inflated whole, so unless it stays in the cache that happens again for every
+    // piece.
+    std::array<hsize_t, H5S_MAX_RANK> sides{};
+    const int rank = H5Pget_chunk(creation.id(), sides.size(), sides.data());
+    double bytes = H5Tget_size(Handle(H5Dget_type(dataset.id())).id());
+    for (int i = 0; i < rank; ++i) bytes *= sides[i];
+    if (bytes > kMaxChunkBytes) return BadInput("{} is compressed in chunks past the limit of 512 MiB", name);
+    const Handle cached(H5Pcopy(access.id()));
+    H5Pset_chunk_cache(cached.id(), H5D_CHUNK_CACHE_NSLOTS_DEFAULT, std::max<size_t>(bytes, 32 << 20), 0);
+    dataset = Handle();
+    return Handle(H5Dopen2(file.id(), name.c_str(), cached.id()));
+  }
+
+  static absl::StatusOr<size_t> CountOf(const Handle& dataset, const std::string& name) {
+    const hssize_t count = H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset.id())).id());
+    if (count < 0) return Unreadable(name);
+    if (count > kMaxHeaderValues)
+      return BadInput("{} has more values than the limit of {}", name, kMaxHeaderValues);
+    return count;
+  }
+
+  InputFile input;
+  Handle file;
+  Handle access;
+  bool met_external_link = false;
+  // The dataset whose rows were read last stays open, with its cache.
+  std::string latest_name;
+  Handle latest;
+};
+
+Hdf5File::Hdf5File(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+Hdf5File::~Hdf5File() {
+  const auto lock = LockLibrary();
+  state_.reset();
+}
+
+absl::StatusOr<std::unique_ptr<Hdf5File>> Hdf5File::Open(InputFile input) {
+  const auto lock = LockLibrary();
+  H5PLset_loading_state(0);
+  auto state = std::make_unique<State>(std::move(input));
+  // Locks fail on Lustre and on some NFS. The descriptor's name keeps the library to the file that was
+  // opened.
+  const Handle file_access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(file_access.id(), false, true);
+  const std::string name = fmt::format("/proc/self/fd/{}", state->input.descriptor());
+  state->file = Handle(H5Fopen(name.c_str(), H5F_ACC_RDONLY, file_access.id()));
+  if (!state->file.valid()) return BadInput("not an HDF5 file, or one that is cut short");
+  state->access = Handle(H5Pcreate(H5P_DATASET_ACCESS));
+  const H5L_elink_traverse_t refuse = [](const char*, const char*, const char*, const char*, unsigned*, hid_t,
+                                         void* met) {
+    *static_cast<bool*>(met) = true;
+    return -1;
+  };
+  if (H5Pset_elink_cb(state->access.id(), refuse, &state->met_external_link) < 0) {
+    return absl::InternalError("HDF5 cannot be told to refuse external links");
+  }
+  return std::unique_ptr<Hdf5File>(new Hdf5File(std::move(state)));
+}
+
+bool Hdf5File::Has(const std::string& name) const {
+  const auto lock = LockLibrary();
+  state_->met_external_link = false;
+  // What lies behind a link counts as there, so that reading it gives the reason.
+  return H5Lexists(state_->file.id(), name.c_str(), state_->access.id()) > 0 || state_->met_external_link;
+}
+
+absl::StatusOr<std::vector<std::string>> Hdf5File::TopNames() const {
+  const auto lock = LockLibrary();
+  std::vector<std::string> names;
+  const H5L_iterate_t add = [](hid_t, const char* name, const H5L_info_t*, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  if (H5Literate(state_->file.id(), H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, add, &names) < 0)
+    return Unreadable("its list of sweeps");
+  return names;
+}
+
+absl::StatusOr<Hdf5File::Shape> Hdf5File::ShapeOf(const std::string& name) const {
+  const auto lock = LockLibrary();
+  SG_ASSIGN_OR_RETURN(const Handle dataset, state_->OpenDataset(name));
+  std::array<hsize_t, H5S_MAX_RANK> sides{};
+  const int rank = H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset.id())).id(), sides.data(), nullptr);
+  if (rank < 0) return Unreadable(name);
+  const Handle type(H5Dget_type(dataset.id()));
+  return Shape{.sides = {sides.begin(), sides.begin() + rank},
+               .is_int16 = H5Tequal(type.id(), H5T_STD_I16LE) > 0 || H5Tequal(type.id(), H5T_STD_I16BE) > 0};
+}
+
+absl::StatusOr<std::vector<double>> Hdf5File::Numbers(const std::string& name) const {
+  const auto lock = LockLibrary();
+  SG_ASSIGN_OR_RETURN(const Handle dataset, state_->OpenDataset(name));
+  SG_ASSIGN_OR_RETURN(const size_t count, State::CountOf(dataset, name));
+  std::vector<double> numbers(count);
+  if (count > 0 &&
+      H5Dread(dataset.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers.data()) < 0) {
+    return BadInput("{} cannot be read as numbers", name);
+  }
+  return numbers;
+}
+
+absl::StatusOr<std::vector<std::string>> Hdf5File::Texts(const std::string& name) const {
+  const auto lock = LockLibrary();
+  SG_ASSIGN_OR_RETURN(const Handle dataset, state_->OpenDataset(name));
+  SG_ASSIGN_OR_RETURN(const size_t count, State::CountOf(dataset, name));
+  const Handle type(H5Dget_type(dataset.id()));
+  std::vector<std::string> texts;
+  if (count == 0 || H5Tget_class(type.id()) != H5T_STRING) return texts;
+  if (H5Tis_variable_str(type.id()) > 0) {
+    std::vector<char*> stored(count);
+    if (H5Dread(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<void*>(stored.data())) <
+        0)
+      return Unreadable(name);
+    for (char* text : stored) {
+      texts.push_back(AsUtf8(text != nullptr ? text : ""));
+      H5free_memory(text);
+    }
+    return texts;
+  }
+  const size_t size = H5Tget_size(type.id());
+  if (size > kMaxTextBytes)
+    return BadInput("{} has texts longer than the limit of {} bytes", name, kMaxTextBytes);
+  std::string stored(count * size, '\0');
+  if (H5Dread(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, stored.data()) < 0)
+    return Unreadable(name);
+  for (size_t i = 0; i < count; ++i) {
+    const std::string_view padded(&stored[i * size], strnlen(&stored[i * size], size));
+    texts.push_back(AsUtf8(padded.substr(0, padded.find_last_not_of(' ') + 1)));
+  }
+  return texts;
+}
+
+template <typename T>
+absl::Status Hdf5File::ReadRow(const std::string& name, uint64_t row, uint64_t first,
+                               std::span<T> into) const {
+  const auto lock = LockLibrary();
+  if (state_->latest_name != name) {
+    SG_ASSIGN_OR_RETURN(state_->latest, state_->OpenDataset(name));
+    state_->latest_name = name;
+  }
+  const std::array<hsize_t, 2> start = {row, first};
+  const std::array<hsize_t, 2> count = {1, into.size()};
+  const Handle stored(H5Dget_space(state_->latest.id()));
+  // Of the same shape as the selection: otherwise the library maps chunks one sample at a time.
+  const Handle wanted(H5Screate_simple(2, count.data(), nullptr));
+  if (H5Sselect_hyperslab(stored.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr) < 0 ||
+      H5Dread(state_->latest.id(), std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT16,
+              wanted.id(), stored.id(), H5P_DEFAULT, into.data()) < 0) {
+    return Unreadable(name);
+  }
+  return absl::OkStatus();
+}
+
+template absl::Status Hdf5File::ReadRow(const std::string&, uint64_t, uint64_t, std::span<int16_t>) const;
+template absl::Status Hdf5File::ReadRow(const std::string&, uint64_t, uint64_t, std::span<double>) const;
+
+}  // namespace swellgrid

@@ -1,0 +1,186 @@
+#include "core/trace/trace.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace swellgrid {
+namespace {
+
+constexpr int64_t kPieceSamples = 1 << 18;
+
+struct Level {
+  double value = 0;
+  int64_t samples = 0;
+};
+
+TraceBin Summarise(std::vector<Level>& levels) {
+  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+  if (levels.empty()) return {kNone, kNone, kNone, kNone, kNone};
+  const auto by_value = [](const Level& a, const Level& b) { return a.value < b.value; };
+  if (!std::is_sorted(levels.begin(), levels.end(), by_value))
+    std::sort(levels.begin(), levels.end(), by_value);
+  TraceBin bin{.min = levels.front().value, .max = levels.back().value};
+  int64_t total = 0;
+  double above_min = 0;
+  for (const Level& level : levels) {
+    total += level.samples;
+    above_min += (level.value - bin.min) * level.samples;
+  }
+  bin.mean = bin.min + above_min / total;
+  int64_t before = 0;
+  double squares = 0;
+  for (const Level& level : levels) {
+    squares += (level.value - bin.mean) * (level.value - bin.mean) * level.samples;
+    for (const int64_t middle : {(total - 1) / 2, total / 2}) {
+      if (before <= middle && middle < before + level.samples) bin.median += level.value / 2;
+    }
+    before += level.samples;
+  }
+  bin.deviation = std::sqrt(squares / total);
+  return bin;
+}
+
+// A bin's samples as a histogram of the converter's counts, so that each count is scaled once.
+class CountTally {
+ public:
+  using Count = int16_t;
+
+  absl::Status Add(std::span<const Count> counts) {
+    for (const Count count : counts) {
+      if (samples_[count - kLowest]++ == 0) seen_.push_back(count);
+    }
+    return absl::OkStatus();
+  }
+
+  // Leaves the tally empty.
+  void Drain(const WaveSurferChannel& channel, std::vector<Level>& levels) {
+    if (seen_.empty()) return;
+    const auto take = [&](int count) {
+      if (const int64_t samples = std::exchange(samples_[count - kLowest], 0); samples != 0) {
+        levels.push_back({channel.ValueOf(count), samples});
+      }
+    };
+    // Walking a crowded range gives the levels in order, which spares sorting them.
+    if (const auto [low, high] = std::minmax_element(seen_.begin(), seen_.end());
+        *high - *low < 32 * std::ssize(seen_)) {
+      for (int count = *low; count <= *high; ++count) take(count);
+    } else {
+      for (const Count count : seen_) take(count);
+    }
+    seen_.clear();
+  }
+
+ private:
+  static constexpr int kLowest = std::numeric_limits<Count>::min();
+
+  std::vector<int64_t> samples_ = std::vector<int64_t>(1 << 16);
+  std::vector<Count> seen_;
+};
+
+// For files whose samples are of another type. Those that are not finite count as missing.
+class SampleList {
+ public:
+  using Count = double;
+
+  absl::Status Add(std::span<const Count> counts) {
+    if (counts_.size() + counts.size() > 1 << 24) {
+      return BadInput("one frame spans more samples than the limit of 2^24 for a trace that is not 16-bit");
+    }
+    std::copy_if(counts.begin(), counts.end(), std::back_inserter(counts_),
+                 [](double count) { return std::isfinite(count); });
+    return absl::OkStatus();
+  }
+
+  void Drain(const WaveSurferChannel& channel, std::vector<Level>& levels) {
+    for (const double count : counts_) levels.push_back({channel.ValueOf(count), 1});
+    counts_.clear();
+  }
+
+ private:
+  std::vector<double> counts_;
+};
+
+// Fills bins in the order of time, reading ahead in large pieces.
+template <typename Tally>
+class Binner {
+ public:
+  Binner(const Hdf5File& file, const WaveSurferChannel& channel) : file_(file), channel_(channel) {
+    for (const Sweep& sweep : channel.sweeps) sweeps_.push_back(&sweep);
+    std::sort(sweeps_.begin(), sweeps_.end(),
+              [](const Sweep* a, const Sweep* b) { return a->start_sec < b->start_sec; });
+  }
+
+  absl::StatusOr<TraceBin> Next(double from_sec, double to_sec) {
+    while (passed_ < sweeps_.size() && SampleAt(*sweeps_[passed_], from_sec) == sweeps_[passed_]->samples)
+      ++passed_;
+    for (size_t i = passed_; i < sweeps_.size() && sweeps_[i]->start_sec < to_sec; ++i) {
+      SG_RETURN_IF_ERROR(Add(*sweeps_[i], SampleAt(*sweeps_[i], from_sec), SampleAt(*sweeps_[i], to_sec)));
+    }
+    levels_.clear();
+    tally_.Drain(channel_, levels_);
+    return Summarise(levels_);
+  }
+
+ private:
+  // The first sample at or after a time. One that lies on the edge must not slip a bin by rounding.
+  int64_t SampleAt(const Sweep& sweep, double sec) const {
+    const double sample = std::ceil((sec - sweep.start_sec) * channel_.samples_per_sec - 1e-6);
+    return sample > 0 ? static_cast<int64_t>(std::min<double>(sample, sweep.samples)) : 0;
+  }
+
+  absl::Status Add(const Sweep& sweep, int64_t first, int64_t end) {
+    while (first < end) {
+      if (piece_sweep_ != &sweep || first < piece_first_ || first >= piece_first_ + std::ssize(piece_)) {
+        piece_sweep_ = &sweep;
+        piece_first_ = first;
+        piece_.resize(std::min(kPieceSamples, sweep.samples - first));
+        SG_RETURN_IF_ERROR(file_.ReadRow(sweep.dataset, channel_.row, first, std::span(piece_)));
+      }
+      const int64_t count = std::min(end, piece_first_ + std::ssize(piece_)) - first;
+      SG_RETURN_IF_ERROR(tally_.Add(std::span(piece_).subspan(first - piece_first_, count)));
+      first += count;
+    }
+    return absl::OkStatus();
+  }
+
+  const Hdf5File& file_;
+  const WaveSurferChannel& channel_;
+  std::vector<const Sweep*> sweeps_;
+  size_t passed_ = 0;
+  const Sweep* piece_sweep_ = nullptr;
+  int64_t piece_first_ = 0;
+  std::vector<typename Tally::Count> piece_;
+  Tally tally_;
+  std::vector<Level> levels_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Trace>> Trace::Open(FileSystem& files, const Path& path, int channel) {
+  SG_ASSIGN_OR_RETURN(InputFile input, files.Open(path));
+  SG_ASSIGN_OR_RETURN(std::unique_ptr<Hdf5File> file,
+                      Within(path.string(), Hdf5File::Open(std::move(input))));
+  SG_ASSIGN_OR_RETURN(WaveSurferChannel found, Within(path.string(), ReadWaveSurferChannel(*file, channel)));
+  return std::unique_ptr<Trace>(new Trace(path, std::move(file), std::move(found)));
+}
+
+absl::StatusOr<std::vector<TraceBin>> Trace::Bins(int first, int count, double per_sec,
+                                                  double offset_sec) const {
+  if (!(per_sec > 0) || !std::isfinite(per_sec) || !std::isfinite(offset_sec)) {
+    return BadInput("{}: it cannot be aligned at {} frames a second with an offset of {} s", path_.string(),
+                    per_sec, offset_sec);
+  }
+  const auto fill = [&](auto binner) -> absl::StatusOr<std::vector<TraceBin>> {
+    std::vector<TraceBin> bins(std::max(count, 0));
+    for (int i = 0; i < count; ++i) {
+      SG_ASSIGN_OR_RETURN(
+          bins[i], binner.Next((first + i) / per_sec + offset_sec, (first + i + 1) / per_sec + offset_sec));
+    }
+    return bins;
+  };
+  return Within(path_.string(), channel_.counts_are_int16 ? fill(Binner<CountTally>(*file_, channel_))
+                                                          : fill(Binner<SampleList>(*file_, channel_)));
+}
+
+}  // namespace swellgrid

@@ -1,0 +1,159 @@
+#include "core/trace/wavesurfer.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <initializer_list>
+#include <optional>
+
+namespace swellgrid {
+namespace {
+
+// Newer files have the first name under `header/`; older ones have one of the others under
+// `header/Acquisition/`. Empty if there is none.
+std::string FindField(const Hdf5File& file, std::initializer_list<std::string_view> names) {
+  for (const std::string_view& name : names) {
+    std::string path = fmt::format("header/{}{}", &name == names.begin() ? "" : "Acquisition/", name);
+    if (file.Has(path)) return path;
+  }
+  return "";
+}
+
+absl::StatusOr<std::vector<double>> NumbersOf(const Hdf5File& file, const std::string& field) {
+  return field.empty() ? std::vector<double>() : file.Numbers(field);
+}
+
+absl::StatusOr<std::string> TextOf(const Hdf5File& file, const std::string& field, size_t index) {
+  if (field.empty()) return "";
+  SG_ASSIGN_OR_RETURN(const std::vector<std::string> texts, file.Texts(field));
+  return index < texts.size() ? texts[index] : "";
+}
+
+absl::StatusOr<double> ReadRate(const Hdf5File& file) {
+  SG_ASSIGN_OR_RETURN(const auto stated,
+                      NumbersOf(file, FindField(file, {"AcquisitionSampleRate", "SampleRate"})));
+  constexpr double kBoardClock = 1e8;
+  if (stated.empty()) return BadInput("not a WaveSurfer file: it states no sample rate");
+  if (!(stated[0] > 0 && stated[0] <= kBoardClock)) return BadInput("its sample rate is {}", stated[0]);
+  SG_ASSIGN_OR_RETURN(const std::string version_text, TextOf(file, FindField(file, {"VersionString"}), 0));
+  double version = 0;
+  std::from_chars(version_text.data(), version_text.data() + version_text.size(), version);
+  // These stated the rate that was asked for, not the one that the board's clock could divide down to.
+  return version <= 0.912 ? kBoardClock / std::floor(kBoardClock / stated[0]) : stated[0];
+}
+
+// In the order of their numbers, which outgrow their four digits.
+absl::StatusOr<std::vector<std::string>> SweepNames(const Hdf5File& file) {
+  SG_ASSIGN_OR_RETURN(std::vector<std::string> names, file.TopNames());
+  std::erase_if(names, [](const std::string& name) {
+    return !(name.starts_with("sweep_") || name.starts_with("trial_")) ||
+           name.find_first_not_of("0123456789", 6) != std::string::npos;
+  });
+  std::sort(names.begin(), names.end(), [](const std::string& a, const std::string& b) {
+    return a.size() != b.size() ? a.size() < b.size() : a < b;
+  });
+  return names;
+}
+
+// Says how many channels the sweeps hold.
+absl::StatusOr<uint64_t> ReadSweeps(const Hdf5File& file, WaveSurferChannel& channel) {
+  SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, SweepNames(file));
+  std::optional<double> clock_start;
+  double end_sec = 0;
+  uint64_t rows = 0;
+  for (const std::string& name : names) {
+    Sweep sweep{.dataset = name + "/analogScans", .start_sec = end_sec};
+    if (file.Has(name + "/timestamp")) {
+      SG_ASSIGN_OR_RETURN(const std::vector<double> timestamp, file.Numbers(name + "/timestamp"));
+      if (!timestamp.empty() && std::isfinite(timestamp[0])) {
+        if (!clock_start) clock_start = timestamp[0] - end_sec;
+        sweep.start_sec = timestamp[0] - *clock_start;
+      }
+    }
+    if (!file.Has(sweep.dataset)) {
+      // A sweep that was stopped before its first sample has no counts.
+      if (name.starts_with("sweep_")) continue;
+      sweep.dataset = name;
+    }
+    SG_ASSIGN_OR_RETURN(const Hdf5File::Shape shape, file.ShapeOf(sweep.dataset));
+    if (shape.sides.size() != 2 || (rows != 0 && shape.sides[0] != rows)) {
+      return BadInput("{} does not have one row for each active channel", sweep.dataset);
+    }
+    constexpr uint64_t kMaxSamples = uint64_t{1} << 36;
+    if (shape.sides[1] > kMaxSamples)
+      return BadInput("{} has more samples than the limit of 2^36", sweep.dataset);
+    rows = shape.sides[0];
+    sweep.samples = static_cast<int64_t>(shape.sides[1]);
+    channel.counts_are_int16 &= shape.is_int16;
+    end_sec = sweep.start_sec + sweep.samples / channel.samples_per_sec;
+    channel.sweeps.push_back(std::move(sweep));
+  }
+  if (rows == 0) return BadInput("it has no analog samples");
+  return rows;
+}
+
+// The channel's place among all those that were configured, by which the header lists names, units and
+// scales.
+absl::StatusOr<size_t> ConfiguredIndex(const Hdf5File& file, int row, uint64_t rows) {
+  const std::string field =
+      FindField(file, {"IsAIChannelActive", "IsAnalogChannelActive", "IsChannelActive"});
+  SG_ASSIGN_OR_RETURN(const std::vector<double> is_active, NumbersOf(file, field));
+  if (is_active.empty()) return row;
+  std::vector<size_t> active;
+  for (size_t i = 0; i < is_active.size(); ++i) {
+    if (is_active[i] != 0) active.push_back(i);
+  }
+  // The oldest list goes on with the digital channels.
+  if (field.ends_with("/IsChannelActive") ? active.size() < rows : active.size() != rows) {
+    return BadInput("its header lists {} active channels, but its sweeps hold {}", active.size(), rows);
+  }
+  return active[row];
+}
+
+absl::Status ReadScaling(const Hdf5File& file, size_t configured, uint64_t rows, WaveSurferChannel& channel) {
+  const std::string field = FindField(file, {"AIScalingCoefficients", "AnalogScalingCoefficients"});
+  SG_ASSIGN_OR_RETURN(const std::vector<double> coefficients, NumbersOf(file, field));
+  if (coefficients.empty()) {
+    channel.unit = "counts";
+    return absl::OkStatus();
+  }
+  SG_ASSIGN_OR_RETURN(const Hdf5File::Shape shape, file.ShapeOf(field));
+  if (shape.sides.size() == 2 ? shape.sides[0] != rows : rows != 1) {
+    return BadInput("{} does not have one row for each active channel", field);
+  }
+  const auto powers = static_cast<ptrdiff_t>(coefficients.size() / rows);
+  channel.coefficients.assign(coefficients.begin() + channel.row * powers,
+                              coefficients.begin() + (channel.row + 1) * powers);
+
+  SG_ASSIGN_OR_RETURN(
+      const auto scales,
+      NumbersOf(file, FindField(file, {"AIChannelScales", "AnalogChannelScales", "ChannelScales"})));
+  channel.scale = configured < scales.size() ? scales[configured] : 0;
+  if (!std::isfinite(channel.scale) || !std::isfinite(channel.ValueOf(1))) {
+    return BadInput("channel {} has no usable scale or coefficients", channel.row);
+  }
+  SG_ASSIGN_OR_RETURN(
+      channel.unit,
+      TextOf(file, FindField(file, {"AIChannelUnits", "AnalogChannelUnits", "ChannelUnits"}), configured));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<WaveSurferChannel> ReadWaveSurferChannel(const Hdf5File& file, int channel) {
+  WaveSurferChannel found{.row = channel};
+  SG_ASSIGN_OR_RETURN(found.samples_per_sec, ReadRate(file));
+  SG_ASSIGN_OR_RETURN(const uint64_t rows, ReadSweeps(file, found));
+  if (channel < 0 || channel >= rows) {
+    return BadInput("the project asks for channel {}, but the file's active channels are 0 to {}", channel,
+                    rows - 1);
+  }
+  SG_ASSIGN_OR_RETURN(const size_t configured, ConfiguredIndex(file, channel, rows));
+  SG_ASSIGN_OR_RETURN(
+      found.name,
+      TextOf(file, FindField(file, {"AIChannelNames", "AnalogChannelNames", "ChannelNames"}), configured));
+  SG_RETURN_IF_ERROR(ReadScaling(file, configured, rows, found));
+  return found;
+}
+
+}  // namespace swellgrid
