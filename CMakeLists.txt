@@ -11,6 +11,7 @@ include(cmake/targets.cmake)
 # A folder may use only those added before it; coordinator and worker do not use each other.
 add_subdirectory(proto)
 add_subdirectory(core/base)
+add_subdirectory(core/service)
 add_subdirectory(core/project)
 add_subdirectory(core/stack)
 add_subdirectory(core/trace)

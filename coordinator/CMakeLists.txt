@@ -1,0 +1,7 @@
+add_subdirectory(export)
+
+swellgrid_library(coordinator
+  SOURCES database.cc depot.cc destination.cc dispatcher.cc errands.cc gate.cc intake.cc local_site.cc
+          open_submission.cc relay.cc scheduler.cc schema.cc service.cc store.cc tokens.cc uploaded_plan.cc
+  PUBLIC coordinator_export core_service
+  PRIVATE core_export PkgConfig::sqlite3)

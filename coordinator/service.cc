@@ -1,0 +1,208 @@
+#include "coordinator/service.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "coordinator/intake.h"
+#include "coordinator/relay.h"
+
+namespace swellgrid {
+namespace {
+
+constexpr int kMaxPage = 500;
+constexpr size_t kOutcomePageBytes = 1 << 20;
+constexpr int kMaxHoldMs = 30'000;
+
+int PageSize(int asked) { return asked <= 0 ? kMaxPage : std::min(asked, kMaxPage); }
+
+bool IsAdmin(const Caller& caller) { return caller.identity.role() == v1::ROLE_ADMIN; }
+
+class Services : public Coordinator {
+ public:
+  Services(const CoordinatorOptions& options, Site& site, std::unique_ptr<Database> database,
+           std::unique_ptr<Store> store, std::unique_ptr<Tokens> tokens)
+      : site_(site),
+        database_(std::move(database)),
+        store_(std::move(store)),
+        tokens_(std::move(tokens)),
+        depot_(*database_, *store_, options.state, options.max_upload_bytes),
+        dispatcher_(*store_, site, options.rules),
+        intake_(*store_, site, depot_, dispatcher_, options.max_jobs, shutdown_.get_token()),
+        relay_(*store_, depot_, dispatcher_),
+        gate_(*tokens_, {.of_submission = std::bind_front(&Services::Owns, this),
+                         .of_attempt = [this](const auto&... held) {
+                           return dispatcher_.HeldBy(held...).has_value();
+                         }}) {
+    const std::set users = {v1::ROLE_USER, v1::ROLE_ADMIN};
+    gate_.Allow(users, intake_, &Intake::Submit);
+    gate_.Allow(users, intake_, &Intake::Retry);
+    gate_.Allow(users, *this, &Services::GetStatus);
+    gate_.Allow(users, *this, &Services::GetOutcome);
+    gate_.Allow(users, *this, &Services::ListSubmissions);
+    gate_.Allow(users, *this, &Services::Cancel);
+    gate_.Allow(users, *this, &Services::ListWorkers);
+    gate_.Allow(users, depot_, &Depot::FindMissing);
+    gate_.Allow(users, depot_, &Depot::Upload);
+    gate_.Allow(users, depot_, &Depot::ListResults);
+    gate_.Allow(users, depot_, &Depot::Download);
+    gate_.Allow(users, depot_, &Depot::MarkFetched);
+
+    gate_.Allow({v1::ROLE_WORKER}, dispatcher_, &Dispatcher::Sync);
+    gate_.Allow({v1::ROLE_WORKER}, relay_, &Relay::ListInputs);
+    gate_.Allow({v1::ROLE_WORKER}, relay_, &Relay::ReadInput);
+    gate_.Allow({v1::ROLE_WORKER}, relay_, &Relay::WriteResult);
+
+    gate_.Allow({v1::ROLE_ADMIN}, *this, &Services::AddToken);
+    gate_.Allow({v1::ROLE_ADMIN}, *this, &Services::ListTokens);
+    gate_.Allow({v1::ROLE_ADMIN}, *this, &Services::RevokeToken);
+  }
+
+  absl::Status Recover() { return intake_.Recover(); }
+
+  RpcServer::Handler handler() override { return std::bind_front(&Gate::Handle, &gate_); }
+  Tokens& tokens() override { return *tokens_; }
+  void Advertise(std::string address) override {
+    const std::scoped_lock lock(address_mutex_);
+    address_ = std::move(address);
+  }
+  absl::Status Expire(std::chrono::seconds keep) override { return depot_.Expire(UnixTime() - keep.count()); }
+  void Stop() override {
+    shutdown_.request_stop();
+    dispatcher_.Stop();
+  }
+
+ private:
+  absl::StatusOr<bool> Owns(const Caller& caller, const std::string& id) {
+    const absl::StatusOr<v1::SubmissionRecord> record = RecordOf(id);
+    if (absl::IsNotFound(record.status()) && !IsAdmin(caller)) return false;
+    SG_RETURN_IF_ERROR(record.status());
+    return IsAdmin(caller) || record->status().user() == caller.identity.name();
+  }
+
+  absl::StatusOr<v1::SubmissionRecord> RecordOf(const std::string& id) {
+    if (const auto open = dispatcher_.Find(id)) return open->record();
+    SG_ASSIGN_OR_RETURN(std::optional<v1::SubmissionRecord> record, store_->Find(id));
+    if (!record) return absl::NotFoundError(fmt::format("there is no submission {}", id));
+    return *std::move(record);
+  }
+
+  absl::StatusOr<v1::SubmissionStatus> StatusOf(const std::string& id, int hold_ms = 0) {
+    const auto open = dispatcher_.Find(id);
+    if (!open) {
+      SG_ASSIGN_OR_RETURN(const v1::SubmissionRecord record, RecordOf(id));
+      return record.status();
+    }
+    v1::SubmissionStatus status = open->Status(std::chrono::milliseconds(std::min(hold_ms, kMaxHoldMs)));
+    if (shutdown_.stop_requested()) return absl::UnavailableError("the coordinator is shutting down");
+    dispatcher_.Explain(status);
+    return status;
+  }
+
+  absl::StatusOr<v1::SubmissionStatus> GetStatus(const Caller& /*caller*/,
+                                                 const v1::GetStatusRequest& request) {
+    return StatusOf(request.submission(), request.hold_ms());
+  }
+
+  absl::StatusOr<v1::Outcome> GetOutcome(const Caller& /*caller*/, const v1::GetOutcomeRequest& request) {
+    SG_ASSIGN_OR_RETURN(const v1::SubmissionRecord record, RecordOf(request.submission()));
+    SG_RETURN_IF_ERROR(store_->Commit());
+    v1::Outcome page;
+    size_t bytes = 0;
+    for (int project = request.first_project();
+         project < record.status().projects() && bytes < kOutcomePageBytes; ++project) {
+      SG_ASSIGN_OR_RETURN(*page.add_projects(), store_->OutcomeOf(record, project));
+      bytes += page.projects().rbegin()->ByteSizeLong();
+    }
+    return page;
+  }
+
+  absl::StatusOr<v1::ListSubmissionsResponse> ListSubmissions(const Caller& caller,
+                                                              const v1::ListSubmissionsRequest& request) {
+    const int size = PageSize(request.page_size());
+    SG_ASSIGN_OR_RETURN(auto records,
+                        store_->List(IsAdmin(caller) ? "" : caller.identity.name(), request.after(), size + 1));
+    v1::ListSubmissionsResponse page;
+    page.set_more(std::ssize(records) > size);
+    if (page.more()) records.pop_back();
+    for (const v1::SubmissionRecord& record : records) {
+      const v1::SubmissionStatus& stored = record.status();
+      SG_ASSIGN_OR_RETURN(*page.add_submissions(), stored.ended_at() == 0 ? StatusOf(stored.id()) : stored);
+    }
+    return page;
+  }
+
+  absl::StatusOr<v1::SubmissionStatus> Cancel(const Caller& caller, const v1::CancelRequest& request) {
+    SG_RETURN_IF_ERROR(dispatcher_.Cancel(request.submission()));
+    Audit(caller, "cancel " + request.submission());
+    return StatusOf(request.submission(), kMaxHoldMs);
+  }
+
+  absl::StatusOr<v1::ListWorkersResponse> ListWorkers(const Caller& /*caller*/,
+                                                      const v1::ListWorkersRequest& request) {
+    return dispatcher_.ListWorkers(request.after(), PageSize(request.page_size()));
+  }
+
+  absl::StatusOr<v1::AddTokenResponse> AddToken(const Caller& caller, const v1::AddTokenRequest& request) {
+    const v1::Identity& identity = request.identity();
+    if (identity.role() != v1::ROLE_USER && !identity.roots().empty())
+      return BadInput("only a user's token has --root");
+    SG_RETURN_IF_ERROR(site_.RootsFor(identity, v1::Request()).status());
+    v1::AddTokenResponse response;
+    SG_ASSIGN_OR_RETURN(*response.mutable_token(), tokens_->Add(identity));
+    Audit(caller,
+          fmt::format("token add {} as {}{}{}", identity.name(), RoleName(identity.role()),
+                      identity.roots().empty() ? "" : " under ", absl::StrJoin(identity.roots(), ", ")));
+    const std::scoped_lock lock(address_mutex_);
+    response.set_address(address_);
+    return response;
+  }
+
+  absl::StatusOr<v1::ListTokensResponse> ListTokens(const Caller& /*caller*/,
+                                                    const v1::ListTokensRequest& request) {
+    v1::ListTokensResponse page;
+    for (const v1::Identity& identity : tokens_->List()) {
+      if (identity.name() <= request.after()) continue;
+      page.set_more(page.identities_size() == PageSize(request.page_size()));
+      if (page.more()) break;
+      *page.add_identities() = identity;
+    }
+    return page;
+  }
+
+  absl::StatusOr<v1::Done> RevokeToken(const Caller& caller, const v1::RevokeTokenRequest& request) {
+    SG_RETURN_IF_ERROR(tokens_->Revoke(request.name()));
+    Audit(caller, "token revoke " + request.name());
+    return v1::Done();
+  }
+
+  Site& site_;
+  std::stop_source shutdown_;
+  const std::unique_ptr<Database> database_;
+  const std::unique_ptr<Store> store_;
+  const std::unique_ptr<Tokens> tokens_;
+  Depot depot_;
+  Dispatcher dispatcher_;
+  Intake intake_;
+  Relay relay_;
+  Gate gate_;
+  std::mutex address_mutex_;
+  std::string address_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Open(const CoordinatorOptions& options,
+                                                               Site& site) {
+  SG_ASSIGN_OR_RETURN(auto database,
+                      OpenCoordinatorDatabase(options.state.empty() ? "" : (options.state / "queue.sqlite").string()));
+  SG_ASSIGN_OR_RETURN(auto store, Store::Open(*database));
+  SG_ASSIGN_OR_RETURN(auto tokens, Tokens::Open(*database));
+  auto services =
+      std::make_unique<Services>(options, site, std::move(database), std::move(store), std::move(tokens));
+  SG_RETURN_IF_ERROR(services->Recover());
+  return services;
+}
+
+const google::protobuf::FileDescriptor& Coordinator::ServiceFile() { return *v1::Done::descriptor()->file(); }
+
+}  // namespace swellgrid

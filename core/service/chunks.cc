@@ -1,0 +1,135 @@
+#include "core/service/chunks.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <mutex>
+#include <thread>
+
+#include "core/base/digest.h"
+
+namespace swellgrid {
+namespace {
+
+constexpr size_t kCallsInFlight = 4;
+
+uint64_t BytesIn(const Batch& batch) {
+  uint64_t bytes = 0;
+  for (const v1::Chunk& chunk : batch) bytes += chunk.size();
+  return bytes;
+}
+
+}  // namespace
+
+void AddPieces(uint64_t offset, uint64_t size, v1::Input& input) {
+  for (uint64_t done = 0; done < size; done += kChunkBytes) {
+    v1::Piece& piece = *input.add_pieces();
+    piece.set_offset(offset + done);
+    piece.set_size(std::min<uint64_t>(kChunkBytes, size - done));
+  }
+}
+
+void AddChunk(int file, uint64_t offset, uint32_t size, std::vector<Batch>& batches) {
+  if (batches.empty() || batches.back().size() == kBatchChunks ||
+      BytesIn(batches.back()) + size > kBatchBytes) {
+    batches.emplace_back();
+  }
+  v1::Chunk& chunk = *batches.back().Add();
+  chunk.set_file(file);
+  chunk.set_offset(offset);
+  chunk.set_size(size);
+}
+
+std::vector<Batch> BatchesOf(const google::protobuf::RepeatedPtrField<v1::WrittenFile>& files) {
+  std::vector<Batch> batches;
+  for (int file = 0; file < files.size(); ++file) {
+    const uint64_t size = files[file].size();
+    for (uint64_t offset = 0; offset == 0 || offset < size; offset += kChunkBytes) {
+      AddChunk(file, offset, std::min<uint64_t>(kChunkBytes, size - offset), batches);
+    }
+  }
+  return batches;
+}
+
+absl::Status CheckBatch(const Batch& batch) {
+  if (batch.size() <= kBatchChunks && BytesIn(batch) <= kBatchBytes) return absl::OkStatus();
+  return BadInput("a call may carry {} chunks and {} bytes", kBatchChunks, kBatchBytes);
+}
+
+absl::Status FillChunk(const InputFile& file, v1::Chunk& chunk) {
+  std::string data(chunk.size(), '\0');
+  SG_RETURN_IF_ERROR(file.ReadAt(chunk.offset(), {reinterpret_cast<uint8_t*>(data.data()), data.size()}));
+  FillChunk(std::move(data), chunk);
+  return absl::OkStatus();
+}
+
+void FillChunk(std::string data, v1::Chunk& chunk) {
+  chunk.set_checksum(Checksum().Add(AsBytes(data)).value());
+  chunk.set_data(std::move(data));
+}
+
+absl::Status VerifyChunk(const v1::Chunk& chunk) {
+  if (chunk.data().size() == chunk.size() &&
+      Checksum().Add(AsBytes(chunk.data())).value() == chunk.checksum()) {
+    return absl::OkStatus();
+  }
+  return absl::DataLossError("a file was damaged on its way");
+}
+
+absl::Status VerifyAnswer(const Batch& asked, const Batch& answer) {
+  const auto same = [](const v1::Chunk& a, const v1::Chunk& b) {
+    return a.file() == b.file() && a.offset() == b.offset() && a.size() == b.size();
+  };
+  if (!std::ranges::equal(asked, answer, same))
+    return absl::DataLossError("the coordinator sent other chunks");
+  for (const v1::Chunk& chunk : answer) SG_RETURN_IF_ERROR(VerifyChunk(chunk));
+  return absl::OkStatus();
+}
+
+absl::Status WriteChunk(const Descriptor& file, const Path& path, const v1::Chunk& chunk) {
+  for (size_t done = 0; done < chunk.data().size();) {
+    const ssize_t written = TEMP_FAILURE_RETRY(
+        pwrite(file.number(), chunk.data().data() + done, chunk.data().size() - done, chunk.offset() + done));
+    if (written < 0) return absl::ErrnoToStatus(errno, path.string());
+    done += written;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status VerifyFile(FileSystem& files, const Path& path, const v1::WrittenFile& listed) {
+  SG_ASSIGN_OR_RETURN(const InputFile file, files.Open(path));
+  Checksum checksum;
+  std::vector<uint8_t> buffer(std::min<uint64_t>(file.info().size, 256 << 10));
+  for (uint64_t offset = 0; offset < file.info().size; offset += buffer.size()) {
+    const MutableBytes part(buffer.data(), std::min<uint64_t>(buffer.size(), file.info().size - offset));
+    SG_RETURN_IF_ERROR(file.ReadAt(offset, part));
+    checksum.Add(part);
+  }
+  if (file.info().size == listed.size() && checksum.value() == listed.checksum()) return absl::OkStatus();
+  return absl::DataLossError(fmt::format("{} did not arrive whole", listed.path()));
+}
+
+absl::Status Overlapped(size_t count, const std::function<absl::Status(size_t)>& step) {
+  std::mutex mutex;
+  size_t next = 0;
+  absl::Status status;
+  const auto work = [&] {
+    std::unique_lock lock(mutex);
+    while (status.ok() && next < count) {
+      const size_t index = next++;
+      lock.unlock();
+      const absl::Status stepped = step(index);
+      lock.lock();
+      status.Update(stepped);
+    }
+  };
+  {
+    std::vector<std::jthread> threads;
+    while (threads.size() + 1 < std::min(count, kCallsInFlight)) threads.emplace_back(work);
+    work();
+  }
+  return status;
+}
+
+}  // namespace swellgrid

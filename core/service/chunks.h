@@ -1,0 +1,49 @@
+// Files travel in chunks, a batch to a call. Each call stands alone, so a transfer that breaks goes on from
+// that batch, and memory does not grow with a file's size.
+
+#ifndef SWELLGRID_CORE_SERVICE_CHUNKS_H_
+#define SWELLGRID_CORE_SERVICE_CHUNKS_H_
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "core/base/file_system.h"
+#include "swellgrid/v1/service.pb.h"
+
+namespace swellgrid {
+
+inline constexpr uint32_t kChunkBytes = 2 << 20;
+inline constexpr uint32_t kBatchBytes = 4 << 20;
+inline constexpr int kBatchChunks = 256;
+
+using Batch = google::protobuf::RepeatedPtrField<v1::Chunk>;
+
+// Adds the pieces that cover a stretch of the input's file.
+void AddPieces(uint64_t offset, uint64_t size, v1::Input& input);
+// Adds a request for a chunk to the last batch, or to a new one if that is full.
+void AddChunk(int file, uint64_t offset, uint32_t size, std::vector<Batch>& batches);
+// Requests for all of the files, in order. An empty file has one empty chunk.
+std::vector<Batch> BatchesOf(const google::protobuf::RepeatedPtrField<v1::WrittenFile>& files);
+// Refuses a batch past the limits above.
+absl::Status CheckBatch(const Batch& batch);
+
+// These set the chunk's data and checksum.
+absl::Status FillChunk(const InputFile& file, v1::Chunk& chunk);
+void FillChunk(std::string data, v1::Chunk& chunk);
+absl::Status VerifyChunk(const v1::Chunk& chunk);
+// Checks that `answer` has all that `asked` did, undamaged.
+absl::Status VerifyAnswer(const Batch& asked, const Batch& answer);
+
+// Writes the chunk at its offset in a file that is open for writing.
+absl::Status WriteChunk(const Descriptor& file, const Path& path, const v1::Chunk& chunk);
+// Checks a plain file's size and checksum.
+absl::Status VerifyFile(FileSystem& files, const Path& path, const v1::WrittenFile& listed);
+
+// Calls `step(0)` to `step(count - 1)`, a few at a time, so that disks and the network work at once. It
+// begins no more after an error, which it returns.
+absl::Status Overlapped(size_t count, const std::function<absl::Status(size_t)>& step);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_SERVICE_CHUNKS_H_

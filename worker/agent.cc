@@ -1,0 +1,200 @@
+#include "worker/agent.h"
+
+#include <condition_variable>
+#include <limits>
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include "core/base/version.h"
+#include "core/service/host_name.h"
+#include "core/service/log.h"
+#include "core/service/pause.h"
+#include "core/service/random_text.h"
+#include "worker/agent_attempt.h"
+
+namespace swellgrid {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using std::chrono::milliseconds;
+
+constexpr milliseconds kIdleHold{10'000};
+// How often progress is reported.
+constexpr milliseconds kLocalHold{100};
+constexpr milliseconds kBusyHold{250};
+// Beyond the hold: the coordinator makes the staging folders before it answers.
+constexpr milliseconds kAnswerTime{60'000};
+constexpr milliseconds kGoodbyeTime{5'000};
+constexpr milliseconds kFirstBackOff{50};
+constexpr milliseconds kLongestBackOff{1'000};
+
+bool Same(const v1::AttemptKey& a, const v1::AttemptKey& b) {
+  return a.job() == b.job() && a.number() == b.number();
+}
+
+class Agent {
+ public:
+  Agent(const Channel& coordinator, Engine& engine, const AgentOptions& options)
+      : coordinator_(coordinator), engine_(engine), options_(options) {
+    info_.set_id(RandomText(6));
+    info_.set_host(HostName());
+    info_.set_version(Version());
+    info_.set_device(engine.device_name());
+    info_.set_threads(engine.threads());
+    info_.set_memory_bytes(options.local ? std::numeric_limits<int64_t>::max() : engine.memory_bytes());
+    if (!options.local) transfers_.emplace(coordinator, info_.id(), options.scratch);
+  }
+
+  absl::Status Run(const std::stop_token& stop) {
+    const absl::Status status = Work(stop);
+    // All are told before any is waited for.
+    for (Attempt& attempt : attempts_) attempt.thread.request_stop();
+    for (Attempt& attempt : attempts_) attempt.thread.join();
+    if (status.ok()) SayGoodbye();
+    return status;
+  }
+
+ private:
+  struct Attempt {
+    v1::AttemptKey key;
+    JobControl control;
+    // The coordinator no longer wants to hear of it, though it may still be stopping.
+    bool released = false;
+    // These two are guarded by the mutex.
+    std::optional<v1::JobEnd> end;
+    bool stopped = false;
+    std::jthread thread;
+  };
+
+  absl::Status Work(const std::stop_token& stop) {
+    milliseconds back_off{0};
+    while (!stop.stop_requested() && IdleTimeLeft() > milliseconds(0)) {
+      std::stop_source call;
+      const std::stop_callback end_call(stop, [&] { call.request_stop(); });
+      const v1::SyncRequest request = NextRequest(call);
+      const auto response = coordinator_.Call<v1::SyncResponse>(
+          request, {.timeout = milliseconds(request.hold_ms()) + kAnswerTime, .stop = call.get_token()});
+      if (response.ok()) {
+        if (std::exchange(back_off, {}).count() > 0) Log("connected to the coordinator");
+        Follow(*response);
+      } else if (!IsUnreachable(response.status())) {
+        return response.status();
+      } else if (!call.stop_requested()) {
+        if (back_off.count() == 0)
+          Log("cannot reach the coordinator; trying on: {}", Message(response.status()));
+        back_off = std::clamp(2 * back_off, kFirstBackOff, kLongestBackOff);
+        Pause(back_off, stop);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  milliseconds IdleTimeLeft() {
+    if (!attempts_.empty()) busy_at_ = Clock::now();
+    if (!options_.idle_exit || !attempts_.empty()) return kIdleHold;
+    return std::chrono::ceil<milliseconds>(busy_at_ + *options_.idle_exit - Clock::now());
+  }
+
+  // If the coordinator may hold it, an attempt that ends meanwhile stops `call`, so that the next one reports
+  // it.
+  v1::SyncRequest NextRequest(const std::stop_source& call) {
+    v1::SyncRequest request;
+    *request.mutable_worker() = info_;
+    request.set_sequence(++sequence_);
+    // One more than it has threads, so that the engine never waits for the coordinator.
+    int slots = engine_.threads() + 1;
+    bool has_news = false;
+
+    std::list<Attempt> gone;
+    const std::scoped_lock lock(mutex_);
+    for (auto next = attempts_.begin(); next != attempts_.end();) {
+      const auto attempt = next++;
+      if (attempt->released && (attempt->end || attempt->stopped)) {
+        gone.splice(gone.end(), attempts_, attempt);
+      } else if (attempt->released) {
+        --slots;
+      } else {
+        *request.add_attempts() = ReportOf(*attempt);
+        has_news |= attempt->end.has_value();
+      }
+    }
+    request.set_slots(slots);
+    const milliseconds busy_hold = options_.local ? kLocalHold : kBusyHold;
+    const milliseconds hold = attempts_.empty() ? std::min(kIdleHold, IdleTimeLeft()) : busy_hold;
+    request.set_hold_ms(has_news ? 0 : hold.count());
+    held_call_ = has_news ? std::stop_source(std::nostopstate) : call;
+    return request;
+  }
+
+  static v1::HeldAttempt ReportOf(const Attempt& attempt) {
+    v1::HeldAttempt report;
+    *report.mutable_key() = attempt.key;
+    report.set_frames_done(attempt.control.frames_done);
+    report.set_steps(attempt.control.steps + attempt.control.frames_done);
+    report.set_handed_back(attempt.stopped);
+    if (attempt.end) *report.mutable_end() = *attempt.end;
+    return report;
+  }
+
+  void Follow(const v1::SyncResponse& response) {
+    for (Attempt& attempt : attempts_) {
+      for (const v1::AttemptKey& key : response.released()) attempt.released |= Same(key, attempt.key);
+      if (attempt.released) attempt.thread.request_stop();
+    }
+    for (const v1::Assignment& assignment : response.assignments()) Begin(assignment);
+    if (attempts_.empty() && transfers_) transfers_->Forget();
+  }
+
+  void Begin(const v1::Assignment& assignment) {
+    Attempt& attempt = attempts_.emplace_back();
+    attempt.key = assignment.key();
+    attempt.thread = std::jthread([this, &attempt, assignment](const std::stop_token& stop) {
+      const std::string name =
+          fmt::format("job {} of submission {}", attempt.key.job(), assignment.submission_id());
+      Log("{} begins", name);
+      absl::StatusOr<v1::JobResult> result =
+          RunAttempt(assignment, engine_, transfers_ ? &*transfers_ : nullptr, attempt.control, stop);
+      const bool stopped = !result.ok() && stop.stop_requested();
+      Log("{} {}", name,
+          result.ok() ? "is done" : (stopped ? "was stopped" : "failed: " + Message(result.status())));
+      if (result.ok() && !result->fallback_reason().empty())
+        Log("{} ran on the CPU: {}", name, result->fallback_reason());
+
+      const std::scoped_lock lock(mutex_);
+      attempt.stopped = stopped;
+      if (result.ok()) *attempt.end.emplace().mutable_result() = *std::move(result);
+      if (!attempt.end && !stopped) attempt.end.emplace().set_error(Message(result.status()));
+      held_call_.request_stop();
+    });
+  }
+
+  // If it does not arrive, the lease runs out instead.
+  void SayGoodbye() {
+    v1::SyncRequest request = NextRequest(std::stop_source());
+    request.set_leaving(true);
+    coordinator_.Call<v1::SyncResponse>(request, {.timeout = kGoodbyeTime}).IgnoreError();
+  }
+
+  const Channel& coordinator_;
+  Engine& engine_;
+  const AgentOptions options_;
+  v1::WorkerInfo info_;
+  std::optional<Transfers> transfers_;
+  int64_t sequence_ = 0;
+  Clock::time_point busy_at_ = Clock::now();
+
+  std::mutex mutex_;
+  std::stop_source held_call_;
+  // Only the thread of Run changes the list.
+  std::list<Attempt> attempts_;
+};
+
+}  // namespace
+
+absl::Status RunAgent(const Channel& coordinator, Engine& engine, const AgentOptions& options,
+                      const std::stop_token& stop) {
+  return Agent(coordinator, engine, options).Run(stop);
+}
+
+}  // namespace swellgrid

@@ -1,0 +1,33 @@
+// The worker's side of the protocol: it asks the coordinator for jobs, runs them on the engine and reports
+// their ends.
+
+#ifndef SWELLGRID_WORKER_AGENT_H_
+#define SWELLGRID_WORKER_AGENT_H_
+
+#include <chrono>
+#include <optional>
+#include <stop_token>
+
+#include "core/service/channel.h"
+#include "worker/engine.h"
+
+namespace swellgrid {
+
+struct AgentOptions {
+  // For `run`: the worker has the user's own files, and fails a job that is too large, since no other worker
+  // will come.
+  bool local = false;
+  // It leaves once it has had no job for this long.
+  std::optional<std::chrono::milliseconds> idle_exit;
+  // Where it makes a private folder for transfers, when it first needs one.
+  Path scratch;
+};
+
+// Works until `stop` is requested or it is idle, through any break in the connection. Then it stops its jobs,
+// waits for them and hands them back. It fails if the coordinator turns it away.
+absl::Status RunAgent(const Channel& coordinator, Engine& engine, const AgentOptions& options,
+                      const std::stop_token& stop);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_WORKER_AGENT_H_
