@@ -1,6 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
-foreach(folder support core/base core/project core/stack core/trace core/export kernels worker coordinator client system bench)
+foreach(folder support core/base core/project core/stack core/trace core/export kernels worker coordinator client system bench fuzz)
   add_subdirectory(${folder})
 endforeach()

@@ -44,6 +44,8 @@ size_t MendString(std::string& text, size_t at) {
   return at;
 }
 
+bool IsInNumber(char c) { return (c >= '0' && c <= '9') || c == '.'; }
+
 // Makes the text standard JSON, in which only the two tokens above have a capital E.
 void Standardise(std::string& text) {
   for (size_t at = 0; at < text.size(); ++at) {
@@ -53,6 +55,8 @@ void Standardise(std::string& text) {
     if (c != 'N' && c != 'I') continue;
     const std::string_view word = c == 'N' ? "NaN" : "Infinity";
     if (text.compare(at, word.size(), word) != 0) continue;
+    // Joined to a number, the token would read as more of it.
+    if ((at > 0 && IsInNumber(text[at - 1])) || IsInNumber(text[at + word.size()])) continue;
     text.replace(at, word.size(), c == 'N' ? kNanToken : kInfinityToken);
     at += word.size() - 1;
   }

@@ -1,3 +1,7 @@
 swellgrid_library(test_support
   SOURCES scratch.cc
   PUBLIC core_base GTest::gmock)
+
+swellgrid_library(test_project_draft
+  SOURCES project_draft.cc
+  PUBLIC core_project test_support)
