@@ -9,6 +9,9 @@
 
 namespace swellgrid {
 
+// What each thread that works on the job holds.
+uint64_t ThreadMemoryBytes(const v1::FrameTable& frames);
+
 // The least memory in which the job runs, on one thread and with its baseline taken in bands.
 uint64_t LeastMemoryBytes(const v1::FrameTable& frames);
 

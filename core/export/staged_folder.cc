@@ -14,6 +14,8 @@ class StagedFolder::File : public OutputFile {
     entry_.set_output(output);
   }
 
+  void Expect(uint64_t size) override { file_->Expect(size); }
+
   absl::Status Append(Bytes bytes) override {
     checksum_.Add(bytes);
     entry_.set_size(entry_.size() + bytes.size());
@@ -40,7 +42,8 @@ class StagedFolder::File : public OutputFile {
 
 absl::StatusOr<std::unique_ptr<OutputFile>> StagedFolder::Create(v1::Output output, const std::string& path) {
   {
-    // One level at a time and never the root, so that a job whose staging folder was swept cannot bring it back.
+    // One level at a time and never the root, so that a job whose staging folder was swept cannot bring it
+    // back.
     const std::lock_guard lock(mutex_);
     Path folder = root_;
     for (const Path& name : Path(path).parent_path()) {

@@ -17,7 +17,8 @@ namespace swellgrid {
 class StagedFolder {
  public:
   // `root` exists. With `flush`, a file is on disk when its Close returns.
-  StagedFolder(FileSystem& files, Path root, bool flush) : files_(files), root_(std::move(root)), flush_(flush) {}
+  StagedFolder(FileSystem& files, Path root, bool flush)
+      : files_(files), root_(std::move(root)), flush_(flush) {}
 
   // `path` is below the root; missing folders are made. The file is noted when it is closed.
   absl::StatusOr<std::unique_ptr<OutputFile>> Create(v1::Output output, const std::string& path);

@@ -1,0 +1,212 @@
+#include "kernels/backend.h"
+
+#include <hwy/targets.h>
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "kernels/cpu/kernels.h"
+
+namespace swellgrid {
+namespace {
+
+using cpu::Chain;
+
+class CpuWorkspace : public Workspace {
+ public:
+  explicit CpuWorkspace(Scene scene) : scene_(std::move(scene)) {
+    const auto [height, width] = scene_.format.size;
+    if (scene_.roi) roi_runs_ = scene_.roi->Runs();
+    for (uint16_t y = 0; !scene_.roi && y < height; ++y) roi_runs_.push_back({y, 0, static_cast<uint16_t>(width)});
+  }
+
+  absl::StatusOr<std::unique_ptr<Lane>> NewLane() override;
+
+  absl::StatusOr<std::vector<Rows>> PlanBands(int frames, uint64_t host_bytes) override {
+    return SplitIntoBands(scene_.format.size.height, frames * levelled_format().row_bytes(), host_bytes);
+  }
+
+  // A band keeps its frames before they are smoothed, which for 8-bit frames is a quarter of the memory.
+  absl::Status StartBand(int frames, Rows rows) override {
+    band_ = rows;
+    kept_rows_ = {std::max(rows.begin - kSmoothingRadius, 0),
+                  std::min(rows.end + kSmoothingRadius, scene_.format.size.height)};
+    kept_.Reserve(frames * slot_bytes());
+    band_frames_.clear();
+    for (int slot = 0; slot < frames; ++slot) {
+      band_frames_.push_back({{levelled_format(), kept_.data() + slot * slot_bytes()}, kept_rows_.begin, scene_.smoothing});
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status FinishBand() override {
+    baseline_.Reserve(scene_.format.size.pixels() * sizeof(float));
+    const std::vector<Comparator> network = MedianNetwork(static_cast<int>(band_frames_.size()));
+    tbb::parallel_for(tbb::blocked_range(band_.begin, band_.end, 8), [&](const auto& rows) {
+      cpu::MedianOf(band_frames_, network, {rows.begin(), rows.end()}, baseline_.data<float>());
+    });
+    if (band_.end == scene_.format.size.height) kept_ = Buffer();
+    return absl::OkStatus();
+  }
+
+  absl::Status CopyBaseline(std::span<float> values) override {
+    std::copy_n(baseline_.data<float>(), values.size(), values.begin());
+    return absl::OkStatus();
+  }
+
+  absl::Status AddArrivals(const BitMask& mask, int frame) override {
+    const Size size = scene_.format.size;
+    if (arrivals_.empty()) {
+      arrivals_.assign(size.pixels(), -1);
+      arrived_ = BitMask(size);
+    }
+    for (int y = 0; y < size.height; ++y) {
+      const uint64_t* covered = mask.row(y);
+      uint64_t* arrived = arrived_.row(y);
+      for (size_t i = 0; i < BitMask::WordsPerRow(size); ++i) {
+        for (uint64_t fresh = covered[i] & ~arrived[i]; fresh != 0; fresh &= fresh - 1) {
+          arrivals_[y * size.width + 64 * i + std::countr_zero(fresh)] = frame;
+        }
+        arrived[i] |= covered[i];
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<int32_t>> TakeArrivals() override { return std::exchange(arrivals_, {}); }
+
+  const Scene& scene() const { return scene_; }
+  std::span<const PixelRun> roi_runs() const { return roi_runs_; }
+  const float* baseline() const { return baseline_.data<float>(); }
+  FrameFormat levelled_format() const {
+    return {scene_.format.size, scene_.levelled() ? PixelType::kFloat32 : scene_.format.type};
+  }
+
+  void Keep(int slot, FrameView levelled) {
+    const uint8_t* rows = levelled.data + kept_rows_.begin * levelled.format.row_bytes();
+    std::memcpy(kept_.data() + slot * slot_bytes(), rows, slot_bytes());
+  }
+
+ private:
+  size_t slot_bytes() const { return kept_rows_.size() * levelled_format().row_bytes(); }
+
+  const Scene scene_;
+  std::vector<PixelRun> roi_runs_;
+  Rows band_;
+  Rows kept_rows_;
+  Buffer kept_;
+  std::vector<Chain> band_frames_;
+  Buffer baseline_;
+  std::vector<int32_t> arrivals_;
+  BitMask arrived_;
+};
+
+class CpuLane : public Lane {
+ public:
+  explicit CpuLane(CpuWorkspace& workspace) : workspace_(workspace), scene_(workspace.scene()) {}
+
+  absl::StatusOr<MutableBytes> FrameBuffer() override {
+    frame_buffer_.Reserve(scene_.format.bytes());
+    return frame_buffer_.bytes();
+  }
+
+  absl::Status Load(const uint8_t* pixels, Point offset) override {
+    frame_ = {scene_.format, pixels};
+    offset_ = offset;
+    has_levelled_ = has_analysis_ = false;
+    return absl::OkStatus();
+  }
+
+  absl::Status Compose(const MaskLayers& layers, ComposedMask& mask) override {
+    cpu::Compose(layers, scene_.roi.get(), mask);
+    mask_ = &mask.composed;
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<double> SumInRoi() override { return cpu::SumOver(frame_, workspace_.roi_runs()); }
+
+  absl::Status AddToBand(int slot) override {
+    workspace_.Keep(slot, AnalysisChain().frame);
+    return absl::OkStatus();
+  }
+
+  absl::Status CopyProcessed(std::span<float> values) override {
+    cpu::Process(AnalysisChain(), {0, scene_.format.size.height}, values.data());
+    return absl::OkStatus();
+  }
+
+  absl::Status SampleProcessed(std::span<const uint32_t> places, std::span<float> values) override {
+    const Chain chain = AnalysisChain();
+    WithPixelType(chain.frame.format.type, [&]<typename T>(T) {
+      const Plane<T> plane{chain.frame.row<T>(0), scene_.format.size};
+      for (size_t i = 0; i < places.size(); ++i) values[i] = ProcessedAt(plane, chain.smoothing, chain.baseline, places[i]);
+    });
+    return absl::OkStatus();
+  }
+
+  absl::Status Render(Picture picture, Encoding encoding, std::optional<Range> range, const PictureSink& sink) override {
+    FrameView shown = frame_;
+    if (IsAnalysis(picture)) {
+      if (!std::exchange(has_analysis_, true)) Stretch(AnalysisChain(), range, analysis_);
+      shown = {{scene_.format.size}, analysis_.data()};
+    } else if (picture != Picture::kSource && scene_.format.type != PixelType::kUint8) {
+      Stretch({frame_}, std::nullopt, grey_);
+      shown = {{scene_.format.size}, grey_.data()};
+    }
+    return cpu::Encode(shown, IsOverlay(picture) ? mask_ : nullptr, encoding, scratch_, sink);
+  }
+
+  absl::Status Advances(std::span<const OutlinePair> pairs, double min_px, std::span<Advance> advances) override {
+    for (size_t i = 0; i < pairs.size(); ++i) advances[i] = cpu::AdvanceOf(pairs[i], min_px);
+    return absl::OkStatus();
+  }
+
+ private:
+  Chain AnalysisChain() {
+    if (!scene_.levelled()) return {frame_, 0, scene_.smoothing, workspace_.baseline()};
+    levelled_.Reserve(workspace_.levelled_format().bytes());
+    if (!std::exchange(has_levelled_, true)) cpu::Level(frame_, offset_, scene_.bar_denoise, levelled_.data<float>());
+    return {{workspace_.levelled_format(), levelled_.data()}, 0, scene_.smoothing, workspace_.baseline()};
+  }
+
+  void Stretch(const Chain& chain, std::optional<Range> range, Buffer& grey) const {
+    grey.Reserve(scene_.format.size.pixels());
+    cpu::StretchToGrey(chain, range ? *range : cpu::RangeOf(chain), grey.data());
+  }
+
+  CpuWorkspace& workspace_;
+  const Scene& scene_;
+  FrameView frame_;
+  Point offset_;
+  const BitMask* mask_ = nullptr;
+  bool has_levelled_ = false;
+  bool has_analysis_ = false;
+  Buffer frame_buffer_;
+  Buffer levelled_;
+  Buffer analysis_;
+  Buffer grey_;
+  cpu::PictureScratch scratch_;
+};
+
+absl::StatusOr<std::unique_ptr<Lane>> CpuWorkspace::NewLane() { return std::make_unique<CpuLane>(*this); }
+
+class Cpu : public Backend {
+ public:
+  std::string name() const override { return "cpu"; }
+  std::string device_name() const override { return hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()); }
+  absl::StatusOr<std::unique_ptr<Workspace>> NewWorkspace(Scene scene) override {
+    return std::make_unique<CpuWorkspace>(std::move(scene));
+  }
+};
+
+}  // namespace
+
+Backend& CpuBackend() {
+  static Cpu backend;
+  return backend;
+}
+
+}  // namespace swellgrid

@@ -1,0 +1,13 @@
+// Stands for this folder in a build without CUDA.
+
+#include "kernels/backend.h"
+
+namespace swellgrid {
+
+absl::StatusOr<std::unique_ptr<Backend>> OpenCudaBackend(int /*device*/) {
+  return absl::AbortedError("this swellgrid was built without CUDA");
+}
+
+std::string CudaArchitectures() { return ""; }
+
+}  // namespace swellgrid

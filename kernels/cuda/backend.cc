@@ -1,0 +1,43 @@
+#include "kernels/backend.h"
+
+#include "kernels/cuda/workspace.h"
+
+namespace swellgrid {
+namespace {
+
+class Cuda : public Backend {
+ public:
+  Cuda(int device, std::string name) : device_(device), name_(std::move(name)) {}
+
+  std::string name() const override { return "cuda"; }
+  std::string device_name() const override { return name_; }
+
+  absl::StatusOr<std::unique_ptr<Workspace>> NewWorkspace(Scene scene) override {
+    auto workspace = std::make_unique<cuda::CudaWorkspace>(device_, std::move(scene));
+    SG_RETURN_IF_ERROR(workspace->UploadRoi());
+    return workspace;
+  }
+
+ private:
+  const int device_;
+  const std::string name_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Backend>> OpenCudaBackend(int device) {
+  int driver = 0, count = 0;
+  SG_CUDA(cudaDriverGetVersion, &driver);
+  if (driver == 0) return absl::AbortedError("this machine has no NVIDIA driver");
+  SG_CUDA(cudaGetDeviceCount, &count);
+  if (device < 0 || device >= count) {
+    return absl::AbortedError(fmt::format("there is no GPU {}: this machine has {}, numbered from 0", device, count));
+  }
+  cudaDeviceProp properties{};
+  SG_CUDA(cudaGetDeviceProperties, &properties, device);
+  return std::make_unique<Cuda>(device, properties.name);
+}
+
+std::string CudaArchitectures() { return SWELLGRID_CUDA_ARCHITECTURES; }
+
+}  // namespace swellgrid

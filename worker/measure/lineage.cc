@@ -1,0 +1,195 @@
+#include "worker/measure/lineage.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <tuple>
+
+namespace swellgrid {
+namespace {
+
+Box Grown(Box box, int px) { return {box.x - px, box.y - px, box.width + 2 * px, box.height + 2 * px}; }
+
+bool Meet(Box a, Box b) { return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height; }
+
+// Finds the boxes near a box without trying them all, as a frame of many specks needs.
+class BoxGrid {
+ public:
+  BoxGrid(const std::vector<Component>& components, int cell_px) : cell_px_(cell_px) {
+    for (const Component& component : components) {
+      columns_ = std::max(columns_, (component.bounds.x + component.bounds.width) / cell_px + 1);
+      rows_ = std::max(rows_, (component.bounds.y + component.bounds.height) / cell_px + 1);
+    }
+    cells_.resize(static_cast<size_t>(rows_) * columns_);
+  }
+
+  void Add(int number, Box box) {
+    EachCell(box, [&](std::vector<int>& cell) { cell.push_back(number); });
+  }
+
+  std::vector<int> Near(Box box) {
+    std::vector<int> near;
+    EachCell(box, [&](const std::vector<int>& cell) { near.insert(near.end(), cell.begin(), cell.end()); });
+    std::sort(near.begin(), near.end());
+    near.erase(std::unique(near.begin(), near.end()), near.end());
+    return near;
+  }
+
+ private:
+  template <typename Visit>
+  void EachCell(Box box, Visit visit) {
+    const int last_row = std::min((box.y + box.height) / cell_px_, rows_ - 1);
+    const int last_column = std::min((box.x + box.width) / cell_px_, columns_ - 1);
+    for (int row = std::max(box.y, 0) / cell_px_; row <= last_row; ++row) {
+      for (int column = std::max(box.x, 0) / cell_px_; column <= last_column; ++column) visit(cells_[row * columns_ + column]);
+    }
+  }
+
+  int cell_px_;
+  int rows_ = 0;
+  int columns_ = 0;
+  std::vector<std::vector<int>> cells_;
+};
+
+// The least distance between the points of two contours, if it is at most `reach`; else something more than that.
+double ContourGap(const std::vector<Point>& a, Box a_bounds, const std::vector<Point>& b, Box b_bounds, int reach) {
+  const auto near = [reach](Point point, Box box) {
+    return Meet({static_cast<int>(point.x), static_cast<int>(point.y), 1, 1}, Grown(box, reach));
+  };
+  double least = std::numeric_limits<double>::infinity();
+  if (!Meet(Grown(a_bounds, reach), b_bounds)) return least;
+  std::vector<Point> of_a;
+  std::copy_if(a.begin(), a.end(), std::back_inserter(of_a), [&](Point point) { return near(point, b_bounds); });
+  for (const Point point : b) {
+    if (!near(point, a_bounds)) continue;
+    for (const Point other : of_a) {
+      const double dx = point.x - other.x, dy = point.y - other.y;
+      least = std::min(least, dx * dx + dy * dy);
+    }
+  }
+  return std::sqrt(least);
+}
+
+int WholePixels(double px) { return static_cast<int>(std::ceil(std::min<double>(px, 2 * kMaxFrameSide))); }
+
+}  // namespace
+
+// A track that a component might continue. The lowest is taken first.
+struct Tracker::Candidate {
+  double score;
+  int track;
+  int now;
+  int before;
+
+  bool operator<(const Candidate& other) const {
+    return std::tie(score, track, now) < std::tie(other.score, other.track, other.now);
+  }
+};
+
+int Tracker::StartTrack() {
+  tracks_.push_back({.id = static_cast<int>(tracks_.size()) + 1});
+  shapes_.emplace_back();
+  return tracks_.back().id - 1;
+}
+
+void Tracker::StartMerges(FrameIndex frame, const std::vector<Overlap>& overlaps) {
+  for (auto first = overlaps.begin(), end = first; first != overlaps.end(); first = end) {
+    end = std::find_if(first, overlaps.end(), [&](const Overlap& overlap) { return overlap.now != first->now; });
+    if (end - first < 2) continue;
+    Track& child = tracks_[assigned_[first->now] = StartTrack()];
+    for (auto overlap = first; overlap != end; ++overlap) {
+      Track& parent = tracks_[waiting_[overlap->before]];
+      parent.ending = Track::Ending::kMerged;
+      parent.merge_frame = frame;
+      parent.merged_into_id = child.id;
+      parent.child_ids.push_back(child.id);
+      child.parent_ids.push_back(parent.id);
+    }
+    std::sort(child.parent_ids.begin(), child.parent_ids.end());
+  }
+  for (int& track : waiting_) track = tracks_[track].ending == Track::Ending::kMerged ? -1 : track;
+}
+
+std::vector<Tracker::Candidate> Tracker::NearPairs(const FrameShapes& now) const {
+  const double max_centroid_px = kMaxCentroidDistanceMm * px_per_mm_, max_gap_px = kMaxBoundaryDistanceMm * px_per_mm_;
+  const int reach = WholePixels(max_centroid_px);
+  const std::vector<Component>& components = now.components.items;
+  BoxGrid grid(components, std::max(reach, 16));
+  for (int i = 0; i < components.size(); ++i) {
+    if (assigned_[i] < 0) grid.Add(i, components[i].bounds);
+  }
+  std::vector<Candidate> candidates;
+  for (int before = 0; before < waiting_.size(); ++before) {
+    if (waiting_[before] < 0) continue;
+    const Component& last = before_.components.items[before];
+    for (const int i : grid.Near(Grown(last.bounds, reach))) {
+      const Component& next = components[i];
+      double score = std::hypot(next.centroid_x - last.centroid_x, next.centroid_y - last.centroid_y);
+      if (score > max_centroid_px) {
+        const double gap = ContourGap(before_.shapes[before].contour, last.bounds, now.shapes[i].contour, next.bounds,
+                                      WholePixels(max_gap_px));
+        if (gap > max_gap_px) continue;
+        score = max_centroid_px + gap;
+      }
+      candidates.push_back({score, waiting_[before], i, before});
+    }
+  }
+  return candidates;
+}
+
+void Tracker::Continue(std::vector<Candidate> candidates) {
+  std::sort(candidates.begin(), candidates.end());
+  for (const Candidate& pair : candidates) {
+    if (waiting_[pair.before] >= 0 && assigned_[pair.now] < 0) assigned_[pair.now] = std::exchange(waiting_[pair.before], -1);
+  }
+}
+
+void Tracker::Add(FrameIndex frame, FrameShapes now) {
+  assigned_.assign(now.shapes.size(), -1);
+  const std::vector<Overlap> overlaps = FindOverlaps(before_.components, now.components);
+  StartMerges(frame, overlaps);
+  std::vector<Candidate> overlapping;
+  overlapping.reserve(overlaps.size());
+  for (const Overlap& overlap : overlaps) {
+    overlapping.push_back({-static_cast<double>(overlap.px), waiting_[overlap.before], overlap.now, overlap.before});
+  }
+  Continue(std::move(overlapping));
+  Continue(NearPairs(now));
+  for (const int track : waiting_) {
+    if (track >= 0) tracks_[track].ending = Track::Ending::kEnded;
+  }
+  for (int i = 0; i < assigned_.size(); ++i) {
+    if (assigned_[i] < 0) assigned_[i] = StartTrack();
+    const Component& component = now.components.items[i];
+    tracks_[assigned_[i]].points.push_back({frame, component.area_px, now.shapes[i].area_in_roi_px, component.centroid_x,
+                                            component.centroid_y, component.bounds});
+    shapes_[assigned_[i]].push_back({i, now.shapes[i].outline});
+  }
+  waiting_ = assigned_;
+  before_ = std::move(now);
+}
+
+TrackedEvent Tracker::Finish() && {
+  TrackedEvent event;
+  Lineage& lineage = event.lineage;
+  lineage.raw_track_count = static_cast<int>(tracks_.size());
+  lineage.min_area_px = static_cast<int64_t>(std::min(std::ceil(kMinTrackAreaMm2 * (px_per_mm_ * px_per_mm_)), 1e18));
+  std::vector<bool> noise(tracks_.size() + 1);
+  for (const Track& track : tracks_) noise[track.id] = track.points.size() == 1 && track.points[0].area_px < lineage.min_area_px;
+  const auto is_noise = [&](int id) -> bool { return noise[id]; };
+
+  DisjointSets families(noise.size());
+  for (Track& track : tracks_) {
+    if (noise[track.id]) continue;
+    std::erase_if(track.parent_ids, is_noise);
+    std::erase_if(track.child_ids, is_noise);
+    if (track.merged_into_id && noise[*track.merged_into_id]) track.merged_into_id.reset();
+    for (const int parent : track.parent_ids) families.Join(parent, track.id);
+    event.shapes.push_back(std::move(shapes_[track.id - 1]));
+    lineage.tracks.push_back(std::move(track));
+  }
+  for (Track& track : lineage.tracks) track.root_id = families.Lowest(track.id);
+  return event;
+}
+
+}  // namespace swellgrid

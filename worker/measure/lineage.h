@@ -1,0 +1,55 @@
+// Follows the components of an event's masks from frame to frame. docs/measurements.md has the rules.
+
+#ifndef SWELLGRID_WORKER_MEASURE_LINEAGE_H_
+#define SWELLGRID_WORKER_MEASURE_LINEAGE_H_
+
+#include <vector>
+
+#include "core/export/measurements.h"
+#include "worker/measure/shapes.h"
+
+namespace swellgrid {
+
+struct TrackedShape {
+  // Its place among the components of its frame.
+  int component = 0;
+  OutlineRef outline;
+};
+
+struct TrackedEvent {
+  Lineage lineage;
+  // One for each point of each of the lineage's tracks.
+  std::vector<std::vector<TrackedShape>> shapes;
+};
+
+class Tracker {
+ public:
+  explicit Tracker(double px_per_mm) : px_per_mm_(px_per_mm) {}
+
+  // Frames come in order, with none left out.
+  void Add(FrameIndex frame, FrameShapes now);
+  // Drops the noise and finds the roots. The points have no speeds yet.
+  TrackedEvent Finish() &&;
+
+ private:
+  struct Candidate;
+
+  int StartTrack();
+  void StartMerges(FrameIndex frame, const std::vector<Overlap>& overlaps);
+  std::vector<Candidate> NearPairs(const FrameShapes& now) const;
+  void Continue(std::vector<Candidate> candidates);
+
+  const double px_per_mm_;
+  // All that were ever born; a track's place is its id less one.
+  std::vector<Track> tracks_;
+  std::vector<std::vector<TrackedShape>> shapes_;
+  FrameShapes before_;
+  // The place of each component's track, or -1: in the frame before while the track is still to be continued, and
+  // in this frame once the component has one.
+  std::vector<int> waiting_;
+  std::vector<int> assigned_;
+};
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_WORKER_MEASURE_LINEAGE_H_

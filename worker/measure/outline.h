@@ -1,0 +1,45 @@
+#ifndef SWELLGRID_WORKER_MEASURE_OUTLINE_H_
+#define SWELLGRID_WORKER_MEASURE_OUTLINE_H_
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/base/bit_mask.h"
+
+namespace swellgrid {
+
+// The outer contour of the component whose first run is `first`: the points, in the order, that cv::findContours gives
+// with CHAIN_APPROX_NONE. It takes time by the contour's length, not by the frame's size.
+std::vector<Point> TraceContour(const BitMask& mask, PixelRun first);
+
+double PolygonArea(std::span<const Point> points);
+
+// A smoothed contour. A long one is kept as its Fourier coefficients, so that all of an event's fit in little memory.
+class Outline {
+ public:
+  // Null for a contour of under three points.
+  static std::shared_ptr<const Outline> Of(std::span<const Point> contour);
+
+  explicit Outline(std::span<const Point> contour);
+
+  std::vector<Point> Points() const;
+
+ private:
+  // x and y at point j are the sums over k of their `cos` × cos(2πjk/count) and `sin` × sin(2πjk/count).
+  struct Harmonic {
+    double x_cos, x_sin, y_cos, y_sin;
+  };
+
+  int count_;
+  // One or the other.
+  std::vector<Point> points_;
+  std::vector<Harmonic> harmonics_;
+};
+
+// Null where a frame has none.
+using OutlineRef = std::shared_ptr<const Outline>;
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_WORKER_MEASURE_OUTLINE_H_

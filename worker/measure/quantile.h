@@ -1,0 +1,23 @@
+#ifndef SWELLGRID_WORKER_MEASURE_QUANTILE_H_
+#define SWELLGRID_WORKER_MEASURE_QUANTILE_H_
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace swellgrid {
+
+// The value at `fraction` of the way through `values` in sorted order, interpolated linearly, as NumPy has it.
+// It reorders them. They are not empty and hold no NaN.
+template <typename T>
+double Quantile(std::span<T> values, double fraction) {
+  const double place = fraction * static_cast<double>(values.size() - 1), below = std::floor(place);
+  const auto lower = values.begin() + static_cast<ptrdiff_t>(below);
+  std::nth_element(values.begin(), lower, values.end());
+  if (place == below) return *lower;
+  return std::lerp(double{*lower}, double{*std::min_element(lower + 1, values.end())}, place - below);
+}
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_WORKER_MEASURE_QUANTILE_H_

@@ -1,0 +1,66 @@
+#include "worker/measure/shapes.h"
+
+#include <utility>
+
+namespace swellgrid {
+namespace {
+
+// Picks the contour of largest area. OpenCV lists contours from the last in raster order, and the first of equals wins.
+struct Largest {
+  std::pair<double, int> rank = {-1, 0};
+  int component = -1;
+
+  void Offer(int candidate, const Components& components, double area) {
+    const std::pair offered(area, components.items[candidate].first_run);
+    if (offered < rank) return;
+    rank = offered;
+    component = candidate;
+  }
+};
+
+std::vector<Point> ContourOf(const BitMask& mask, const Components& components, int component) {
+  return TraceContour(mask, components.runs[components.items[component].first_run]);
+}
+
+}  // namespace
+
+OutlineRef FrameShapes::ComposedOutline() const {
+  Largest largest;
+  for (int i = 0; i < shapes.size(); ++i) largest.Offer(i, components, PolygonArea(shapes[i].contour));
+  return shapes.empty() ? nullptr : Outline::Of(shapes[largest.component].contour);
+}
+
+FrameShapes FindShapes(const ComposedMask& mask, bool outline_each) {
+  FrameShapes found{.components = FindComponents(mask.composed)};
+  found.shapes.resize(found.components.items.size());
+  for (int i = 0; i < found.shapes.size(); ++i) found.shapes[i].contour = ContourOf(mask.composed, found.components, i);
+
+  // The ROI cuts a shape into pieces, each of them a component of the measured mask.
+  const bool cut = mask.measured_px != mask.composed_px;
+  const Components cut_pieces = cut ? FindComponents(mask.measured) : Components();
+  const Components& pieces = cut ? cut_pieces : found.components;
+  std::vector<std::vector<Point>> cut_contours(pieces.items.size());
+  std::vector<Largest> largest_of_shape(found.shapes.size());
+  Largest largest;
+  const auto contour_of = [&](int piece, int shape) -> const std::vector<Point>& {
+    return cut_contours[piece].empty() ? found.shapes[shape].contour : cut_contours[piece];
+  };
+  for (int piece = 0; piece < pieces.items.size(); ++piece) {
+    const int shape = cut ? found.components.Holding(pieces.runs[pieces.items[piece].first_run]) : piece;
+    const int64_t area_px = pieces.items[piece].area_px;
+    found.shapes[shape].area_in_roi_px += area_px;
+    if (area_px != found.components.items[shape].area_px) cut_contours[piece] = ContourOf(mask.measured, pieces, piece);
+    const double area = PolygonArea(contour_of(piece, shape));
+    largest_of_shape[shape].Offer(piece, pieces, area);
+    largest.Offer(piece, pieces, area);
+  }
+  for (int shape = 0; shape < found.shapes.size(); ++shape) {
+    const int piece = largest_of_shape[shape].component;
+    if (piece < 0 || (!outline_each && piece != largest.component)) continue;
+    found.shapes[shape].outline = Outline::Of(contour_of(piece, shape));
+    if (piece == largest.component) found.outline = found.shapes[shape].outline;
+  }
+  return found;
+}
+
+}  // namespace swellgrid

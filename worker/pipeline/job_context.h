@@ -1,0 +1,37 @@
+#ifndef SWELLGRID_WORKER_PIPELINE_JOB_CONTEXT_H_
+#define SWELLGRID_WORKER_PIPELINE_JOB_CONTEXT_H_
+
+#include <memory>
+
+#include "core/export/outputs.h"
+#include "core/export/staged_folder.h"
+#include "core/project/project.h"
+#include "worker/engine.h"
+#include "worker/pipeline/frame_loader.h"
+#include "worker/pipeline/lane_pool.h"
+#include "worker/pipeline/stage_clock.h"
+
+namespace swellgrid {
+
+// What the passes over one event share.
+struct JobContext {
+  const v1::Job& job;
+  OutputSet outputs;
+  const Project& project;
+  const Event& event;
+  // Null where the event has none.
+  std::shared_ptr<const BitMask> roi;
+  Box roi_bounds;
+
+  FrameLoader& frames;
+  LanePool& lanes;
+  StagedFolder& folder;
+  StageClock& clock;
+  JobControl& control;
+
+  Size size() const { return frames.format().size; }
+};
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_WORKER_PIPELINE_JOB_CONTEXT_H_

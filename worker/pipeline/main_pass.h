@@ -1,0 +1,30 @@
+// The one pass over an event's baseline and event frames. Each frame is read once, and its measurements and images
+// are made while it is in cache.
+
+#ifndef SWELLGRID_WORKER_PIPELINE_MAIN_PASS_H_
+#define SWELLGRID_WORKER_PIPELINE_MAIN_PASS_H_
+
+#include <optional>
+#include <vector>
+
+#include "core/export/measurements.h"
+#include "worker/measure/lineage.h"
+#include "worker/pipeline/analysis_setup.h"
+#include "worker/pipeline/job_context.h"
+
+namespace swellgrid {
+
+struct PassResults {
+  // All but the speeds and the lineage.
+  Measurements measurements;
+  // By event frame: of the measured masks and, for a contour map, of the composed ones.
+  std::vector<OutlineRef> outlines;
+  std::vector<OutlineRef> composed_outlines;
+  std::optional<TrackedEvent> tracks;
+};
+
+absl::StatusOr<PassResults> RunMainPass(const JobContext& context, const AnalysisSetup& analysis);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_WORKER_PIPELINE_MAIN_PASS_H_
