@@ -20,13 +20,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 // Converts whole vectors of pixels, and says how many pixels that was. Takes planes, or 3 or 4 interleaved
 // samples.
 template <typename T, size_t kStep>
-size_t LumaOfVectors(const T* samples, ptrdiff_t channel_step, size_t pixels, T* grey) {
-  const hn::ScalableTag<float> floats;
-  const hn::Rebind<int32_t, decltype(floats)> ints;
-  const hn::Rebind<T, decltype(floats)> narrow;
-  const size_t lanes = hn::Lanes(floats);
+size_t LumaOfVectors([[maybe_unused]] const T* samples, [[maybe_unused]] ptrdiff_t channel_step,
+                     [[maybe_unused]] size_t pixels, [[maybe_unused]] T* grey) {
   size_t i = 0;
-  for (; i + lanes <= pixels; i += lanes) {
+#if HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<T> narrow;
+  const hn::Repartition<int32_t, decltype(narrow)> ints;
+  const hn::Repartition<float, decltype(narrow)> floats;
+  for (; i + hn::Lanes(narrow) <= pixels; i += hn::Lanes(narrow)) {
     hn::Vec<decltype(narrow)> red, green, blue;
     if constexpr (kStep == 1) {
       red = hn::LoadU(narrow, samples + i);
@@ -39,11 +40,23 @@ size_t LumaOfVectors(const T* samples, ptrdiff_t channel_step, size_t pixels, T*
       hn::LoadInterleaved4(narrow, samples + 4 * i, red, green, blue, alpha);
     }
     if (channel_step < 0) std::swap(red, blue);
-    const auto r = hn::Mul(hn::ConvertTo(floats, hn::PromoteTo(ints, red)), hn::Set(floats, 0.299F));
-    const auto g = hn::Mul(hn::ConvertTo(floats, hn::PromoteTo(ints, green)), hn::Set(floats, 0.587F));
-    const auto b = hn::Mul(hn::ConvertTo(floats, hn::PromoteTo(ints, blue)), hn::Set(floats, 0.114F));
-    hn::StoreU(hn::DemoteTo(narrow, hn::ConvertTo(ints, hn::Add(hn::Add(r, g), b))), narrow, grey + i);
+    // Each 32-bit lane holds several pixels. Shifting them out and back in spares all shuffles.
+    auto packed = hn::Zero(ints);
+#pragma GCC unroll 4
+    for (int shift = 0; shift < 32; shift += 8 * sizeof(T)) {
+      const auto mask = hn::Set(ints, std::numeric_limits<T>::max());
+      const auto r = hn::ConvertTo(floats, hn::And(hn::ShiftRightSame(hn::BitCast(ints, red), shift), mask));
+      const auto g =
+          hn::ConvertTo(floats, hn::And(hn::ShiftRightSame(hn::BitCast(ints, green), shift), mask));
+      const auto b = hn::ConvertTo(floats, hn::And(hn::ShiftRightSame(hn::BitCast(ints, blue), shift), mask));
+      const auto luma =
+          hn::Add(hn::Add(hn::Mul(r, hn::Set(floats, 0.299F)), hn::Mul(g, hn::Set(floats, 0.587F))),
+                  hn::Mul(b, hn::Set(floats, 0.114F)));
+      packed = hn::Or(packed, hn::ShiftLeftSame(hn::ConvertTo(ints, luma), shift));
+    }
+    hn::StoreU(hn::BitCast(narrow, packed), narrow, grey + i);
   }
+#endif
   return i;
 }
 
