@@ -4,6 +4,7 @@
 #include "core/base/json.h"
 #include "core/project/python_json.h"
 #include "core/project/safe_name.h"
+#include "core/project/size_limits.h"
 
 namespace swellgrid {
 namespace {
@@ -93,7 +94,9 @@ absl::StatusOr<EventMarks> ReadMarks(const Project& project, const StoredEvent& 
 
   SG_ASSIGN_OR_RETURN(const std::string prompts_entry, EntryAt(sidecar, "prompts_ref"));
   if (prompts_entry.empty()) return marks;
-  SG_ASSIGN_OR_RETURN(const Json document, ReadJson(project.archive(), prompts_entry));
+  SG_ASSIGN_OR_RETURN(const Json document, ReadJson(project.archive(), prompts_entry,
+                                                    {{"polygon", kMaxVertices, "vertices"},
+                                                     {"vertices", kMaxVertices, "vertices"}}));
   FrameOrigin usual = origins.event;
   if (!InReferenceLayout(document))
     usual = marks.masks ? marks.masks_origin : DraftOrigin(project, sidecar, origins);

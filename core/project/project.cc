@@ -102,7 +102,9 @@ absl::StatusOr<std::shared_ptr<const Project>> Project::Open(FileSystem& files, 
 absl::Status Project::Load() {
   if (!archive_->Find("manifest.json"))
     return BadInput("it has no manifest.json, so it is not a project of Swell's");
-  SG_ASSIGN_OR_RETURN(const Json manifest, ReadJson(*archive_, "manifest.json"));
+  SG_ASSIGN_OR_RETURN(const Json manifest, ReadJson(*archive_, "manifest.json",
+                                                    {{"roi_points", kMaxVertices, "vertices"},
+                                                     {"roi_polygons", kMaxVertices, "vertices"}}));
   SG_RETURN_IF_ERROR(Within("manifest.json", CheckManifest(manifest)));
   SG_ASSIGN_OR_RETURN(const Json stack, ReadJson(*archive_, "stack.json"));
   SG_ASSIGN_OR_RETURN(stack_, Within("stack.json", ParseStack(stack)));

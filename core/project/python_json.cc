@@ -66,6 +66,8 @@ void Standardise(std::string& text) {
 // it adds.
 class Builder : public Json::json_sax_t {
  public:
+  explicit Builder(ListLimits limits) : limits_(limits) {}
+
   Json& root() { return root_; }
   const absl::Status& status() const { return status_; }
 
@@ -80,10 +82,17 @@ class Builder : public Json::json_sax_t {
   bool string(std::string& value) override { return Add(value); }
   bool binary(Json::binary_t& /*value*/) override { return false; }
 
-  bool start_array(size_t /*size*/) override { return Nest(); }
+  bool start_array(size_t /*size*/) override {
+    const auto object =
+        std::find_if(open_.rbegin(), open_.rend(), [](const Level& level) { return !level.keys.empty(); });
+    const std::string_view key = object == open_.rend() ? std::string_view() : object->keys.back();
+    const auto limit =
+        std::find_if(limits_.begin(), limits_.end(), [&](const ListLimit& one) { return one.key == key; });
+    return Nest(limit == limits_.end() ? nullptr : &*limit);
+  }
   bool end_array() override { return Add(Unnest().values); }
 
-  bool start_object(size_t /*size*/) override { return Nest(); }
+  bool start_object(size_t /*size*/) override { return Nest(nullptr); }
   bool key(std::string& key) override {
     open_.back().keys.push_back(key);
     return true;
@@ -111,16 +120,20 @@ class Builder : public Json::json_sax_t {
 
  private:
   struct Level {
+    const ListLimit* limit = nullptr;
     std::vector<std::string> keys;
     Json::array_t values;
   };
 
   bool Add(Json value) {
     (open_.empty() ? root_ : open_.back().values.emplace_back()) = std::move(value);
-    return true;
+    const ListLimit* limit = open_.empty() ? nullptr : open_.back().limit;
+    if (limit == nullptr || open_.back().values.size() <= limit->length) return true;
+    status_ = BadInput("it lists too many {}: the limit is {}", limit->items, limit->length);
+    return false;
   }
-  bool Nest() {
-    open_.emplace_back();
+  bool Nest(const ListLimit* limit) {
+    open_.push_back({limit});
     if (open_.size() > kMaxJsonDepth)
       status_ = BadInput("it is nested deeper than the limit of {}", kMaxJsonDepth);
     return status_.ok();
@@ -131,6 +144,7 @@ class Builder : public Json::json_sax_t {
     return level;
   }
 
+  const std::vector<ListLimit> limits_;
   std::vector<Level> open_;
   Json root_;
   absl::Status status_;
@@ -162,9 +176,9 @@ void AppendText(const Json& value, const std::string& new_line, std::string& tex
 
 }  // namespace
 
-absl::StatusOr<Json> ParsePythonJson(std::string text) {
+absl::StatusOr<Json> ParsePythonJson(std::string text, ListLimits limits) {
   Standardise(text);
-  Builder builder;
+  Builder builder(limits);
   if (!Json::sax_parse(text, &builder)) return builder.status();
   return absl::StatusOr<Json>(absl::in_place, std::move(builder.root()));
 }
@@ -188,9 +202,9 @@ absl::StatusOr<std::string> ReadJsonText(const Archive& archive, std::string_vie
   return text;
 }
 
-absl::StatusOr<Json> ReadJson(const Archive& archive, std::string_view entry) {
+absl::StatusOr<Json> ReadJson(const Archive& archive, std::string_view entry, ListLimits limits) {
   SG_ASSIGN_OR_RETURN(std::string text, ReadJsonText(archive, entry));
-  return Within(entry, ParsePythonJson(std::move(text)));
+  return Within(entry, ParsePythonJson(std::move(text), limits));
 }
 
 const Json& Member(const Json& object, std::string_view key) { return Member(object, Spellings{key}); }

@@ -16,14 +16,25 @@ namespace swellgrid {
 
 class Archive;
 
+// Stops the parser at a list that is too long, before it fills the memory.
+struct ListLimit {
+  // The nearest key above the list; empty for one with no key above it.
+  std::string_view key;
+  size_t length = 0;
+  // For the message: `vertices`.
+  std::string_view items;
+};
+
+using ListLimits = std::initializer_list<ListLimit>;
+
 // In time linear in the text. A byte-order mark is skipped, and the last of repeated keys counts.
-absl::StatusOr<Json> ParsePythonJson(std::string text);
+absl::StatusOr<Json> ParsePythonJson(std::string text, ListLimits limits = {});
 // Indented ASCII that Python reads back as `value`.
 std::string PythonJsonText(const Json& value);
 
 // An entry's text, and its value. Errors name the entry.
 absl::StatusOr<std::string> ReadJsonText(const Archive& archive, std::string_view entry);
-absl::StatusOr<Json> ReadJson(const Archive& archive, std::string_view entry);
+absl::StatusOr<Json> ReadJson(const Archive& archive, std::string_view entry, ListLimits limits = {});
 
 // The spellings of one key, the current one first.
 using Spellings = std::initializer_list<std::string_view>;

@@ -17,13 +17,15 @@ absl::Status Fill(std::string_view key, const Json& vertices, BitMask& mask) {
 
 std::string MaskEntry(const Json& settings) { return AsString(Member(settings, "roi_mask_ref")); }
 
-}  // namespace
-
-bool StoredRoi::IsSet(const Json& settings) {
+bool HasOutline(const Json& settings) {
   const Json& polygons = Member(settings, "roi_polygons");
-  return !MaskEntry(settings).empty() || !Member(settings, "roi_points").empty() ||
+  return !Member(settings, "roi_points").empty() ||
          std::any_of(polygons.begin(), polygons.end(), [](const Json& polygon) { return !polygon.empty(); });
 }
+
+}  // namespace
+
+bool StoredRoi::IsSet(const Json& settings) { return !MaskEntry(settings).empty() || HasOutline(settings); }
 
 StoredRoi::StoredRoi(const Archive& archive, const Json& settings, Size frame, bool shared)
     : archive_(archive), settings_(std::make_shared<Json>(settings)), frame_(frame), shared_(shared) {}
@@ -39,6 +41,11 @@ absl::StatusOr<DecodedRoi> StoredRoi::Decode() const {
 absl::Status StoredRoi::ReadMask(BitMask& mask, std::vector<std::string>& notices) const {
   const std::string entry = MaskEntry(*settings_);
   if (entry.empty()) return absl::OkStatus();
+  if (shared_ && !archive_.Find(entry) && HasOutline(*settings_)) {
+    notices.push_back(
+        fmt::format("the ROI is filled from its outline, since {} is missing from the project", entry));
+    return absl::OkStatus();
+  }
   SG_ASSIGN_OR_RETURN(const auto array, MaskArray::Open(archive_, entry, 2));
   if (array->size() != frame_) {
     notices.push_back(fmt::format("its stored ROI mask is not used: it is {}, frames are {}",

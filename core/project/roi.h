@@ -27,7 +27,8 @@ class StoredRoi {
   // Whether an event's settings replace the project's ROI.
   static bool IsSet(const Json& settings);
 
-  // One that is `shared` by events is kept once it is decoded. The archive must outlive it.
+  // The project's, which events share, is kept once it is decoded, and its outline stands in for a missing
+  // mask. The archive must outlive it.
   StoredRoi(const Archive& archive, const Json& settings, Size frame, bool shared);
 
   absl::StatusOr<DecodedRoi> Decode() const;

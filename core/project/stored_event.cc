@@ -51,6 +51,7 @@ absl::Status ReadFlags(const Json& flags, const Overrides& overrides, StoredEven
                       IntegerAt(flags, {"analysis_scope_start_idx"}, std::max(0, start - own_baseline)));
   SG_ASSIGN_OR_RETURN(const int last,
                       IntegerAt(flags, {"analysis_scope_end_idx"}, event.frames.last.value()));
+  if (first < 0) return BadInput("its scope starts at frame {}, before the stack does", first);
   stored.scope = {FrameIndex(first), FrameIndex(last)};
   return ReadProcessing(Member(flags, "analysis_processing"), event.processing);
 }
@@ -142,10 +143,10 @@ void GiveOutFolders(const Path& project, std::vector<StoredEvent>& events) {
 }  // namespace
 
 absl::StatusOr<std::vector<StoredEvent>> ReadEvents(const Project& project, const Json& defaults) {
-  SG_ASSIGN_OR_RETURN(const Json rows, ReadJson(project.archive(), "events.json"));
+  SG_ASSIGN_OR_RETURN(const Json rows,
+                      ReadJson(project.archive(), "events.json", {{"", kMaxEvents, "events"}}));
   if (!rows.is_array() && !rows.is_null()) return BadInput("events.json: it is {}, not a list", Shown(rows));
-  if (rows.size() > kMaxEvents)
-    return BadInput("it has {} events, and the limit is {}", rows.size(), kMaxEvents);
+
   std::vector<StoredEvent> events = ReadRows(rows, project);
   SG_RETURN_IF_ERROR(AttachSidecar(project, defaults, events));
   std::sort(events.begin(), events.end(), [](const StoredEvent& a, const StoredEvent& b) {

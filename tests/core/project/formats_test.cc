@@ -96,7 +96,7 @@ TEST_F(ZipTest, HoldsMoreEntriesThanSixteenBitsCount) {
 
 TEST_F(ZipTest, ThreadsReadEntriesSideBySide) {
   ZipEntries entries;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same bytes every time.
   for (const char* name : {"a", "b", "c", "d"}) {
     std::generate_n(std::back_inserter(entries[name]), 300'000, [&] { return static_cast<char>(random()); });
   }

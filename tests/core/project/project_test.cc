@@ -272,6 +272,14 @@ TEST_F(ProjectTest, TheRoiIsTheMaskElseThePolygonsElseThePoints) {
   EXPECT_EQ(RoiArea(), 6);
 }
 
+TEST_F(ProjectTest, AMissingRoiMaskNeverBecomesTheWholeFrame) {
+  draft_.SetDefaults(R"("roi_mask_ref": "gone.npz")");
+  EXPECT_EQ(ErrorOf(Check()), "gone.npz: it is missing from the project");
+  draft_.SetDefaults(fmt::format(R"("roi_mask_ref": "gone.npz", "roi_points": {})", kSquare));
+  EXPECT_THAT(Must(Check()), ElementsAre(HasSubstr("gone.npz is missing")));
+  EXPECT_EQ(RoiArea(), 6);
+}
+
 TEST_F(ProjectTest, EventsShareTheProjectsRoi) {
   draft_.SetDefaults(fmt::format(R"("roi_points": {})", kSquare));
   draft_["events.json"] =
