@@ -8,9 +8,17 @@
 #include "worker/pipeline/frame_images.h"
 #include "worker/pipeline/main_pass.h"
 #include "worker/pipeline/shifts.h"
+#include "worker/science/science.h"
 
 namespace swellgrid {
 namespace {
+
+// An attempt on a GPU that failed may have left files.
+absl::Status EmptyFolder(FileSystem& files, const Path& folder) {
+  SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, files.List(folder));
+  for (const std::string& name : names) SG_RETURN_IF_ERROR(files.RemoveTree(folder / name));
+  return absl::OkStatus();
+}
 
 // The event, if it is still as it was at admission.
 absl::StatusOr<const Event*> PinnedEvent(const v1::Job& job, const Project& project) {
@@ -24,24 +32,34 @@ absl::StatusOr<const Event*> PinnedEvent(const v1::Job& job, const Project& proj
 absl::StatusOr<std::vector<std::string>> NoticesOf(const JobContext& context) {
   SG_ASSIGN_OR_RETURN(std::vector<std::string> notices, context.project.CheckEvent(context.event));
   const OutputChoice choice{context.outputs, OutputSet::Of(context.job.required())};
-  SG_ASSIGN_OR_RETURN(const auto of_calibration, CalibrationNotices(context.event, context.roi != nullptr, choice));
+  SG_ASSIGN_OR_RETURN(const auto of_calibration,
+                      CalibrationNotices(context.event, context.roi != nullptr, choice));
   notices.insert(notices.end(), of_calibration.begin(), of_calibration.end());
   return notices;
 }
 
 // What follows from the main pass, but for the contour map.
-absl::StatusOr<v1::EventFigures> Conclude(const JobContext& context, PassResults& pass, EventResults& results) {
+absl::StatusOr<v1::EventFigures> Conclude(const JobContext& context, PassResults& pass,
+                                          EventResults& results) {
   Measurements& measurements = results.measurements = std::move(pass.measurements);
   TrackedEvent* tracks = pass.tracks ? &*pass.tracks : nullptr;
   measurements.speeds.um_per_sec.assign(pass.outlines.size(), kEmpty);
   if (MeasuredFor(context.outputs).HasAny({v1::OUTPUT_SPEED, v1::OUTPUT_AREA, v1::OUTPUT_LINEAGE})) {
-    SG_ASSIGN_OR_RETURN(measurements.speeds, MeasureSpeeds(context.event, context.job.settings(), pass.outlines, tracks,
-                                                           ShiftsOn(context.lanes, context.clock)));
+    SG_ASSIGN_OR_RETURN(measurements.speeds,
+                        MeasureSpeeds(context.event, context.job.settings(), pass.outlines, tracks,
+                                      ShiftsOn(context.lanes, context.clock)));
   }
   if (tracks != nullptr) {
-    if (context.outputs.Has(v1::OUTPUT_LINEAGE_IMAGES)) SG_RETURN_IF_ERROR(WriteLineageImages(context, *tracks));
+    if (context.outputs.Has(v1::OUTPUT_LINEAGE_IMAGES))
+      SG_RETURN_IF_ERROR(WriteLineageImages(context, *tracks));
     measurements.lineage = std::move(tracks->lineage);
     pass.tracks.reset();
+  }
+  {
+    const auto measuring = context.clock.Time(Stage::kMeasure);
+    results.findings.small_frames = std::move(pass.small_frames);
+    SG_RETURN_IF_ERROR(AddFindings(context.files, context.job, context.project, context.event, measurements,
+                                   results.findings));
   }
   const auto timer = context.clock.Time(Stage::kTables);
   return WriteEventFiles(results, context.folder);
@@ -84,22 +102,30 @@ absl::StatusOr<v1::JobResult> Export(const JobContext& context, uint64_t band_by
 
 absl::StatusOr<v1::JobResult> RunEventJob(const v1::Job& job, const Project& project, FileSystem& files,
                                           Backend& backend, JobBudget budget, JobControl& control) {
+  SG_RETURN_IF_ERROR(EmptyFolder(files, job.staging_path()));
+  control.frames_done = 0;
   SG_ASSIGN_OR_RETURN(const Event* event, PinnedEvent(job, project));
   SG_ASSIGN_OR_RETURN(const auto roi, project.Roi(*event));
   SG_ASSIGN_OR_RETURN(const auto stack, Stack::Open(files, job.frames(), job.settings().channel()));
   const FrameFormat format = stack->format();
   if (format.size != project.stack().size) {
-    return BadInput("frames are {}, the project's are {}", ToString(format.size), ToString(project.stack().size));
+    return BadInput("frames are {}, the project's are {}", ToString(format.size),
+                    ToString(project.stack().size));
   }
   const Processing& processing = event->processing;
-  SG_ASSIGN_OR_RETURN(const auto workspace, backend.NewWorkspace({format, roi, processing.horizontal_bar_denoise,
-                                                                  processing.smoothing, processing.stabilization}));
+  SG_ASSIGN_OR_RETURN(const auto workspace,
+                      backend.NewWorkspace({format, roi, processing.horizontal_bar_denoise,
+                                            processing.smoothing, processing.stabilization}));
   StageClock clock;
   FrameLoader frames(*stack, budget.kept_frame_bytes, clock);
   LanePool lanes(*workspace, control, budget.width);
   StagedFolder folder(files, job.staging_path(), job.flush());
-  const JobContext context{job,    OutputSet::Of(job.outputs()), project, *event, roi, roi ? roi->Bounds() : Box(),
-                           frames, lanes, folder, clock, control};
+  const JobContext context{job,     OutputSet::Of(job.outputs()),
+                           project, *event,
+                           roi,     roi ? roi->Bounds() : Box(),
+                           files,   frames,
+                           lanes,   folder,
+                           clock,   control};
   SG_ASSIGN_OR_RETURN(v1::JobResult result, Export(context, budget.band_bytes));
   clock.Report(result);
   result.set_backend(backend.name());

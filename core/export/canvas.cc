@@ -176,15 +176,25 @@ double Canvas::WidthOf(std::string_view text, double size_px) {
   return LayOut(cairo_.get(), CodePoints(text), size_px).back().x;
 }
 
-absl::StatusOr<std::string> Canvas::Png() const {
+absl::StatusOr<Buffer> Canvas::Rgb(Box part) const {
   if (const cairo_status_t status = cairo_status(cairo_.get()); status != CAIRO_STATUS_SUCCESS) {
     return absl::InternalError(fmt::format("cannot draw a picture: {}", cairo_status_to_string(status)));
   }
-  const Buffer rgb(3 * size_.pixels());
-  // As one row, which OpenCV does not split among threads: the pictures are already drawn side by side.
-  cv::Mat converted(1, size_.pixels(), CV_8UC3, rgb.data());
-  cv::cvtColor(cv::Mat(1, size_.pixels(), CV_8UC4, pixels_.data()), converted, cv::COLOR_BGRA2RGB);
+  const cv::Mat whole(size_.height, size_.width, CV_8UC4, pixels_.data());
+  Buffer rgb(3 * Size{part.height, part.width}.pixels());
+  cv::Mat converted(part.height, part.width, CV_8UC3, rgb.data());
+  cv::cvtColor(whole(cv::Rect(part.x, part.y, part.width, part.height)), converted, cv::COLOR_BGRA2RGB);
+  return rgb;
+}
+
+absl::StatusOr<std::string> Canvas::Png() const {
+  SG_ASSIGN_OR_RETURN(const Buffer rgb, Rgb({0, 0, size_.width, size_.height}));
   return EncodePng({.format = {size_}, .channels = 3}, rgb.data());
+}
+
+absl::StatusOr<std::string> Canvas::Jpeg(Box part, int quality) const {
+  SG_ASSIGN_OR_RETURN(const Buffer rgb, Rgb(part));
+  return EncodeJpeg({.format = {{part.height, part.width}}, .channels = 3}, rgb.data(), quality);
 }
 
 }  // namespace swellgrid

@@ -64,8 +64,11 @@ class Canvas {
   double WidthOf(std::string_view text, double size_px);
 
   absl::StatusOr<std::string> Png() const;
+  absl::StatusOr<std::string> Jpeg(Box part, int quality) const;
 
  private:
+  absl::StatusOr<Buffer> Rgb(Box part) const;
+
   Size size_;
   Buffer pixels_;
   std::unique_ptr<_cairo, void (*)(_cairo*)> cairo_;

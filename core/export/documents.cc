@@ -30,6 +30,13 @@ Json Stored(const Calibration& calibration, const char* key) {
 
 Json JsonOf(double value) { return std::isfinite(value) ? Json(value) : Json(); }
 
+Json JsonOfCell(const Cell& cell) {
+  if (const auto* count = std::get_if<int64_t>(&cell)) return *count;
+  if (const auto* value = std::get_if<double>(&cell)) return JsonOf(*value);
+  if (const auto* text = std::get_if<std::string>(&cell)) return *text;
+  return nullptr;
+}
+
 Cell CellOfJson(const Json& value) {
   if (value.is_null()) return {};
   if (value.is_number_integer()) return value.get<int64_t>();

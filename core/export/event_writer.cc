@@ -7,11 +7,13 @@
 #include <functional>
 
 #include "core/base/json.h"
+#include "core/export/arrival_files.h"
 #include "core/export/documents.h"
 #include "core/export/layout.h"
 #include "core/export/metric_plots.h"
 #include "core/export/metric_tables.h"
 #include "core/export/metrics_summary.h"
+#include "core/export/report_part.h"
 #include "core/export/workbook.h"
 
 namespace swellgrid {
@@ -30,6 +32,10 @@ class EventWriter {
     if (layout_ == v1::LAYOUT_DESKTOP) notices_ = DesktopLayoutNotices(metrics_, covered_);
     if (!covered_.empty()) AddMetrics();
     if (results.outputs.Has(v1::OUTPUT_PROJECT)) AddProjectParts();
+    if (results.findings.spread) {
+      Add(v1::OUTPUT_REPORT, EventFile::kReportPart,
+          [this] { return ReportPart(metrics_, results_.findings, results_.settings); });
+    }
     AddImageDocuments();
     AddEventSummary();
   }
@@ -44,6 +50,10 @@ class EventWriter {
     if (const double mm2 = MaxOf(metrics_.area_mm2); std::isfinite(mm2)) figures.set_peak_area_mm2(mm2);
     if (const double speed = MeanOf(metrics_.speed_um_per_sec); std::isfinite(speed))
       figures.set_mean_speed_um_per_sec(speed);
+    if (const std::optional<WaveSpread>& spread = results_.findings.spread) {
+      if (const double speed = metrics_.MmPerMin(spread->speed.median); std::isfinite(speed))
+        figures.set_wave_speed_mm_per_min(speed);
+    }
     return figures;
   }
 
@@ -88,9 +98,10 @@ class EventWriter {
   }
 
   void AddMetrics() {
-    summary_ = MetricsSummary(metrics_, results_.settings, covered_);
+    summary_ = MetricsSummary(metrics_, results_.findings, results_.settings, covered_);
     summary_["notices"] = notices_;
     tables_ = MetricTables(metrics_, covered_);
+    if (covered_.Has(v1::OUTPUT_ARRIVAL) && results_.findings.spread) AddArrival();
     Add(v1::OUTPUT_WORKBOOK, EventFile::kWorkbook, [this] {
       std::vector<Sheet> sheets = {{"Summary", SummarySheet(summary_)}};
       for (const MetricTable& table : tables_) sheets.push_back({std::string(table.sheet), table.table});
@@ -102,6 +113,22 @@ class EventWriter {
     }
     AddPlots();
     AddSummaries();
+  }
+
+  void AddArrival() {
+    const WaveSpread& spread = *results_.findings.spread;
+    if (spread.recruited_px > 0) {
+      if (event_.calibration.fps)
+        Add(v1::OUTPUT_ARRIVAL, EventFile::kArrivalMap, [this] { return ArrivalTiff(metrics_); });
+      Add(v1::OUTPUT_ARRIVAL, EventFile::kArrivalPicture,
+          [this, &spread] { return ArrivalPicture(metrics_, spread); });
+      tables_.push_back({v1::OUTPUT_ARRIVAL, EventFile::kDirectionTable, "Speed by Direction",
+                         DirectionTable(metrics_, spread)});
+    }
+    if (const std::optional<DcShift>& shift = results_.findings.dc_shift; shift && !shift->trace.empty()) {
+      Add(v1::OUTPUT_ARRIVAL, EventFile::kDcShiftPlot,
+          [this, &shift] { return Draw(DcShiftPlot(metrics_, *shift)); });
+    }
   }
 
   void AddPlots() {
@@ -137,7 +164,8 @@ class EventWriter {
     AddTable(v1::OUTPUT_PROJECT, EventFile::kProjectFrameTable, FrameMetricsTable(metrics_));
     Add(v1::OUTPUT_PROJECT, EventFile::kProjectSummary, [this] {
       const Metrics counted(event_, results_.measurements, AreaKind::kPixels);
-      Json summary = MetricsSummary(counted, results_.settings, covered_ | MeasuredFor({v1::OUTPUT_PROJECT}));
+      Json summary = MetricsSummary(counted, results_.findings, results_.settings,
+                                    covered_ | MeasuredFor({v1::OUTPUT_PROJECT}));
       summary.erase("written_files");
       if (layout_ == v1::LAYOUT_DESKTOP)
         summary["notices"] = DesktopLayoutNotices(counted, {v1::OUTPUT_SPEED});

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/export/findings.h"
 #include "core/export/measurements.h"
 #include "core/export/outputs.h"
 #include "core/export/staged_folder.h"
@@ -23,6 +24,7 @@ struct EventResults {
   // With either analysis output.
   std::optional<AnalysisRecord> analysis;
   std::vector<std::string> notices;
+  Findings findings;
 };
 
 // Writes the tables, plots, workbook, warnings, sidecars and summaries of `results.outputs`, side by side,

@@ -85,7 +85,7 @@ constexpr std::array kFiles = std::to_array<FileRow>({
     {EventFile::kDcShiftPlot, "plots/dc_shift.png", kNone},
     {EventFile::kProjectFrameTable, ".results/frame_metrics.csv", kSame},
     {EventFile::kProjectSummary, ".results/summary_metrics.json", kSame},
-    {EventFile::kReportPart, ".report.json", kNone},
+    {EventFile::kReportPart, kReportPartName, kNone},
 });
 
 // A frame's name less its last suffix, short enough to leave room for ours. An embedded frame may be named

@@ -72,6 +72,9 @@ std::vector<std::string> PathsOf(v1::Layout layout, EventFile file, const Event&
 // results/<event folder>/. They belong to OUTPUT_PROJECT.
 inline constexpr std::string_view kProjectPartsFolder = ".results";
 
+// In an event's folder: what the cohort table and the report show of it. It belongs to OUTPUT_REPORT.
+inline constexpr std::string_view kReportPartName = ".report.json";
+
 }  // namespace swellgrid
 
 #endif  // SWELLGRID_CORE_EXPORT_LAYOUT_H_

@@ -62,16 +62,7 @@ std::vector<Table::Row> FrameRows(const ManifestInputs& inputs, const EventStand
 Json FrameEntry(const Table::Row& row) {
   Json entry = Json::object();
   entry.get_ref<Json::object_t&>().reserve(row.size());
-  for (size_t i = 0; i < row.size(); ++i) {
-    const auto as_json = []<typename T>(const T& value) {
-      if constexpr (std::is_same_v<T, std::monostate>) {
-        return Json();
-      } else {
-        return Json(value);
-      }
-    };
-    AddKey(entry, kFrameColumns[i], std::visit(as_json, row[i]));
-  }
+  for (size_t i = 0; i < row.size(); ++i) AddKey(entry, kFrameColumns[i], JsonOfCell(row[i]));
   return entry;
 }
 

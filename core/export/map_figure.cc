@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "core/export/plot.h"
-
 namespace swellgrid {
 namespace {
 
@@ -33,6 +31,12 @@ std::string ClockLabel(const Event& event) {
   return event.calibration.fps ? "Time from event start (s)" : "Frames from event start";
 }
 
+std::vector<Tick> TimeTicks(const Event& event, FrameRange frames) {
+  const int steps = std::max(frames.size() - 1, 1);
+  return TicksBetween(ClockAt(event, frames.first), ClockAt(event, frames.first + steps),
+                      std::min(steps, 14));
+}
+
 MapFigure::MapFigure(Size frame, int longest_side_px)
     : frame_(frame),
       zoom_(ZoomFor(frame, longest_side_px)),
@@ -50,7 +54,7 @@ void MapFigure::DrawColourBar(const Event& event, FrameRange frames) {
     canvas_.Fill({bar.x, bar.y + y, bar.width, 1}, Viridis(1 - y / (bar.height - 1.0)));
   const double first = ClockAt(event, frames.first),
                last = ClockAt(event, std::max(frames.last, frames.first + 1));
-  for (const Tick& tick : TicksBetween(first, last, std::min(8, std::max(frames.size() - 1, 1)))) {
+  for (const Tick& tick : TimeTicks(event, frames)) {
     const int y = bar.y + std::lround((last - tick.value) / (last - first) * (bar.height - 1));
     canvas_.Fill({bar.x + bar.width, y, 4, 1}, kInk);
     canvas_.Text(Point(bar.x + bar.width + 7, y), tick.label, {.size_px = 13});

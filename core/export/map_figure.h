@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/export/canvas.h"
+#include "core/export/plot.h"
 #include "core/project/event.h"
 
 namespace swellgrid {
@@ -19,6 +20,9 @@ std::string TitleOf(std::string_view subject, const Event& event);
 // The event's clock in plots: seconds from its start, or frames without a frame rate.
 double ClockAt(const Event& event, FrameIndex frame);
 std::string ClockLabel(const Event& event);
+
+// The round times that a colour bar over `frames` marks.
+std::vector<Tick> TimeTicks(const Event& event, FrameRange frames);
 
 class MapFigure {
  public:

@@ -1,6 +1,7 @@
 #include "core/export/metric_plots.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/export/map_figure.h"
 
@@ -61,7 +62,7 @@ Plot SpeedPlot(const Metrics& metrics) {
 }
 
 Plot AreaPlot(const Metrics& metrics) {
-  return PlotOf(metrics.event, "Area recruited", {EventPanel(metrics.event, "Area (mm²)", metrics.area_mm2)});
+  return PlotOf(metrics.event, "Area recruited", {AreaPanel(metrics)});
 }
 
 Plot RelativeAreaPlot(const Metrics& metrics) {
@@ -102,6 +103,43 @@ Plot LineagePlot(const Metrics& metrics) {
           ? "Tracks and their merges"
           : fmt::format("The {} largest of {} tracks and their merges", shown.size(), lineage.tracks.size());
   return PlotOf(event, subject, {panel});
+}
+
+Panel AreaPanel(const Metrics& metrics) {
+  return metrics.event.calibration.px_per_mm ? EventPanel(metrics.event, "Area (mm²)", metrics.area_mm2)
+                                             : EventPanel(metrics.event, "Area (px)", metrics.area_px);
+}
+
+Panel TracePanel(const Metrics& metrics, const DcShift& shift) {
+  // The trace was read far past the event in case the shift lasted; what follows its recovery is not shown.
+  const double event_sec = ClockAt(metrics.event, metrics.event.frames.last + 1);
+  const double width_sec = shift.recovery_sec - shift.onset_sec;
+  const double end_sec =
+      std::isfinite(width_sec) ? std::max(event_sec, shift.recovery_sec + width_sec / 2) : HUGE_VAL;
+  const auto count =
+      std::upper_bound(shift.time_sec.begin(), shift.time_sec.end(), end_sec) - shift.time_sec.begin();
+  const auto shown = [count](const Series& values) { return Series(values.begin(), values.begin() + count); };
+  Panel panel{.y_label = fmt::format("DC ({})", shift.unit), .shows_zero = false};
+  if (!shift.baseline.empty()) {
+    panel.curves.push_back({.x = {shift.time_sec.front(), shift.time_sec[count - 1]},
+                            .y = {shift.baseline.front(), shift.baseline[count - 1]},
+                            .colour = Grey(120),
+                            .guide = true});
+  }
+  panel.curves.push_back({.x = shown(shift.time_sec), .y = shown(shift.trace), .colour = DistinctColour(1)});
+  return panel;
+}
+
+Plot DcShiftPlot(const Metrics& metrics, const DcShift& shift) {
+  const std::string subject = std::isfinite(shift.amplitude)
+                                  ? fmt::format("DC shift, {:.3g} {}", shift.amplitude, shift.unit)
+                                  : "DC trace";
+  Plot plot = PlotOf(metrics.event, subject,
+                     {TracePanel(metrics, shift), AreaPanel(metrics), IntensityPanel(metrics)});
+  if (std::isfinite(shift.recovery_sec - shift.onset_sec)) {
+    plot.bands = {{shift.onset_sec, shift.recovery_sec, kStallTint, "past half amplitude"}};
+  }
+  return plot;
 }
 
 }  // namespace swellgrid

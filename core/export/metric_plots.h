@@ -3,6 +3,7 @@
 #ifndef SWELLGRID_CORE_EXPORT_METRIC_PLOTS_H_
 #define SWELLGRID_CORE_EXPORT_METRIC_PLOTS_H_
 
+#include "core/export/findings.h"
 #include "core/export/metrics.h"
 #include "core/export/plot.h"
 
@@ -15,6 +16,13 @@ Plot RelativeAreaPlot(const Metrics& metrics);
 Plot IntensityPlot(const Metrics& metrics);
 // The areas of the largest tracks, each joined to the track that it merged into.
 Plot LineagePlot(const Metrics& metrics);
+// The trace over the area and the intensity.
+Plot DcShiftPlot(const Metrics& metrics, const DcShift& shift);
+
+// In pixels where there is no scale.
+Panel AreaPanel(const Metrics& metrics);
+// Its last curve is the trace. `shift` has one.
+Panel TracePanel(const Metrics& metrics, const DcShift& shift);
 
 }  // namespace swellgrid
 

@@ -25,6 +25,7 @@ struct Metrics {
   double px_per_mm() const { return event.calibration.px_per_mm.value_or(kEmpty); }
   double SecondsFromStart(FrameIndex frame) const { return (frame - event.frames.first) / fps(); }
   double Mm2(double px) const { return px / (px_per_mm() * px_per_mm()); }
+  double MmPerMin(double px_per_frame) const { return px_per_frame * fps() * 60 / px_per_mm(); }
   // Of the ROI, or of the frame.
   double Percent(double px) const {
     return 100 * px / measured.roi_px.value_or(measured.frame_size.pixels());

@@ -50,6 +50,21 @@ constexpr std::array kFigureNames = std::to_array<std::pair<const char*, const c
     {"/object_lineage_summary/config/max_boundary_distance_px", "Lineage maximum boundary distance (px)"},
     {"/speed_stride_frames", "Speed stride (frames)"},
     {"/area_definition", "Area definition"},
+    {"/wave_speed_mm_per_min", "Wave speed (mm/min)"},
+    {"/wave_speed_q1_mm_per_min", "Wave speed, lower quartile (mm/min)"},
+    {"/wave_speed_q3_mm_per_min", "Wave speed, upper quartile (mm/min)"},
+    {"/origin_x_px", "Origin x (px)"},
+    {"/origin_y_px", "Origin y (px)"},
+    {"/origin_count", "Separate origins"},
+    {"/direction_deg", "Direction (deg)"},
+    {"/direction_coherence", "Direction coherence"},
+    {"/recruited_area_mm2", "Recruited area (mm^2)"},
+    {"/time_to_half_area_sec", "Time to half the recruited area (sec)"},
+    {"/dc_shift_amplitude", "DC shift amplitude"},
+    {"/dc_shift_unit", "DC shift unit"},
+    {"/dc_shift_duration_sec", "DC shift duration (sec)"},
+    {"/dc_shift_delay_sec", "DC shift delay (sec)"},
+    {"/why_empty", "Why figures are empty"},
 });
 
 Json RunsReport(const Event& event, const char* kind, const std::vector<FrameRange>& runs,
@@ -61,15 +76,12 @@ Json RunsReport(const Event& event, const char* kind, const std::vector<FrameRan
 }
 
 Json SpeedWarning(const Metrics& metrics, const v1::Settings& settings) {
-  constexpr std::array kStallActions = {"zero", "interpolate", "stop"};
-  constexpr std::array kGapActions = {"ignore", "interpolate", "stop"};
   const Event& event = metrics.event;
   const Speeds& speeds = metrics.measured.speeds;
   Json reports = Json::array();
   if (!speeds.stalls.empty())
-    reports.push_back(RunsReport(event, "zero_growth", speeds.stalls, kStallActions.at(settings.stalls())));
-  if (!speeds.gaps.empty())
-    reports.push_back(RunsReport(event, "gap", speeds.gaps, kGapActions.at(settings.gaps())));
+    reports.push_back(RunsReport(event, "zero_growth", speeds.stalls, WordOf(settings.stalls())));
+  if (!speeds.gaps.empty()) reports.push_back(RunsReport(event, "gap", speeds.gaps, WordOf(settings.gaps())));
   if (reports.size() < 2) return reports.empty() ? Json() : reports[0];
   return {{"metric", "propagation_speed"},
           {"event_id", event.id},
@@ -113,6 +125,36 @@ Json LineageSummary(const Metrics& metrics) {
           {"tracks_with_speed_count", count(has_speed)}};
 }
 
+Json WaveFigures(const Metrics& metrics, const Findings& findings) {
+  const WaveSpread& spread = *findings.spread;
+  const bool has_origin = !spread.origins.empty();
+  Json figures = {
+      {"wave_speed_mm_per_min", JsonOf(metrics.MmPerMin(spread.speed.median))},
+      {"wave_speed_q1_mm_per_min", JsonOf(metrics.MmPerMin(spread.speed.q1))},
+      {"wave_speed_q3_mm_per_min", JsonOf(metrics.MmPerMin(spread.speed.q3))},
+      {"wave_tile_px", JsonOfCell(CellOf(spread.tile_px))},
+      {"origin_x_px", has_origin ? Json(std::round(spread.origins[0].x * 100.0) / 100) : Json()},
+      {"origin_y_px", has_origin ? Json(std::round(spread.origins[0].y * 100.0) / 100) : Json()},
+      {"origin_count", has_origin ? Json(spread.origins.size()) : Json()},
+      {"direction_deg", JsonOf(spread.direction_deg)},
+      {"direction_coherence", JsonOf(spread.coherence)},
+      {"recruited_area_mm2", JsonOf(metrics.measured.has_masks ? metrics.Mm2(spread.recruited_px) : kEmpty)},
+      {"time_to_half_area_sec", JsonOf(spread.frames_to_half / metrics.fps())}};
+  std::vector<std::string> why_empty = spread.why_empty;
+  if (!metrics.event.calibration.fps) why_empty.emplace_back("no speeds or times: there is no frame rate");
+  if (!metrics.event.calibration.px_per_mm) why_empty.emplace_back("no speeds or area: there is no scale");
+  if (const std::optional<DcShift>& shift = findings.dc_shift) {
+    figures.update(Json{{"dc_channel", shift->channel},
+                        {"dc_shift_amplitude", JsonOf(shift->amplitude)},
+                        {"dc_shift_unit", shift->unit},
+                        {"dc_shift_duration_sec", JsonOf(shift->recovery_sec - shift->onset_sec)},
+                        {"dc_shift_delay_sec", JsonOf(shift->onset_sec)}});
+    if (!shift->why_empty.empty()) why_empty.push_back(shift->why_empty);
+  }
+  figures["why_empty"] = why_empty.empty() ? Json() : Json(fmt::format("{}", fmt::join(why_empty, "; ")));
+  return figures;
+}
+
 void AddWarningFigures(const Json& warning, NamedFigures& figures) {
   if (warning.is_null()) return;
   int number = 0;
@@ -153,7 +195,11 @@ std::string Bullets(const NamedFigures& figures) {
 
 }  // namespace
 
-Json MetricsSummary(const Metrics& metrics, const v1::Settings& settings, OutputSet covered) {
+const char* WordOf(v1::StallPolicy policy) { return std::array{"zero", "interpolate", "stop"}.at(policy); }
+const char* WordOf(v1::GapPolicy policy) { return std::array{"ignore", "interpolate", "stop"}.at(policy); }
+
+Json MetricsSummary(const Metrics& metrics, const Findings& findings, const v1::Settings& settings,
+                    OutputSet covered) {
   const Event& event = metrics.event;
   const Measurements& measured = metrics.measured;
   const Json calibration = CalibrationEntry(event);
@@ -161,37 +207,40 @@ Json MetricsSummary(const Metrics& metrics, const v1::Settings& settings, Output
   const bool intensity = covered.Has(v1::OUTPUT_INTENSITY), lineage = covered.Has(v1::OUTPUT_LINEAGE);
   const auto when = [](bool is_covered, double value) { return JsonOf(is_covered ? value : kEmpty); };
   const bool has_stride = (speed || lineage) && event.calibration.fps && event.calibration.px_per_mm;
-  return {{"event_id", event.id},
-          {"frames_per_sec", calibration["frames_per_sec"]},
-          {"frames_per_sec_source", calibration["frames_per_sec_source"]},
-          {"event_start_time_sec", JsonOf(event.frames.first.value() / metrics.fps())},
-          {"event_end_time_sec", JsonOf(event.frames.last.value() / metrics.fps())},
-          {"has_scale", event.calibration.px_per_mm.has_value()},
-          {"scale_px_per_mm", calibration["scale_px_per_mm"]},
-          {"scale_unit", calibration["scale_unit"]},
-          {"scale_source", calibration["scale_source"]},
-          {"propagation_min_distance_mm", kMinShiftMm},
-          {"propagation_min_distance_px", JsonOf(kMinShiftMm * metrics.px_per_mm())},
-          {"has_roi", measured.roi_px.has_value()},
-          {"roi_pixels", measured.roi_px.value_or(0)},
-          {"selected_metrics",
-           {{"propagation_speed", speed},
-            {"area_recruited", area},
-            {"relative_area_recruited", area},
-            {"intensity", intensity},
-            {"lineage_object_metrics", lineage}}},
-          {"propagation_gap_warning", speed ? SpeedWarning(metrics, settings) : Json()},
-          {"object_lineage_summary", lineage && measured.lineage ? LineageSummary(metrics) : Json()},
-          {"written_files", Json::array()},
-          {"overall_avg_speed_um_per_sec", when(speed, MeanOf(metrics.speed_um_per_sec))},
-          {"overall_max_speed_um_per_sec", when(speed, MaxOf(metrics.speed_um_per_sec))},
-          {"max_area_mm2", when(area, MaxOf(metrics.area_mm2))},
-          {"max_relative_area_pct", when(area, MaxOf(metrics.relative_area_pct))},
-          {"baseline_intensity", when(intensity, metrics.baseline_intensity)},
-          {"max_delta_i_over_baseline_i", when(intensity, MaxOf(metrics.delta_i_over_baseline_i))},
-          {"speed_stride_frames", has_stride ? Json(measured.speeds.stride_frames) : Json()},
-          {"area_definition", metrics.area_kind == AreaKind::kPixels ? "pixel_count" : "largest_outline"},
-          {"notices", Json::array()}};
+  Json summary = {
+      {"event_id", event.id},
+      {"frames_per_sec", calibration["frames_per_sec"]},
+      {"frames_per_sec_source", calibration["frames_per_sec_source"]},
+      {"event_start_time_sec", JsonOf(event.frames.first.value() / metrics.fps())},
+      {"event_end_time_sec", JsonOf(event.frames.last.value() / metrics.fps())},
+      {"has_scale", event.calibration.px_per_mm.has_value()},
+      {"scale_px_per_mm", calibration["scale_px_per_mm"]},
+      {"scale_unit", calibration["scale_unit"]},
+      {"scale_source", calibration["scale_source"]},
+      {"propagation_min_distance_mm", kMinShiftMm},
+      {"propagation_min_distance_px", JsonOf(kMinShiftMm * metrics.px_per_mm())},
+      {"has_roi", measured.roi_px.has_value()},
+      {"roi_pixels", measured.roi_px.value_or(0)},
+      {"selected_metrics",
+       {{"propagation_speed", speed},
+        {"area_recruited", area},
+        {"relative_area_recruited", area},
+        {"intensity", intensity},
+        {"lineage_object_metrics", lineage}}},
+      {"propagation_gap_warning", speed ? SpeedWarning(metrics, settings) : Json()},
+      {"object_lineage_summary", lineage && measured.lineage ? LineageSummary(metrics) : Json()},
+      {"written_files", Json::array()},
+      {"overall_avg_speed_um_per_sec", when(speed, MeanOf(metrics.speed_um_per_sec))},
+      {"overall_max_speed_um_per_sec", when(speed, MaxOf(metrics.speed_um_per_sec))},
+      {"max_area_mm2", when(area, MaxOf(metrics.area_mm2))},
+      {"max_relative_area_pct", when(area, MaxOf(metrics.relative_area_pct))},
+      {"baseline_intensity", when(intensity, metrics.baseline_intensity)},
+      {"max_delta_i_over_baseline_i", when(intensity, MaxOf(metrics.delta_i_over_baseline_i))},
+      {"speed_stride_frames", has_stride ? Json(measured.speeds.stride_frames) : Json()},
+      {"area_definition", metrics.area_kind == AreaKind::kPixels ? "pixel_count" : "largest_outline"},
+      {"notices", Json::array()}};
+  if (covered.Has(v1::OUTPUT_ARRIVAL) && findings.spread) summary.update(WaveFigures(metrics, findings));
+  return summary;
 }
 
 Table SummaryRow(const Json& summary) {

@@ -8,13 +8,19 @@
 
 #include "core/base/json_fwd.h"
 #include "core/export/csv.h"
+#include "core/export/findings.h"
 #include "core/export/metrics.h"
 #include "core/export/outputs.h"
 
 namespace swellgrid {
 
-// The figures of the metrics in `covered`; the others are null.
-Json MetricsSummary(const Metrics& metrics, const v1::Settings& settings, OutputSet covered);
+// As the command line has them.
+const char* WordOf(v1::StallPolicy policy);
+const char* WordOf(v1::GapPolicy policy);
+
+// The figures of the metrics in `covered`. Those of the others are null, or for the arrival map left out.
+Json MetricsSummary(const Metrics& metrics, const Findings& findings, const v1::Settings& settings,
+                    OutputSet covered);
 
 // Its scalars, in one row.
 Table SummaryRow(const Json& summary);

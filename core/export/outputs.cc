@@ -82,7 +82,7 @@ absl::StatusOr<OutputChoice> ParseOutputs(std::string_view list, v1::Layout layo
   OutputChoice choice;
   for (const std::string& word : words) {
     if (const OutputSet group = GroupNamed(word); !group.empty()) {
-      choice.outputs = choice.outputs | (group - lacking - kReferenceOnly);  // UNFINISHED
+      choice.outputs = choice.outputs | (group - lacking);
       continue;
     }
     const auto* found = std::find(kWords.begin() + v1::OUTPUT_BASELINE, kWords.end(), word);
@@ -90,7 +90,6 @@ absl::StatusOr<OutputChoice> ParseOutputs(std::string_view list, v1::Layout layo
     const auto output = static_cast<v1::Output>(found - kWords.begin());
     if (lacking.Has(output))
       return BadInput("--only {}: the desktop layout has no such output; use --layout reference", word);
-    if (kReferenceOnly.Has(output)) return BadInput("--only {}: not built yet", word);  // UNFINISHED
     choice.outputs.Add(output);
     choice.required.Add(output);
   }

@@ -23,6 +23,7 @@ struct JobContext {
   std::shared_ptr<const BitMask> roi;
   Box roi_bounds;
 
+  FileSystem& files;
   FrameLoader& frames;
   LanePool& lanes;
   StagedFolder& folder;

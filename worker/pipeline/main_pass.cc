@@ -6,6 +6,7 @@
 #include "core/project/mask_array_writer.h"
 #include "worker/pipeline/frame_images.h"
 #include "worker/pipeline/mask_sweep.h"
+#include "worker/science/small_frames.h"
 
 namespace swellgrid {
 namespace {
@@ -19,10 +20,12 @@ class MainPass {
     if (context.roi) measurements.roi_px = context.roi->Count();
     const int count = event_.frames.size();
     measurements.area_px = measurements.mask_area_px = measurements.outline_area_px = Series(count, kEmpty);
-    if (measured_.Has(v1::OUTPUT_INTENSITY)) measurements.intensity.resize(event_.baseline_and_frames().size());
+    if (measured_.Has(v1::OUTPUT_INTENSITY))
+      measurements.intensity.resize(event_.baseline_and_frames().size());
     results_.outlines.resize(count);
     results_.composed_outlines.resize(count);
-    if (measured_.Has(v1::OUTPUT_LINEAGE) && event_.calibration.px_per_mm) tracker_.emplace(*event_.calibration.px_per_mm);
+    if (measured_.Has(v1::OUTPUT_LINEAGE) && event_.calibration.px_per_mm)
+      tracker_.emplace(*event_.calibration.px_per_mm);
   }
 
   absl::StatusOr<PassResults> Run() {
@@ -33,7 +36,8 @@ class MainPass {
       masks_writer_.emplace(*masks_file, event_.frames.size(), context_.size());
     }
     SG_RETURN_IF_ERROR(SweepMasks(
-        context_, event_.baseline_and_frames(), [&](Lane& lane, const SweptFrame& swept) { return Work(lane, swept); },
+        context_, event_.baseline_and_frames(),
+        [&](Lane& lane, const SweptFrame& swept) { return Work(lane, swept); },
         [&](const SweptFrame& swept) { return Gather(swept); }));
     if (masks_file) {
       SG_RETURN_IF_ERROR(masks_writer_->Finish());
@@ -41,11 +45,13 @@ class MainPass {
     }
 
     Measurements& measurements = results_.measurements;
-    if (!measurements.has_masks) measurements.area_px = measurements.mask_area_px = Series(event_.frames.size(), kEmpty);
+    if (!measurements.has_masks)
+      measurements.area_px = measurements.mask_area_px = Series(event_.frames.size(), kEmpty);
     if (measurements.has_masks && measured_.Has(v1::OUTPUT_ARRIVAL)) {
       SG_ASSIGN_OR_RETURN(measurements.arrival_frame, context_.lanes.workspace().TakeArrivals());
     }
     if (tracker_) results_.tracks = std::move(*tracker_).Finish();
+    results_.small_frames = small_frames_.Take();
     return std::move(results_);
   }
 
@@ -60,7 +66,8 @@ class MainPass {
     Measurements& measurements = results_.measurements;
     const int place = swept.frame - event_.baseline_and_frames().first;
     if (!measurements.intensity.empty() || HasPictures(context_, swept.frame, swept.mask)) {
-      SG_RETURN_IF_ERROR(context_.frames.Load(lane, swept.frame, FrameLoader::Use::kLast, analysis_.OffsetOf(place)));
+      SG_RETURN_IF_ERROR(
+          context_.frames.Load(lane, swept.frame, FrameLoader::Use::kLast, analysis_.OffsetOf(place)));
     }
     const auto timer = context_.clock.Time(Stage::kMeasure);
     if (!measurements.intensity.empty()) {
@@ -71,11 +78,20 @@ class MainPass {
     SG_RETURN_IF_ERROR(WriteFrameImages(context_, lane, swept.frame, swept.mask, analysis_.range));
     if (!event_.frames.Holds(swept.frame)) return absl::OkStatus();
     MeasureMask(swept);
+    if (small_frames_.Wants(swept.frame)) SG_RETURN_IF_ERROR(AddSmallFrame(lane, swept));
     if (masks_writer_) {
       const auto packing = context_.clock.Time(Stage::kWrite);
       handed_on_[swept.slot].packed = MaskArrayWriter::Compress(swept.mask.composed);
     }
     return absl::OkStatus();
+  }
+
+  // The frame is loaded: the report needs its intensity.
+  absl::Status AddSmallFrame(Lane& lane, const SweptFrame& swept) {
+    const auto timer = context_.clock.Time(Stage::kRender);
+    Buffer pixels;
+    SG_ASSIGN_OR_RETURN(const FrameView grey, GreyOf(lane, context_.size(), pixels));
+    return small_frames_.Add(swept.frame, grey, swept.mask.composed);
   }
 
   void MeasureMask(const SweptFrame& swept) {
@@ -101,7 +117,8 @@ class MainPass {
     HandedOn& handed_on = handed_on_[swept.slot];
     if (tracker_) tracker_->Add(swept.frame, std::move(handed_on.shapes));
     if (measured_.Has(v1::OUTPUT_ARRIVAL)) {
-      SG_RETURN_IF_ERROR(context_.lanes.workspace().AddArrivals(swept.mask.measured, swept.frame - event_.frames.first));
+      SG_RETURN_IF_ERROR(
+          context_.lanes.workspace().AddArrivals(swept.mask.measured, swept.frame - event_.frames.first));
     }
     return masks_writer_ ? masks_writer_->Append(handed_on.packed) : absl::OkStatus();
   }
@@ -111,6 +128,7 @@ class MainPass {
   const AnalysisSetup& analysis_;
   const OutputSet measured_ = MeasuredFor(context_.outputs);
   PassResults results_;
+  SmallFrames small_frames_{context_.outputs.Has(v1::OUTPUT_REPORT) ? event_.frames : FrameRange()};
   std::vector<HandedOn> handed_on_;
   std::optional<Tracker> tracker_;
   std::optional<MaskArrayWriter> masks_writer_;

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/export/findings.h"
 #include "core/export/measurements.h"
 #include "worker/measure/lineage.h"
 #include "worker/pipeline/analysis_setup.h"
@@ -21,6 +22,8 @@ struct PassResults {
   std::vector<OutlineRef> outlines;
   std::vector<OutlineRef> composed_outlines;
   std::optional<TrackedEvent> tracks;
+  // For the report.
+  std::vector<SmallFrame> small_frames;
 };
 
 absl::StatusOr<PassResults> RunMainPass(const JobContext& context, const AnalysisSetup& analysis);

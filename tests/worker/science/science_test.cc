@@ -1,0 +1,214 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+#include <numbers>
+#include <random>
+
+#include "worker/science/dc_shift.h"
+#include "worker/science/wave_spread.h"
+
+namespace swellgrid {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+constexpr Size kSize = {300, 400};
+constexpr double kPxPerMm = 100;
+constexpr double kDegree = std::numbers::pi / 180;
+
+// Frame k covers the pixels whose `distance` is at most (k + 1) steps; a negative one is never covered.
+WaveSpread SpreadOf(const std::function<double(double x, double y)>& distance, double step_px, int frames) {
+  std::vector<int32_t> arrivals;
+  for (int y = 0; y < kSize.height; ++y) {
+    for (int x = 0; x < kSize.width; ++x) {
+      const double px = distance(x, y);
+      const int frame = std::max<int>(std::ceil(px / step_px) - 1, 0);
+      arrivals.push_back(px >= 0 && frame < frames ? frame : -1);
+    }
+  }
+  return MeasureSpread({kSize, arrivals, kPxPerMm});
+}
+
+double Round(double x, double y) { return std::hypot(x - 170.3, y - 140.8); }
+
+TEST(WaveSpread, RoundWaveHasItsSpeedAndOriginAtAnyFrameRate) {
+  for (const double step_px : {0.2, 1.0, 4.0, 10.0}) {
+    SCOPED_TRACE(step_px);
+    const WaveSpread spread = SpreadOf(Round, step_px, 120 / step_px);
+    EXPECT_NEAR(spread.speed.median / step_px, 1, 0.02);
+    ASSERT_EQ(spread.origins.size(), 1);
+    EXPECT_LT(Round(spread.origins[0].x, spread.origins[0].y), 0.5);
+    EXPECT_NEAR(spread.recruited_px / (std::numbers::pi * 120 * 120), 1, 0.005);
+    // Half the disc lies within 1/√2 of its radius.
+    EXPECT_NEAR((spread.frames_to_half + 1) * step_px, 120 / std::sqrt(2), 0.5);
+    EXPECT_TRUE(std::isnan(spread.direction_deg));
+    EXPECT_THAT(spread.why_empty, Contains(HasSubstr("no direction")));
+  }
+}
+
+TEST(WaveSpread, PlaneWaveHasItsSpeedAndDirection) {
+  for (const double degrees : {0, 3, 37, 90, 135, 200, 270}) {
+    // With 5 and 10, a whole number of steps fits a tile.
+    for (const double step_px : {0.5, 5.0, 10.0}) {
+      SCOPED_TRACE(testing::Message() << degrees << " degrees, step " << step_px);
+      // Up on the screen is down the rows.
+      const auto plane = [&](double x, double y) {
+        return 250.2 + (x - 200) * std::cos(degrees * kDegree) - (y - 150) * std::sin(degrees * kDegree);
+      };
+      const WaveSpread spread = SpreadOf(plane, step_px, 400 / step_px);
+      EXPECT_NEAR(std::remainder(spread.direction_deg - degrees, 360), 0, 0.5);
+      EXPECT_GT(spread.coherence, 0.99);
+      EXPECT_NEAR(spread.speed.median / step_px, 1, 0.02);
+      EXPECT_EQ(spread.origins.size(), 1);
+    }
+  }
+}
+
+TEST(WaveSpread, EllipticalWaveIsFasterAlongItsLongAxis) {
+  const WaveSpread spread =
+      SpreadOf([](double x, double y) { return std::hypot((x - 200) / 1.5, y - 150); }, 2, 60);
+  ASSERT_EQ(spread.sectors.size(), 12);
+  for (const WaveSpread::Sector& sector : spread.sectors) {
+    // The speed along an ellipse's normal is its support function.
+    const double angle = sector.direction_deg * kDegree,
+                 expected = std::hypot(3 * std::cos(angle), 2 * std::sin(angle));
+    EXPECT_NEAR(sector.speed.median / expected, 1, 0.04) << sector.direction_deg;
+  }
+  EXPECT_LT(spread.speed.q1, 0.9 * spread.speed.q3);
+  ASSERT_EQ(spread.origins.size(), 1);
+  EXPECT_LT(std::hypot(spread.origins[0].x - 200, spread.origins[0].y - 150), 0.5);
+}
+
+TEST(WaveSpread, CollidingWavesHaveTwoOriginsTheEarlierFirst) {
+  const auto two = [](double x, double y) {
+    return std::min(std::hypot(x - 290, y - 170), 20 + std::hypot(x - 110, y - 120));
+  };
+  const WaveSpread spread = SpreadOf(two, 3, 50);
+  ASSERT_EQ(spread.origins.size(), 2);
+  EXPECT_LT(std::hypot(spread.origins[0].x - 290, spread.origins[0].y - 170), 0.5);
+  EXPECT_LT(std::hypot(spread.origins[1].x - 110, spread.origins[1].y - 120), 0.5);
+  EXPECT_NEAR(spread.speed.median, 3, 0.06);
+}
+
+TEST(WaveSpread, WaveAroundAnObstacleKeepsItsSpeedAndOneOrigin) {
+  // The shortest path from (60, 150) that keeps out of a disc: straight, or along two tangents and the arc
+  // between.
+  const auto around = [](double x, double y) {
+    constexpr double kRadius = 45, kSource = 110;
+    const double far = std::hypot(x - 170, y - 150);
+    if (far < kRadius) return -1.0;
+    const double arc = std::acos((170 - x) / far) - std::acos(kRadius / kSource) - std::acos(kRadius / far);
+    if (arc <= 0) return std::hypot(x - 60, y - 150);
+    return std::sqrt(kSource * kSource - kRadius * kRadius) + kRadius * arc +
+           std::sqrt(far * far - kRadius * kRadius);
+  };
+  const WaveSpread spread = SpreadOf(around, 4, 80);
+  EXPECT_NEAR(spread.speed.median, 4, 0.08);
+  ASSERT_EQ(spread.origins.size(), 1);
+  EXPECT_LT(std::hypot(spread.origins[0].x - 60, spread.origins[0].y - 150), 0.5);
+  EXPECT_NEAR(std::remainder(spread.direction_deg, 360), 0, 2);
+}
+
+TEST(WaveSpread, SpeckBeforeTheWaveIsNotItsOrigin) {
+  const auto with_speck = [](double x, double y) {
+    return std::hypot(x - 230, y - 100) < 6 ? 0 : 12 + Round(x, y);
+  };
+  const WaveSpread spread = SpreadOf(with_speck, 4, 33);
+  ASSERT_EQ(spread.origins.size(), 1);
+  EXPECT_LT(Round(spread.origins[0].x, spread.origins[0].y), 0.5);
+}
+
+TEST(WaveSpread, EdgeThatJittersInEveryFrameDoesNotRaiseTheSpeed) {
+  std::mt19937 random(1);
+  std::normal_distribution<double> jitter_px(0, 1);
+  constexpr double kStepPx = 0.2;
+  const auto first_covered = [&](double x, double y) {
+    const double px = Round(x, y);
+    double front_px = std::max(px - 5, 0.0);
+    while (px < 130 && px > front_px + jitter_px(random)) front_px += kStepPx;
+    return front_px;
+  };
+  const WaveSpread spread = SpreadOf(first_covered, kStepPx, 600);
+  EXPECT_NEAR(spread.speed.median / kStepPx, 1, 0.03);
+  ASSERT_EQ(spread.origins.size(), 1);
+  EXPECT_LT(Round(spread.origins[0].x, spread.origins[0].y), 1);
+}
+
+TEST(WaveSpread, UndefinedValuesAreEmptyAndSayWhy) {
+  const WaveSpread still = SpreadOf(Round, 50, 1);
+  EXPECT_GT(still.recruited_px, 7000);
+  EXPECT_TRUE(std::isnan(still.speed.median) && std::isnan(still.frames_to_half) && still.origins.empty());
+  EXPECT_THAT(still.why_empty, Contains(HasSubstr("never grows")));
+
+  const WaveSpread two_frames = SpreadOf(Round, 50, 2);
+  EXPECT_TRUE(std::isnan(two_frames.speed.median) && std::isnan(two_frames.coherence));
+  EXPECT_THAT(two_frames.why_empty, Contains(HasSubstr("only 2 frames")));
+
+  const WaveSpread thread = SpreadOf([](double x, double y) { return y == 20 ? x : -1; }, 4, 50);
+  EXPECT_TRUE(std::isnan(thread.speed.median));
+  EXPECT_THAT(thread.why_empty, Contains(HasSubstr("too narrow")));
+
+  EXPECT_THAT(SpreadOf(Round, 1, 0).why_empty, Contains(HasSubstr("empty in every frame")));
+  EXPECT_THAT(MeasureSpread({kSize, {}, kPxPerMm}).why_empty, Contains(HasSubstr("no masks")));
+}
+
+// Ten samples a second from 30 s before an event of 80 s until 120 s after it, on a drifting, noisy baseline.
+DcShift ShiftOf(const std::function<double(double)>& shift_mv, double noise_mv = 0.3, unsigned seed = 1) {
+  std::mt19937 random(seed);
+  std::normal_distribution<double> noise;
+  Series time_sec, values;
+  for (int i = -300; i < 2000; ++i) {
+    time_sec.push_back((i + 0.5) / 10);
+    values.push_back(3 + 0.03 * time_sec.back() + shift_mv(time_sec.back()) + noise_mv * noise(random));
+  }
+  return MeasureDcShift(time_sec, values, 80);
+}
+
+// At half its height 15 s either side of `middle_sec`.
+double Bell(double sec, double middle_sec) { return std::exp2(-std::pow((sec - middle_sec) / 15, 4)); }
+
+TEST(DcShift, KnownShiftIsFoundUnderNoiseAndDrift) {
+  for (unsigned seed = 1; seed <= 10; ++seed) {
+    const DcShift shift = ShiftOf([](double sec) { return -15 * Bell(sec, 40); }, 0.3, seed);
+    EXPECT_NEAR(shift.amplitude, -15, 0.6);
+    EXPECT_NEAR(shift.onset_sec, 25, 0.4);
+    EXPECT_NEAR(shift.recovery_sec - shift.onset_sec, 30, 0.8);
+    EXPECT_EQ(shift.why_empty, "");
+  }
+}
+
+TEST(DcShift, StimulusSpikeIsNotTheShift) {
+  const DcShift shift =
+      ShiftOf([](double sec) { return 8 * Bell(sec, 40) - (sec > 2 && sec < 2.3 ? 200 : 0); }, 0);
+  EXPECT_NEAR(shift.amplitude, 8, 0.01);
+}
+
+TEST(DcShift, ShiftMayOutlastTheEvent) {
+  const DcShift shift = ShiftOf([](double sec) { return -15 * Bell(sec, 92); }, 0);
+  EXPECT_NEAR(shift.amplitude, -15, 0.01);
+  EXPECT_NEAR(shift.recovery_sec, 107, 0.05);
+}
+
+TEST(DcShift, NoiseAndDriftAloneAreNoShift) {
+  for (unsigned seed = 1; seed <= 10; ++seed) {
+    const DcShift shift = ShiftOf([](double) { return 0; }, seed == 1 ? 0 : 0.3, seed);
+    EXPECT_TRUE(std::isnan(shift.amplitude)) << seed;
+    EXPECT_THAT(shift.why_empty, HasSubstr("stands out"));
+  }
+}
+
+TEST(DcShift, WhatTheTraceDoesNotShowIsEmpty) {
+  const DcShift paused =
+      ShiftOf([](double sec) { return sec > 45 && sec < 70 ? kEmpty : -15 * Bell(sec, 40); });
+  EXPECT_NEAR(paused.onset_sec, 25, 0.4);
+  EXPECT_TRUE(std::isnan(paused.recovery_sec));
+  EXPECT_THAT(paused.why_empty, HasSubstr("no DC shift duration"));
+  EXPECT_THAT(ShiftOf([](double sec) { return sec < 0 ? kEmpty : 0; }).why_empty, HasSubstr("of baseline"));
+  EXPECT_THAT(ShiftOf([](double) { return kEmpty; }).why_empty, HasSubstr("no samples"));
+}
+
+}  // namespace
+}  // namespace swellgrid

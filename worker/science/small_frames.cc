@@ -1,0 +1,75 @@
+#include "worker/science/small_frames.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/export/canvas.h"
+#include "core/export/image_file.h"
+
+namespace swellgrid {
+namespace {
+
+// With these an event takes about 80 kB of the report, and under 150 kB if its frames are all noise.
+constexpr int kFrames = 12;
+constexpr int kLongestSidePx = 288;
+constexpr int kJpegQuality = 60;
+
+constexpr Colour kTint = 0x00FFFF;
+
+// For each pixel of a reduced side, two places in the frame's: a quarter and three quarters of the way
+// through it.
+std::vector<std::array<int, 2>> SamplesAlong(int side, double zoom) {
+  std::vector<std::array<int, 2>> samples(std::max<int>(std::lround(side * zoom), 1));
+  const double step = static_cast<double>(side) / samples.size();
+  for (size_t i = 0; i < samples.size(); ++i)
+    samples[i] = {static_cast<int>((i + 0.25) * step), static_cast<int>((i + 0.75) * step)};
+  return samples;
+}
+
+}  // namespace
+
+SmallFrames::SmallFrames(FrameRange frames) {
+  const int count = std::min(frames.size(), kFrames);
+  for (int i = 0; i < count; ++i)
+    frames_.push_back({frames.first + i * (frames.size() - 1) / std::max(count - 1, 1)});
+}
+
+size_t SmallFrames::PlaceOf(FrameIndex frame) const {
+  return std::find_if(frames_.begin(), frames_.end(),
+                      [frame](const SmallFrame& small) { return small.frame == frame; }) -
+         frames_.begin();
+}
+
+bool SmallFrames::Wants(FrameIndex frame) const { return PlaceOf(frame) < frames_.size(); }
+
+absl::Status SmallFrames::Add(FrameIndex frame, FrameView grey, const BitMask& mask) {
+  const Size whole = grey.format.size;
+  const double zoom =
+      std::min(1.0, static_cast<double>(kLongestSidePx) / std::max(whole.height, whole.width));
+  const auto rows = SamplesAlong(whole.height, zoom), columns = SamplesAlong(whole.width, zoom);
+  const Size size(rows.size(), columns.size());
+  std::array<Colour, 256> tinted;
+  for (int level = 0; level < 256; ++level) tinted[level] = Mixed(Grey(level), kTint, 0.3);
+  std::vector<uint8_t> rgb(3 * size.pixels());
+  uint8_t* out = rgb.data();
+  for (const auto [top, bottom] : rows) {
+    const uint8_t *upper = grey.row<uint8_t>(top), *lower = grey.row<uint8_t>(bottom);
+    for (const auto [left, right] : columns) {
+      // The mean of four tames the camera's noise, which JPEG would spend its bytes on.
+      const int level = (upper[left] + upper[right] + lower[left] + lower[right] + 2) / 4;
+      const Colour colour = mask.Holds(top, left) ? tinted[level] : Grey(level);
+      for (const int shift : {16, 8, 0}) *out++ = colour >> shift;
+    }
+  }
+  SG_ASSIGN_OR_RETURN(frames_[PlaceOf(frame)].jpeg,
+                      EncodeJpeg({.format = {size}, .channels = 3}, rgb.data(), kJpegQuality));
+  return absl::OkStatus();
+}
+
+std::vector<SmallFrame> SmallFrames::Take() {
+  std::erase_if(frames_, [](const SmallFrame& small) { return small.jpeg.empty(); });
+  return std::move(frames_);
+}
+
+}  // namespace swellgrid
