@@ -169,6 +169,7 @@ absl::StatusOr<v1::ListResultsResponse> Depot::ListResults(const Caller& /*calle
   SG_ASSIGN_OR_RETURN(const auto ended, store_.EndedJobs(request.submission(), request.project()));
   v1::ListResultsResponse response;
   *response.mutable_request() = record.request();
+  response.set_projects(record.status().projects());
   *response.mutable_project() = plan->project();
   for (int event = 0; event < plan->events_size(); ++event) {
     if (!plan->events(event).has_job()) continue;

@@ -16,11 +16,8 @@ class ExportDestination : public Destination {
         roots_(record.roots()),
         files_(site.FilesWithin(roots_)),
         head_(std::move(head)),
-        marker_(record.marker()) {
-    // With the round in it, a worker left over from before a retry finds none of its staging folders.
-    claim_.set_owner(fmt::format("{}-{}", record.status().id(), record.round()));
-    claim_.set_flush(site.flushes());
-  }
+        marker_(record.marker()),
+        claim_(site.ClaimOf(record)) {}
 
   absl::Status Keep() override {
     const std::scoped_lock lock(mutex_);
@@ -92,7 +89,7 @@ class ExportDestination : public Destination {
   const std::unique_ptr<FileSystem> files_;
   const v1::ProjectPlan head_;
   const std::string marker_;
-  v1::Claim claim_;
+  const v1::Claim claim_;
 
   std::mutex mutex_;
   bool claimed_ = false;

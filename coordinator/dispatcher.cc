@@ -319,6 +319,10 @@ void Dispatcher::Tick() {
   store_.Commit().IgnoreError();
 }
 
+void Dispatcher::KeepClaimsSoon() {
+  publishing_.Add([this] { KeepClaims(); });
+}
+
 void Dispatcher::KeepClaims() {
   std::vector<std::shared_ptr<OpenSubmission>> open;
   {

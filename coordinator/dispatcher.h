@@ -36,6 +36,8 @@ class Dispatcher {
 
   // Takes on a submission that is in the store.
   void Open(const StoredSubmission& stored, Destinations destinations);
+  // After a restart, so that nobody takes the exports for those of a dead process.
+  void KeepClaimsSoon();
   // Null once it has ended.
   std::shared_ptr<OpenSubmission> Find(const std::string& id);
   absl::Status Cancel(const std::string& id);

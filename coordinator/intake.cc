@@ -87,6 +87,7 @@ class Intake::Turn {
 absl::Status Intake::Recover() {
   SG_ASSIGN_OR_RETURN(const std::vector<std::string> ids, store_.ListOpen());
   for (const std::string& id : ids) SG_RETURN_IF_ERROR(Resume(id));
+  if (!ids.empty()) dispatcher_.KeepClaimsSoon();
   return absl::OkStatus();
 }
 
@@ -176,6 +177,10 @@ absl::Status Intake::Queue(v1::SubmissionRecord record, v1::Plan plan,
     Refuse(claimed, project);
     std::exchange(destinations[position], nullptr)->Release().IgnoreError();
   }
+  google::protobuf::RepeatedPtrField<v1::ProjectPlan> projects;
+  projects.Swap(plan.mutable_projects());
+  *record.mutable_plan() = plan;
+  projects.Swap(plan.mutable_projects());
   const StoredSubmission stored = Itemise(std::move(record), plan, store_);
   SG_RETURN_IF_ERROR(store_.Put(stored, plan, inputs));
   std::move(release).Cancel();
@@ -203,6 +208,7 @@ absl::StatusOr<v1::SubmitResponse> Intake::Retry(const Caller& caller, const v1:
   record->set_round(record->round() + 1);
   record->set_marker(RandomText(16));
   record->clear_cancelled();
+  record->clear_outcome();
   record->mutable_status()->clear_ended_at();
   record->mutable_status()->clear_fetched();
   if (record->status().uploaded()) return Answer(caller, "retry", id, Requeue(*std::move(record)));

@@ -44,6 +44,11 @@ class LocalSite : public Site {
     StoppableFileSystem files(std::move(stop));
     return swellgrid::Assemble(files, project, claim, std::move(outcome));
   }
+  v1::Outcome AssembleCohort(const Roots& /*roots*/, const v1::Plan& plan, const v1::Claim& claim,
+                             v1::Outcome outcome, std::stop_token stop) override {
+    StoppableFileSystem files(std::move(stop));
+    return swellgrid::AssembleCohort(files, plan, claim, std::move(outcome));
+  }
 
  private:
   const std::stop_token interrupt_;

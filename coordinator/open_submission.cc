@@ -4,6 +4,7 @@
 #include <numeric>
 #include <thread>
 
+#include "coordinator/export/plan.h"
 #include "core/service/log.h"
 
 namespace swellgrid {
@@ -169,7 +170,7 @@ void OpenSubmission::CountEnd(JobPlace job, JobState state) {
 void OpenSubmission::Cancel() {
   {
     const std::scoped_lock lock(mutex_);
-    if (open_projects_ == 0) return;
+    if (record_.status().ended_at() != 0) return;
     record_.set_cancelled(true);
     office_.store.NoteRecord(record_);
   }
@@ -217,8 +218,32 @@ void OpenSubmission::EndProject(int project) {
   EndSubmission();
 }
 
+absl::StatusOr<v1::Outcome> OpenSubmission::AssembleCohort() {
+  const std::stop_callback on_shutdown(office_.shutdown, [&] { stop_assembly_.request_stop(); });
+  const v1::Outcome admitted = OutcomeOf(opened_.plan());
+  if (!Commit() || stop_assembly_.stop_requested() || opened_.status().uploaded()) return admitted;
+  SG_ASSIGN_OR_RETURN(StoredSubmission stored, office_.store.Load(opened_.status().id()));
+  if (stored.projects.size() == 1 && stored.projects.front().head.owns_output()) return admitted;
+  v1::Plan plan = opened_.plan();
+  v1::Outcome outcome = admitted;
+  for (StoredProject& project : stored.projects) {
+    SG_ASSIGN_OR_RETURN(*outcome.add_projects(), office_.store.OutcomeOf(opened_, plan.projects_size()));
+    *plan.add_projects() = std::move(project.head);
+  }
+  outcome = office_.site.AssembleCohort(opened_.roots(), plan, office_.site.ClaimOf(opened_),
+                                        std::move(outcome), stop_assembly_.get_token());
+  outcome.clear_projects();
+  return stop_assembly_.stop_requested() ? admitted : outcome;
+}
+
 void OpenSubmission::EndSubmission() {
+  const absl::StatusOr<v1::Outcome> cohort = AssembleCohort();
+  if (office_.shutdown.stop_requested()) return;
+  const std::string error = cohort.ok() ? cohort->error() : Message(cohort.status());
+  if (!error.empty()) NoteFailure(error);
   std::unique_lock lock(mutex_);
+  if (cohort.ok()) *record_.mutable_outcome() = *cohort;
+  record_.mutable_outcome()->set_error(error);
   v1::SubmissionStatus& status = *record_.mutable_status();
   status.set_ended_at(UnixTime());
   status.set_state(status.reason().empty() ? v1::SubmissionStatus::STATE_DONE

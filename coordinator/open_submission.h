@@ -68,6 +68,7 @@ class OpenSubmission : public std::enable_shared_from_this<OpenSubmission> {
   void EndProjectSoon(int project);
   void EndProject(int project);
   absl::StatusOr<v1::ProjectOutcome> AssembleProject(int project);
+  absl::StatusOr<v1::Outcome> AssembleCohort();
   void EndSubmission();
   // Waits out a full disk. False if the coordinator shuts down first.
   bool Commit();

@@ -1,50 +1,11 @@
 #include "coordinator/relay.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 
 #include "coordinator/export/plan.h"
 #include "core/service/chunks.h"
 
 namespace swellgrid {
-namespace {
-
-absl::Status ReadPinned(FileSystem& files, const v1::SourceFile& pinned, v1::Chunk& chunk) {
-  SG_ASSIGN_OR_RETURN(const InputFile file, files.Open(pinned.path()));
-  if (file.info().size != pinned.size() || file.info().modified_ns != pinned.modified_ns()) {
-    return BadInput("{}: the file has changed since it was submitted", pinned.path());
-  }
-  return FillChunk(file, chunk);
-}
-
-// The files that got a chunk, and the folders on the way to them, are on disk when this returns.
-absl::Status WriteChunks(ConfinedFileSystem& files, const Path& staging,
-                         const v1::WriteResultRequest& request) {
-  std::set<Path> folders = {staging};
-  std::vector<std::pair<Descriptor, Path>> written;
-  for (int i = 0; i < request.chunks_size(); ++i) {
-    const Path name = request.paths(i);
-    Path folder = staging;
-    // One by one, so that a staging folder that was swept away is not made again.
-    for (const Path& part : name.parent_path()) {
-      if (!folders.insert(folder /= part).second) continue;
-      if (const absl::Status made = files.MakeFolder(folder); !absl::IsAlreadyExists(made))
-        SG_RETURN_IF_ERROR(made);
-    }
-    SG_ASSIGN_OR_RETURN(Descriptor file, files.OpenForWriting(staging / name));
-    SG_RETURN_IF_ERROR(WriteChunk(file, staging / name, request.chunks(i)));
-    written.emplace_back(std::move(file), staging / name);
-  }
-  for (const auto& [file, path] : written) {
-    if (fdatasync(file.number()) != 0) return absl::ErrnoToStatus(errno, path.string());
-  }
-  for (const Path& folder : folders) SG_RETURN_IF_ERROR(files.FlushFolder(folder));
-  return absl::OkStatus();
-}
-
-}  // namespace
 
 absl::StatusOr<OpenJob> Relay::JobOf(const Caller& caller, const std::string& worker_id,
                                      const v1::AttemptKey& key) {
@@ -111,7 +72,7 @@ absl::StatusOr<v1::Chunks> Relay::ReadInput(const Caller& caller, const v1::Read
                           depot_.ReadPiece(job.submission->record().status().user(), *piece));
       FillChunk(std::move(data), chunk);
     } else {
-      SG_RETURN_IF_ERROR(ReadPinned(job.submission->files(), input.file(), chunk));
+      SG_RETURN_IF_ERROR(FillChunk(job.submission->files(), input.file(), chunk));
     }
   }
   return answer;
@@ -134,7 +95,7 @@ absl::StatusOr<v1::Done> Relay::WriteResult(const Caller& caller, const v1::Writ
     roots.Add()->set_base(staging.string());
   }
   ConfinedFileSystem files(std::move(roots));
-  SG_RETURN_IF_ERROR(WriteChunks(files, staging, request));
+  SG_RETURN_IF_ERROR(WriteChunks(files, staging, request.paths(), request.chunks(), /*flush=*/true));
   return v1::Done();
 }
 

@@ -106,7 +106,7 @@ class Services : public Coordinator {
   absl::StatusOr<v1::Outcome> GetOutcome(const Caller& /*caller*/, const v1::GetOutcomeRequest& request) {
     SG_ASSIGN_OR_RETURN(const v1::SubmissionRecord record, RecordOf(request.submission()));
     SG_RETURN_IF_ERROR(store_->Commit());
-    v1::Outcome page;
+    v1::Outcome page = request.first_project() == 0 ? record.outcome() : v1::Outcome();
     size_t bytes = 0;
     for (int project = request.first_project();
          project < record.status().projects() && bytes < kOutcomePageBytes; ++project) {

@@ -22,12 +22,22 @@ class Site {
   // Whether results are on disk before they count as done.
   virtual bool flushes() const = 0;
 
+  v1::Claim ClaimOf(const v1::SubmissionRecord& record) const {
+    v1::Claim claim;
+    // With the round in it, a worker left over from before a retry finds none of its staging folders.
+    claim.set_owner(fmt::format("{}-{}", record.status().id(), record.round()));
+    claim.set_flush(flushes());
+    return claim;
+  }
+
   // As in coordinator/export/, but they give up soon after `stop` is requested.
   virtual absl::StatusOr<v1::Plan> Admit(const Roots& roots, const v1::Request& request,
                                          std::stop_token stop) = 0;
   virtual v1::ProjectOutcome Assemble(const Roots& roots, const v1::ProjectPlan& project,
                                       const v1::Claim& claim, v1::ProjectOutcome outcome,
                                       std::stop_token stop) = 0;
+  virtual v1::Outcome AssembleCohort(const Roots& roots, const v1::Plan& plan, const v1::Claim& claim,
+                                     v1::Outcome outcome, std::stop_token stop) = 0;
 };
 
 // For `run`: in this process, with all the files of its account. `interrupt` ends an admission too.

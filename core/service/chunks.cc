@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "core/base/digest.h"
@@ -64,6 +65,14 @@ absl::Status FillChunk(const InputFile& file, v1::Chunk& chunk) {
   return absl::OkStatus();
 }
 
+absl::Status FillChunk(FileSystem& files, const v1::SourceFile& pinned, v1::Chunk& chunk) {
+  SG_ASSIGN_OR_RETURN(const InputFile file, files.Open(pinned.path()));
+  if (file.info().size != pinned.size() || file.info().modified_ns != pinned.modified_ns()) {
+    return BadInput("{}: the file has changed since it was checked", pinned.path());
+  }
+  return FillChunk(file, chunk);
+}
+
 void FillChunk(std::string data, v1::Chunk& chunk) {
   chunk.set_checksum(Checksum().Add(AsBytes(data)).value());
   chunk.set_data(std::move(data));
@@ -94,6 +103,29 @@ absl::Status WriteChunk(const Descriptor& file, const Path& path, const v1::Chun
     if (written < 0) return absl::ErrnoToStatus(errno, path.string());
     done += written;
   }
+  return absl::OkStatus();
+}
+
+absl::Status WriteChunks(ConfinedFileSystem& files, const Path& folder,
+                         const google::protobuf::RepeatedPtrField<std::string>& names, const Batch& chunks,
+                         bool flush) {
+  std::set<Path> folders = {folder};
+  for (int i = 0; i < chunks.size(); ++i) {
+    Path path = folder;
+    // One by one, so that a staging folder that was swept away is not made again.
+    for (const Path& part : Path(names[i]).parent_path()) {
+      if (!folders.insert(path /= part).second) continue;
+      if (const absl::Status made = files.MakeFolder(path); !absl::IsAlreadyExists(made))
+        SG_RETURN_IF_ERROR(made);
+    }
+    path = folder / names[i];
+    SG_ASSIGN_OR_RETURN(Descriptor file, files.OpenForWriting(path));
+    SG_RETURN_IF_ERROR(WriteChunk(file, path, chunks[i]));
+    if ((flush && fdatasync(file.number()) != 0) || close(file.Release()) != 0) {
+      return absl::ErrnoToStatus(errno, path.string());
+    }
+  }
+  for (const Path& path : folders) SG_RETURN_IF_ERROR(flush ? files.FlushFolder(path) : absl::OkStatus());
   return absl::OkStatus();
 }
 

@@ -8,7 +8,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/base/file_system.h"
+#include "core/service/confined_file_system.h"
 #include "swellgrid/v1/service.pb.h"
 
 namespace swellgrid {
@@ -30,6 +30,8 @@ absl::Status CheckBatch(const Batch& batch);
 
 // These set the chunk's data and checksum.
 absl::Status FillChunk(const InputFile& file, v1::Chunk& chunk);
+// It fails if the file is no longer as it was pinned.
+absl::Status FillChunk(FileSystem& files, const v1::SourceFile& pinned, v1::Chunk& chunk);
 void FillChunk(std::string data, v1::Chunk& chunk);
 absl::Status VerifyChunk(const v1::Chunk& chunk);
 // Checks that `answer` has all that `asked` did, undamaged.
@@ -37,6 +39,11 @@ absl::Status VerifyAnswer(const Batch& asked, const Batch& answer);
 
 // Writes the chunk at its offset in a file that is open for writing.
 absl::Status WriteChunk(const Descriptor& file, const Path& path, const v1::Chunk& chunk);
+// Writes each chunk into the file that has the same place in `names`, below an existing folder. With `flush`,
+// they and their names are on disk when it returns.
+absl::Status WriteChunks(ConfinedFileSystem& files, const Path& folder,
+                         const google::protobuf::RepeatedPtrField<std::string>& names, const Batch& chunks,
+                         bool flush);
 // Checks a plain file's size and checksum.
 absl::Status VerifyFile(FileSystem& files, const Path& path, const v1::WrittenFile& listed);
 

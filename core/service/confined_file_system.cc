@@ -50,7 +50,8 @@ const v1::Root* ConfinedFileSystem::RootOf(const Path& path) const {
   // The system would read a name only up to a zero byte.
   if (!path.is_absolute() || path.native().find('\0') != std::string::npos) return nullptr;
   const auto found = std::ranges::find_if(roots_, [&](const v1::Root& root) {
-    return PathBelow(Path(root.base()) / root.below(), path).has_value();
+    return PathBelow(Path(root.base()) / root.below(), path) &&
+           (root.excluded().empty() || !PathBelow(root.excluded(), path));
   });
   return found == roots_.end() ? nullptr : &*found;
 }

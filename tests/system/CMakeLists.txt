@@ -1,0 +1,24 @@
+swellgrid_library(test_process
+  SOURCES process.cc
+  PUBLIC test_export_tree)
+target_compile_definitions(test_process PRIVATE SWELLGRID_PROGRAM="$<TARGET_FILE:swellgrid>")
+add_dependencies(test_process swellgrid)
+
+swellgrid_test(run_test
+  SOURCES run_test.cc
+  LIBRARIES demo_recording test_process test_project_draft)
+
+add_library(faults MODULE faults.cc)
+# It is loaded before a sanitizer's own library.
+target_compile_options(faults PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
+target_link_options(faults PRIVATE -fno-sanitize=all)
+
+swellgrid_test(cluster_test
+  SOURCES cluster.cc cluster_access_test.cc cluster_faults_test.cc cluster_test.cc
+  LIBRARIES coordinator demo_recording test_process)
+target_compile_definitions(cluster_test PRIVATE
+  SWELLGRID_FAULTS="$<TARGET_FILE:faults>" SWELLGRID_PROGRAM="$<TARGET_FILE:swellgrid>")
+add_dependencies(cluster_test faults)
+
+add_test(NAME ReportInChromium COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py $<TARGET_FILE:swellgrid>)
+set_tests_properties(ReportInChromium PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)

@@ -1,0 +1,40 @@
+// The coordinator as a daemon: its state folder, certificate, port and first access files.
+
+#ifndef SWELLGRID_COORDINATOR_DAEMON_H_
+#define SWELLGRID_COORDINATOR_DAEMON_H_
+
+#include <chrono>
+#include <stop_token>
+#include <vector>
+
+#include "core/service/access_file.h"
+
+namespace swellgrid {
+
+// Paths are absolute.
+struct DaemonOptions {
+  Path state;
+  HostAndPort listen{"127.0.0.1", 7370};
+  // Where others reach it. By default the address that it listens on, or the host's name if that is every
+  // address.
+  HostAndPort advertise;
+  std::vector<Path> data_roots;
+  std::chrono::milliseconds lease = std::chrono::seconds(30);
+  std::chrono::seconds keep = std::chrono::days(30);
+  // The lab's own certificate, if it has one.
+  Path tls_chain;
+  Path tls_key;
+  Path tls_authority;
+  // For each user.
+  int max_jobs = 100'000;
+  uint64_t max_upload_bytes = uint64_t{500} << 30;
+  // For each admission and assembly.
+  uint64_t task_memory_bytes = uint64_t{4} << 30;
+};
+
+// Serves until `stop` is requested. It starts the log, so it is called once, before other threads log.
+absl::Status RunDaemon(const DaemonOptions& options, const std::stop_token& stop);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_COORDINATOR_DAEMON_H_

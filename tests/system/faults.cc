@@ -1,0 +1,81 @@
+// Preloaded into the real program, so that it needs no switches of its own for tests. Each variable holds a
+// text:
+//
+//   FAULT_CRASH   opening a file whose name holds it is a segmentation fault, as in a decoder
+//   FAULT_HIDE    paths that start with it do not exist, as on a machine without that disk
+//   FAULT_FULL    while a file of this name exists, writing into a staging folder finds the disk full
+//   FAULT_HOLD    while a file of this name exists, opening a frame takes 100 ms
+
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <cstdarg>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+namespace {
+
+bool Holds(std::string_view text, const char* part) {
+  return part != nullptr && text.find(part) != text.npos;
+}
+
+bool Flagged(const char* variable) {
+  const char* flag = std::getenv(variable);
+  return flag != nullptr && access(flag, F_OK) == 0;
+}
+
+int Open(int folder, std::string_view name, int flags, va_list rest) {
+  const mode_t mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
+  if (Holds(name, std::getenv("FAULT_CRASH"))) std::raise(SIGSEGV);
+  if (const char* hidden = std::getenv("FAULT_HIDE"); hidden != nullptr && name.starts_with(hidden)) {
+    errno = ENOENT;
+    return -1;
+  }
+  if (name.ends_with(".tif") && Flagged("FAULT_HOLD")) usleep(100'000);
+  return syscall(SYS_openat, folder, name.data(), flags, mode);
+}
+
+bool IsFull(int file) {
+  if (!Flagged("FAULT_FULL")) return false;
+  std::array<char, PATH_MAX> path{};
+  const std::string link = "/proc/self/fd/" + std::to_string(file);
+  if (readlink(link.c_str(), path.data(), path.size() - 1) < 0 || !Holds(path.data(), "/staging"))
+    return false;
+  errno = ENOSPC;
+  return true;
+}
+
+}  // namespace
+
+extern "C" {
+
+int open(const char* name, int flags, ...) {
+  va_list rest;
+  va_start(rest, flags);
+  const int opened = Open(AT_FDCWD, name, flags, rest);
+  va_end(rest);
+  return opened;
+}
+
+int openat(int folder, const char* name, int flags, ...) {
+  va_list rest;
+  va_start(rest, flags);
+  const int opened = Open(folder, name, flags, rest);
+  va_end(rest);
+  return opened;
+}
+
+ssize_t write(int file, const void* bytes, size_t size) {
+  return IsFull(file) ? -1 : syscall(SYS_write, file, bytes, size);
+}
+
+ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
+  return IsFull(file) ? -1 : syscall(SYS_pwrite64, file, bytes, size, offset);
+}
+}
