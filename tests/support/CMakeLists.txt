@@ -5,3 +5,7 @@ swellgrid_library(test_support
 swellgrid_library(test_project_draft
   SOURCES project_draft.cc
   PUBLIC core_project test_support)
+
+swellgrid_library(test_export_tree
+  SOURCES export_tree.cc
+  PUBLIC test_support)

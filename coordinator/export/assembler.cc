@@ -1,0 +1,186 @@
+#include "coordinator/export/assembler.h"
+
+#include <tbb/parallel_for.h>
+
+#include <array>
+#include <unordered_map>
+
+#include "coordinator/export/cohort_files.h"
+#include "coordinator/export/export_target.h"
+#include "coordinator/export/pins.h"
+#include "coordinator/export/record.h"
+#include "coordinator/export/standings.h"
+#include "coordinator/export/written_project.h"
+#include "core/stack/find_stack.h"
+
+namespace swellgrid {
+namespace {
+
+// Hashes only the files that `record` does not know as they are now, and leaves it knowing all.
+absl::StatusOr<std::vector<std::string>> SourceHashes(FileSystem& files, const v1::FrameTable& table,
+                                                      const std::vector<uint64_t>& pins,
+                                                      v1::ExportRecord& record) {
+  std::unordered_map<uint64_t, std::string> known;
+  for (const v1::SourceHash& hash : record.source_hashes()) known[hash.pin()] = hash.sha256();
+  v1::FrameTable unknown;
+  for (int i = 0; i < table.files_size(); ++i) {
+    if (!known.contains(pins[i])) *unknown.add_files() = table.files(i);
+  }
+  SG_ASSIGN_OR_RETURN(const std::vector<std::string> fresh, HashSources(files, unknown));
+  std::vector<std::string> hashes;
+  record.clear_source_hashes();
+  auto next = fresh.begin();
+  for (const uint64_t pin : pins) {
+    hashes.push_back(known.contains(pin) ? known[pin] : *next++);
+    v1::SourceHash& hash = *record.add_source_hashes();
+    hash.set_pin(pin);
+    hash.set_sha256(hashes.back());
+  }
+  return hashes;
+}
+
+class Assembly {
+ public:
+  Assembly(FileSystem& files, const v1::ProjectPlan& plan, const Project& project, TopFiles& top,
+           Standings standings)
+      : files_(files),
+        plan_(plan),
+        project_(project),
+        outputs_(OutputSet::Of(plan.outputs())),
+        top_(top),
+        record_(top.record()),
+        source_pins_(SourcePins(plan.frames())),
+        standings_(std::move(standings)) {
+    Pin pin(plan.version(), plan.project().SerializeAsString(), plan.request().settings().SerializeAsString(),
+            plan.stack_path(), standings_.pin);
+    for (const uint64_t source : source_pins_) pin.Add(source);
+    inputs_pin_ = pin.value();
+  }
+
+  absl::Status Run(v1::ProjectOutcome& outcome) {
+    if (plan_.request().embed() && Wants(v1::OUTPUT_PROJECT)) record_.set_embedded(true);
+    *record_.mutable_cohort() = CohortEntryOf(plan_, standings_.events);
+    // Each touches fields of the record that no other does.
+    constexpr std::array kStages = {&Assembly::StageManifests, &Assembly::StageTrace, &Assembly::StageProject,
+                                    &Assembly::StageReport};
+    std::array<Part, kStages.size()> parts;
+    tbb::parallel_for(size_t{0}, parts.size(),
+                      [&](size_t i) { parts[i].status = (this->*kStages[i])(parts[i]); });
+    for (const Part& part : parts) outcome.mutable_notices()->Add(part.notices.begin(), part.notices.end());
+    return top_.Publish(parts);
+  }
+
+ private:
+  using Part = TopFiles::Part;
+
+  // What is there is kept true, whatever `--only` says.
+  bool Wants(v1::Output output) const { return outputs_.Has(output) || top_.Recorded(output) != nullptr; }
+
+  absl::Status StageManifests(Part& part) {
+    const v1::Settings& settings = plan_.request().settings();
+    const bool hashed = plan_.request().hash_sources() || settings.layout() == v1::LAYOUT_DESKTOP;
+    Pin pin(inputs_pin_, hashed);
+    for (const std::string& notice : plan_.notices()) pin.Add(notice);
+    part.pin = pin.value();
+    SG_RETURN_IF_ERROR(
+        top_.CheckUpToDate({kManifestCsvName, kManifestJsonName, kManifestMarkdownName}, part));
+    if (!part.remade) return absl::OkStatus();
+    ManifestInputs inputs{.project = project_,
+                          .settings = settings,
+                          .frames = plan_.frames(),
+                          .stack_location = plan_.stack_path(),
+                          .events = standings_.events,
+                          .notices = {plan_.notices().begin(), plan_.notices().end()}};
+    if (hashed) {
+      SG_ASSIGN_OR_RETURN(inputs.source_sha256, SourceHashes(files_, plan_.frames(), source_pins_, record_));
+    }
+    const Manifests manifests = MakeManifests(inputs);
+    SG_RETURN_IF_ERROR(top_.staging().Write(part.output, std::string(kManifestCsvName), manifests.csv));
+    SG_RETURN_IF_ERROR(top_.staging().Write(part.output, std::string(kManifestJsonName), manifests.json));
+    return top_.staging().Write(part.output, std::string(kManifestMarkdownName), manifests.markdown);
+  }
+
+  absl::Status StageTrace(Part& part) {
+    const TraceAttachment attachment = project_.trace().value_or(TraceAttachment{});
+    const std::optional<double> fps = project_.calibration().fps;
+    const int frames = plan_.frames().frame_count();
+    part.output = v1::OUTPUT_TRACE;
+    part.pin = Pin(plan_.version(), plan_.trace().size(), plan_.trace().modified_ns(),
+                   attachment.channel_index, attachment.offset_sec, fps.value_or(0), frames)
+                   .value();
+    const v1::RecordedFile* old = top_.Recorded(part.output);
+    const bool stale = old != nullptr && old->pin() != part.pin &&
+                       files_.LinkStat(Path(plan_.export_path()) / kTraceTableName).ok();
+    if (!outputs_.Has(part.output) || !plan_.has_trace() || !fps) {
+      if (stale)
+        part.notices.push_back(
+            fmt::format("{} is from an earlier run with another trace or frame rate", kTraceTableName));
+      return absl::OkStatus();
+    }
+    if (stale && !plan_.request().overwrite())
+      return absl::InvalidArgumentError(NeedsOverwrite(kTraceTableName));
+    SG_RETURN_IF_ERROR(top_.CheckUpToDate({kTraceTableName}, part));
+    if (!part.remade) return absl::OkStatus();
+    SG_ASSIGN_OR_RETURN(const auto trace,
+                        Trace::Open(files_, plan_.trace().path(), attachment.channel_index));
+    SG_ASSIGN_OR_RETURN(const std::string table, MakeTraceTable(*trace, frames, *fps, attachment.offset_sec));
+    SG_ASSIGN_OR_RETURN(const FileInfo info, files_.Stat(plan_.trace().path()));
+    SG_RETURN_IF_ERROR(CheckUnchanged(plan_.trace(), info));
+    return top_.staging().Write(part.output, std::string(kTraceTableName), table);
+  }
+
+  absl::Status StageProject(Part& part) {
+    if (!Wants(v1::OUTPUT_PROJECT)) return absl::OkStatus();
+    const bool embed = record_.embedded() || project_.embeds_sources();
+    const std::string name = WrittenProjectName(plan_);
+    part.output = v1::OUTPUT_PROJECT;
+    part.pin = Pin(inputs_pin_, embed, plan_.trace().path()).value();
+    SG_RETURN_IF_ERROR(top_.CheckUpToDate({name}, part));
+    if (!part.remade) return absl::OkStatus();
+    SG_ASSIGN_OR_RETURN(const auto out, top_.staging().Create(part.output, name));
+    SG_RETURN_IF_ERROR(WriteProjectWithResults(files_, plan_, project_, standings_.events, embed, *out));
+    return out->Close();
+  }
+
+  absl::Status StageReport(Part& part) {
+    const bool wanted =
+        plan_.owns_output() ? Wants(v1::OUTPUT_REPORT) : top_.Recorded(v1::OUTPUT_REPORT) != nullptr;
+    if (!wanted) return absl::OkStatus();
+    const CohortMember member{.entry = record_.cohort()};
+    return StageCohort(files_, {&member, 1}, plan_.owns_output() ? plan_.request().metadata() : "", top_,
+                       part);
+  }
+
+  FileSystem& files_;
+  const v1::ProjectPlan& plan_;
+  const Project& project_;
+  const OutputSet outputs_;
+  TopFiles& top_;
+  v1::ExportRecord& record_;
+  const std::vector<uint64_t> source_pins_;
+  const Standings standings_;
+  uint64_t inputs_pin_ = 0;
+};
+
+absl::Status OpenAndAssemble(FileSystem& files, const v1::ProjectPlan& plan, const v1::Claim& claim,
+                             v1::ProjectOutcome& outcome) {
+  SG_ASSIGN_OR_RETURN(const std::unique_ptr<TopFiles> top, TopFiles::Open(files, plan, claim));
+  SG_ASSIGN_OR_RETURN(const auto project, OpenProject(files, plan));
+  SG_RETURN_IF_ERROR(CheckUnchanged(plan.project(), project->archive().info()));
+  if (std::ssize(project->events()) != plan.events_size() || outcome.events_size() != plan.events_size()) {
+    return BadInput("the project's events are not those that were admitted");
+  }
+  SG_ASSIGN_OR_RETURN(Standings standings, ReadStandings(files, plan, *project, top->record(), outcome));
+  return Assembly(files, plan, *project, *top, std::move(standings)).Run(outcome);
+}
+
+}  // namespace
+
+v1::ProjectOutcome Assemble(FileSystem& files, const v1::ProjectPlan& project, const v1::Claim& claim,
+                            v1::ProjectOutcome outcome) {
+  const absl::Status assembled = OpenAndAssemble(files, project, claim, outcome);
+  outcome.set_error(assembled.ok() ? "" : Message(Within(project.name(), assembled)));
+  return outcome;
+}
+
+}  // namespace swellgrid

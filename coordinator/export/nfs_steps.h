@@ -1,0 +1,27 @@
+// Steps that give the right answer on NFS, where a request whose reply was lost is sent again, and then fails
+// because it has already been done.
+
+#ifndef SWELLGRID_COORDINATOR_EXPORT_NFS_STEPS_H_
+#define SWELLGRID_COORDINATOR_EXPORT_NFS_STEPS_H_
+
+#include <optional>
+
+#include "core/base/file_system.h"
+
+namespace swellgrid {
+
+// FileSystem::LinkStat, with nothing for a name that is free. Any other error stays one: a stale handle must
+// not be taken for a missing file.
+absl::StatusOr<std::optional<FileInfo>> Look(FileSystem& files, const Path& path);
+
+// A rename that has succeeded if the file arrived, whatever was reported.
+absl::Status Move(FileSystem& files, const Path& from, const Path& to);
+
+absl::Status RemoveIfThere(FileSystem& files, const Path& file);
+
+// Makes a folder in one that exists, unless it is there.
+absl::Status EnsureFolder(FileSystem& files, const Path& path);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_COORDINATOR_EXPORT_NFS_STEPS_H_

@@ -1,0 +1,124 @@
+#include "coordinator/export/standings.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+
+#include "coordinator/export/pins.h"
+#include "coordinator/export/record.h"
+
+namespace swellgrid {
+namespace {
+
+using Failures = std::map<std::pair<std::string, uint64_t>, std::string>;
+
+// Why the last try at the event, as it is now, failed; empty if it did not.
+std::string FailureOf(const v1::EventPlan& planned, const v1::EventOutcome& outcome, bool has_results,
+                      const Failures& earlier) {
+  // An event that was turned away, as for want of --overwrite, still has the results that it had.
+  if (outcome.state() == v1::EventOutcome::STATE_FAILED)
+    return planned.has_job() || !has_results ? outcome.error() : "";
+  if (outcome.state() == v1::EventOutcome::STATE_DONE ||
+      outcome.state() == v1::EventOutcome::STATE_UP_TO_DATE)
+    return "";
+  if (!outcome.error().empty()) return outcome.error();
+  const auto failure = earlier.find({outcome.id(), planned.pins().measurements()});
+  return failure == earlier.end() ? "" : failure->second;
+}
+
+void AddNotice(const std::string& notice, v1::EventOutcome& outcome) {
+  if (std::count(outcome.notices().begin(), outcome.notices().end(), notice) == 0)
+    outcome.add_notices(notice);
+}
+
+EventStanding StandingOf(const v1::EventPlan& planned, const v1::EventRecord& record, const Failures& earlier,
+                         v1::EventOutcome& outcome) {
+  EventStanding standing;
+  standing.cause = FailureOf(planned, outcome, planned.has_pins() && !record.jobs().empty(), earlier);
+  if (!standing.cause.empty()) {
+    standing.state = EventState::kFailed;
+    return standing;
+  }
+  const bool done = outcome.state() == v1::EventOutcome::STATE_DONE;
+  const OutputSet remade = OutputSet::Of(planned.job().outputs()) | OutputSet{v1::OUTPUT_SUMMARY};
+  const RecordedOutputs outputs = OutputsOf(record, planned.pins());
+  const OutputSet incomplete =
+      (OutputSet::Of(planned.incomplete()) - (done ? remade : OutputSet())) & outputs.current;
+  if (record.jobs().empty() || incomplete.Has(v1::OUTPUT_SUMMARY)) return standing;
+
+  const v1::JobResult result = CurrentResult(record, planned.pins());
+  standing.state = outputs.stale.empty() ? EventState::kCurrent : EventState::kStale;
+  standing.figures = result.figures();
+  standing.notices.assign(result.notices().begin(), result.notices().end());
+  if (!incomplete.empty()) standing.notices.push_back("files have gone missing from: " + WordsOf(incomplete));
+  if (!outputs.stale.empty()) standing.cause = "made from other inputs or options: " + WordsOf(outputs.stale);
+  for (const v1::RecordedFile& file : record.files()) {
+    if ((outputs.current - incomplete).Has(file.written().output())) standing.files.push_back(file.written());
+  }
+  if (done || outcome.state() == v1::EventOutcome::STATE_UP_TO_DATE) {
+    *outcome.mutable_figures() = standing.figures;
+    for (const std::string& notice : standing.notices) AddNotice(notice, outcome);
+    if (!outputs.stale.empty()) AddNotice(NeedsOverwrite(WordsOf(outputs.stale)), outcome);
+  }
+  return standing;
+}
+
+uint64_t PinOf(const v1::ProjectPlan& plan, const std::vector<EventStanding>& events) {
+  Pin pin;
+  for (int i = 0; i < plan.events_size(); ++i) {
+    const EventStanding& standing = events[i];
+    pin.Add(plan.events(i).pins().with_trace(), standing.state, standing.cause,
+            standing.figures.SerializeAsString());
+    for (const std::string& notice : standing.notices) pin.Add(notice);
+    for (const v1::WrittenFile& file : standing.files) pin.Add(file.path(), file.checksum());
+  }
+  return pin.value();
+}
+
+}  // namespace
+
+absl::StatusOr<Standings> ReadStandings(FileSystem& files, const v1::ProjectPlan& plan,
+                                        const Project& project, v1::ExportRecord& record,
+                                        v1::ProjectOutcome& outcome) {
+  Failures earlier;
+  for (const v1::RecordedFailure& failure : record.failures())
+    earlier[{failure.event_id(), failure.pin()}] = failure.error();
+  Standings standings{std::vector<EventStanding>(plan.events_size())};
+  std::atomic<bool> cancelled = false;
+  tbb::parallel_for(0, plan.events_size(), [&](int i) {
+    v1::EventOutcome& event = *outcome.mutable_events(i);
+    const absl::StatusOr<v1::EventRecord> held =
+        ReadEventRecord(files, Path(plan.export_path()) / event.folder());
+    EventStanding& standing = standings.events[i];
+    if (held.ok()) {
+      standing = StandingOf(plan.events(i), *held, earlier, event);
+    } else if (absl::IsCancelled(held.status())) {
+      cancelled = true;
+    } else {
+      if (event.error().empty()) event.set_error(Message(held.status()));
+      if (event.state() != v1::EventOutcome::STATE_NOT_SELECTED)
+        event.set_state(v1::EventOutcome::STATE_FAILED);
+      standing = {.state = EventState::kFailed, .cause = event.error()};
+    }
+    standing.event = &project.events()[i];
+  });
+  if (cancelled) return absl::CancelledError("interrupted");
+  record.clear_failures();
+  for (int i = 0; i < plan.events_size(); ++i) {
+    // What admission finds wrong with every event, selected or not, need not be remembered.
+    const v1::EventOutcome& event = outcome.events(i);
+    const bool found_again = event.state() == v1::EventOutcome::STATE_NOT_SELECTED && !event.error().empty();
+    if (standings.events[i].state != EventState::kFailed || !plan.events(i).has_pins() || found_again)
+      continue;
+    v1::RecordedFailure& failure = *record.add_failures();
+    failure.set_event_id(event.id());
+    failure.set_pin(plan.events(i).pins().measurements());
+    failure.set_error(standings.events[i].cause);
+  }
+  standings.pin = PinOf(plan, standings.events);
+  return standings;
+}
+
+}  // namespace swellgrid
