@@ -5,6 +5,15 @@
 #include "kernels/cases.h"
 
 namespace swellgrid {
+namespace {
+
+absl::Status EmptyFolder(FileSystem& files, const Path& folder) {
+  SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, files.List(folder));
+  for (const std::string& name : names) SG_RETURN_IF_ERROR(files.RemoveTree(folder / name));
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 absl::StatusOr<Backend*> DeviceGate::Gpu() {
   if (choice_ == BackendChoice::kCpu) return absl::AbortedError("the CPU was asked for");
@@ -34,7 +43,7 @@ void DeviceGate::GiveUp(const absl::Status& reason) {
   failure_.Update(reason);
 }
 
-absl::StatusOr<v1::JobResult> DeviceGate::Run(bool worth_gpu, const Attempt& attempt) {
+absl::StatusOr<v1::JobResult> DeviceGate::Run(bool worth_gpu, FileSystem& files, const Path& staging, const Attempt& attempt) {
   if (choice_ == BackendChoice::kCpu || (choice_ == BackendChoice::kAuto && !worth_gpu)) return attempt(CpuBackend());
   const absl::StatusOr<Backend*> gpu = Gpu();
   absl::Status reason = gpu.status();
@@ -45,6 +54,7 @@ absl::StatusOr<v1::JobResult> DeviceGate::Run(bool worth_gpu, const Attempt& att
   }
   if (choice_ == BackendChoice::kCuda) return reason;
   GiveUp(reason);
+  if (gpu.ok()) SG_RETURN_IF_ERROR(EmptyFolder(files, staging));
   SG_ASSIGN_OR_RETURN(v1::JobResult result, attempt(CpuBackend()));
   result.set_fallback_reason(Message(reason));
   return result;

@@ -27,8 +27,9 @@ class DeviceGate {
   // Empty until the GPU has passed, and after it has failed.
   std::string device_name() const;
 
-  // Calls `attempt`, and again with the CPU if the GPU fails under it. `worth_gpu` counts only under kAuto.
-  absl::StatusOr<v1::JobResult> Run(bool worth_gpu, const Attempt& attempt);
+  // Calls `attempt`, and if the GPU fails under it, empties `staging` and calls it again with the CPU.
+  // `worth_gpu` counts only under kAuto.
+  absl::StatusOr<v1::JobResult> Run(bool worth_gpu, FileSystem& files, const Path& staging, const Attempt& attempt);
 
  private:
   void GiveUp(const absl::Status& reason);

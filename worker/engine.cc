@@ -22,12 +22,6 @@ constexpr double kGpuStartSeconds = 1.5;
 constexpr int kJobsAlways = 2;
 constexpr uint64_t kBytesPerThreadForMoreJobs = uint64_t{128} << 20;
 
-absl::Status EmptyFolder(FileSystem& files, const Path& folder) {
-  SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, files.List(folder));
-  for (const std::string& name : names) SG_RETURN_IF_ERROR(files.RemoveTree(folder / name));
-  return absl::OkStatus();
-}
-
 class ThreadedEngine : public Engine {
  public:
   explicit ThreadedEngine(const EngineOptions& options)
@@ -96,10 +90,7 @@ class ThreadedEngine : public Engine {
   absl::StatusOr<v1::JobResult> Run(const Task& task, bool worth_gpu) try {
     if (task.control.cancelled) return absl::CancelledError("cancelled");
     SG_ASSIGN_OR_RETURN(const auto project, projects_.Of(task.job, task.files));
-    bool first_attempt = true;
-    return gate_.Run(worth_gpu, [&](Backend& backend) -> absl::StatusOr<v1::JobResult> {
-      if (!std::exchange(first_attempt, false)) SG_RETURN_IF_ERROR(EmptyFolder(task.files, task.job.staging_path()));
-      task.control.frames_done = 0;
+    return gate_.Run(worth_gpu, task.files, task.job.staging_path(), [&](Backend& backend) {
       return RunEventJob(task.job, *project, task.files, backend, task.budget, task.control);
     });
   } catch (const std::bad_alloc&) {

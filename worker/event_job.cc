@@ -13,13 +13,6 @@
 namespace swellgrid {
 namespace {
 
-// An attempt on a GPU that failed may have left files.
-absl::Status EmptyFolder(FileSystem& files, const Path& folder) {
-  SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, files.List(folder));
-  for (const std::string& name : names) SG_RETURN_IF_ERROR(files.RemoveTree(folder / name));
-  return absl::OkStatus();
-}
-
 // The event, if it is still as it was at admission.
 absl::StatusOr<const Event*> PinnedEvent(const v1::Job& job, const Project& project) {
   if (const Event* event = project.FindEvent(job.event_id())) {
@@ -102,7 +95,6 @@ absl::StatusOr<v1::JobResult> Export(const JobContext& context, uint64_t band_by
 
 absl::StatusOr<v1::JobResult> RunEventJob(const v1::Job& job, const Project& project, FileSystem& files,
                                           Backend& backend, JobBudget budget, JobControl& control) {
-  SG_RETURN_IF_ERROR(EmptyFolder(files, job.staging_path()));
   control.frames_done = 0;
   SG_ASSIGN_OR_RETURN(const Event* event, PinnedEvent(job, project));
   SG_ASSIGN_OR_RETURN(const auto roi, project.Roi(*event));

@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "kernels/cuda/faults.h"
+
 namespace swellgrid::cuda {
 namespace {
 

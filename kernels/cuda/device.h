@@ -18,9 +18,6 @@ namespace swellgrid::cuda {
 absl::Status Check(cudaError_t result, const char* call);
 #define SG_CUDA(function, ...) SG_RETURN_IF_ERROR(::swellgrid::cuda::Check(function(__VA_ARGS__), #function))
 
-// For tests: after this many more calls, one is reported as failed. Returns what was left of the last such count.
-int64_t FailCallAfter(int64_t calls);
-
 class DeviceMemory {
  public:
   // Makes it at least `bytes`. Growing loses the contents.

@@ -1,0 +1,10 @@
+find_package(benchmark CONFIG REQUIRED)
+find_package(PNG REQUIRED)
+
+swellgrid_test(kernels_test
+  SOURCES backend_test.cc cases_test.cc pictures_test.cc
+  LIBRARIES kernels core_export OpenCV::imgproc PNG::PNG rapidcheck)
+
+add_executable(kernels_bench kernels_bench.cc)
+target_link_libraries(kernels_bench PRIVATE kernels benchmark::benchmark)
+set_target_properties(kernels_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

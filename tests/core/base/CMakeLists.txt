@@ -1,0 +1,3 @@
+swellgrid_test(base_test
+  SOURCES base_test.cc
+  LIBRARIES rapidcheck)

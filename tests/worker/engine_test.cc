@@ -1,0 +1,239 @@
+// Whole jobs on a made-up recording.
+
+#include "worker/engine.h"
+
+#include <future>
+
+#include "client/demo_recording.h"
+#include "core/export/outputs.h"
+#include "core/stack/find_stack.h"
+#include "core/stack/stack.h"
+#include "tests/support/on_each_backend.h"
+#include "tests/support/scratch.h"
+#include "tests/support/status_matchers.h"
+#include "worker/device_gate.h"
+#include "worker/event_job.h"
+#include "worker/machine.h"
+#ifdef SWELLGRID_CUDA
+#include "kernels/cuda/faults.h"
+#endif
+
+namespace swellgrid {
+namespace {
+
+using testing::HasSubstr;
+using Checksums = std::map<std::string, uint64_t>;
+
+class EngineTest : public testing::Test {
+ protected:
+  void Record(const RecordingPlan& plan, std::string_view only, v1::Layout layout = v1::LAYOUT_REFERENCE) {
+    const Path path = Must(WriteRecording(files_, NewFolder(), plan)).project;
+    const auto project = Must(Project::Open(files_, path));
+    const Event& event = project->events()[0];
+    job_.Clear();
+    job_.set_project_path(path);
+    job_.set_event_id(event.id);
+    job_.set_event_digest(Must(project->EventDigest(event)));
+    job_.mutable_settings()->set_layout(layout);
+    for (const v1::Output output : Must(ParseOutputs(only, layout)).outputs.List()) job_.add_outputs(output);
+    *job_.mutable_frames() = SliceOf(Must(FindStack(files_, *project, {})).table, event.baseline_and_frames());
+  }
+
+  absl::StatusOr<v1::JobResult> Run(const EngineOptions& options = {.backend = BackendChoice::kCpu}) {
+    job_.set_staging_path(NewFolder());
+    std::promise<absl::StatusOr<v1::JobResult>> result;
+    Must(Engine::Make(options))->Start(job_, files_, control_, [&](auto done) { result.set_value(std::move(done)); });
+    return result.get_future().get();
+  }
+
+  Path NewFolder() {
+    Path folder = scratch_ / std::to_string(folders_++);
+    Must(files_.MakeFolder(folder));
+    return folder;
+  }
+
+  static Checksums ChecksumsOf(const v1::JobResult& result) {
+    Checksums checksums;
+    for (const v1::WrittenFile& file : result.files()) checksums[file.path()] = file.checksum();
+    return checksums;
+  }
+
+  static constexpr std::string_view kImages = "baseline,frames,analysis,analysis-overlays,overlays,masks";
+  const RecordingPlan kSmall = {.size = {61, 83}, .events = 1, .event_frames = 12, .baseline_frames = 5, .speed_um_per_sec = 200};
+
+  FileSystem& files_ = LocalFileSystem();
+  Scratch scratch_;
+  int folders_ = 0;
+  v1::Job job_;
+  JobControl control_;
+};
+
+TEST_F(EngineTest, ARoundWavesSpeedHoldsAtEveryFrameRate) {
+  for (const double fps : {0.5, 2.0, 12.0}) {
+    Record({.size = {400, 640}, .events = 1, .event_frames = static_cast<int>(20 * fps), .baseline_frames = 1, .fps = fps}, "speed");
+    EXPECT_NEAR(Must(Run()).figures().mean_speed_um_per_sec(), 50, 2.5) << fps;
+  }
+}
+
+TEST_F(EngineTest, ThreadsAndMemoryChangeNoByte) {
+  Record(kSmall, "all");
+  const Checksums one_thread = ChecksumsOf(Must(Run({.backend = BackendChoice::kCpu, .threads = 1})));
+  EXPECT_EQ(control_.frames_done, 17);
+  EXPECT_GT(one_thread.size(), 17 * 2 + 12 * 5);
+  EXPECT_EQ(ChecksumsOf(Must(Run({.backend = BackendChoice::kCpu, .threads = 7}))), one_thread);
+  // The baseline then takes two bands.
+  EXPECT_EQ(ChecksumsOf(Must(Run({.backend = BackendChoice::kCpu, .memory_bytes = 1}))), one_thread);
+}
+
+TEST_F(EngineTest, AJobFailsIfItsEventChangedSinceAdmission) {
+  Record(kSmall, "area");
+  job_.mutable_settings()->set_fps(3);
+  EXPECT_THAT(ErrorOf(Run()), HasSubstr("changed after it was admitted"));
+}
+
+TEST_F(EngineTest, AFrameThatVanishesIsNamed) {
+  Record(kSmall, "intensity");
+  Must(files_.RemoveFile(job_.frames().files(8).path()));
+  EXPECT_THAT(ErrorOf(Run()), HasSubstr("frame_9.tif"));
+}
+
+TEST_F(EngineTest, ACancelledJobSaysSo) {
+  Record(kSmall, "area");
+  control_.cancelled = true;
+  EXPECT_TRUE(absl::IsCancelled(Run().status()));
+}
+
+// The desktop layout's TIFF files hold pixels as they are, so equal checksums are equal pictures.
+TEST_F(EngineTest, TheGpuWritesTheCpusImagesAndFigures) {
+  SKIP_WITHOUT_GPU();
+  Record(kSmall, std::string(kImages) + ",speed,area", v1::LAYOUT_DESKTOP);
+  const v1::JobResult cpu = Must(Run()), gpu = Must(Run({.backend = BackendChoice::kCuda, .threads = 4}));
+  EXPECT_EQ(gpu.backend(), "cuda");
+  EXPECT_EQ(gpu.figures().peak_area_px(), cpu.figures().peak_area_px());
+  EXPECT_NEAR(gpu.figures().mean_speed_um_per_sec(), cpu.figures().mean_speed_um_per_sec(), 1e-9);
+  const auto images = [](Checksums files) {
+    std::erase_if(files, [](const auto& file) { return file.first.starts_with("metrics/"); });
+    return files;
+  };
+  EXPECT_EQ(images(ChecksumsOf(gpu)), images(ChecksumsOf(cpu)));
+}
+
+#ifdef SWELLGRID_CUDA
+TEST_F(EngineTest, AGpuErrorAtAnyCallEndsInTheCpusResult) {
+  SKIP_WITHOUT_GPU();
+  Record({.size = {48, 64}, .events = 1, .event_frames = 2, .baseline_frames = 1, .speed_um_per_sec = 900},
+         std::string(kImages) + ",speed,intensity,arrival");
+  const Checksums expected = ChecksumsOf(Must(Run()));
+  const auto project = Must(Project::Open(files_, job_.project_path()));
+  for (int calls = 0;; ++calls) {
+    DeviceGate gate(BackendChoice::kAuto, [] { return OpenCudaBackend(0); });
+    Must(gate.Gpu().status());
+    job_.set_staging_path(NewFolder());
+    cuda::FailCallAfter(calls);
+    const v1::JobResult result = Must(gate.Run(true, files_, job_.staging_path(), [&](Backend& backend) {
+      return RunEventJob(job_, *project, files_, backend, BudgetOf(job_, 1, 1 << 30), control_);
+    }));
+    if (cuda::FailCallAfter(-1) >= 0) {
+      EXPECT_GT(calls, 100);
+      EXPECT_EQ(result.backend(), "cuda");
+      break;
+    }
+    ASSERT_EQ(result.backend(), "cpu") << calls;
+    ASSERT_THAT(result.fallback_reason(), HasSubstr("unknown error"));
+    ASSERT_EQ(ChecksumsOf(result), expected) << calls;
+  }
+}
+#endif
+
+// The CPU's work under another name, until the device is lost.
+class PretendGpu : public Backend {
+ public:
+  explicit PretendGpu(const bool& lost) : lost_(lost) {}
+
+  std::string name() const override { return "pretend"; }
+  std::string device_name() const override { return "Pretend 1"; }
+  absl::StatusOr<std::unique_ptr<Workspace>> NewWorkspace(Scene scene) override {
+    if (lost_) return absl::AbortedError("device lost");
+    return CpuBackend().NewWorkspace(std::move(scene));
+  }
+
+ private:
+  const bool& lost_;
+};
+
+class DeviceGateTest : public EngineTest {
+ protected:
+  void SetUp() override { Record(kSmall, "area,overlays"); }
+
+  DeviceGate Gate(BackendChoice choice) {
+    return {choice, [&] { return std::unique_ptr<Backend>(std::make_unique<PretendGpu>(lost_)); }};
+  }
+
+  // A GPU's attempt is lost after it has written everything, if `lose_it`.
+  absl::StatusOr<v1::JobResult> Through(DeviceGate& gate, bool worth_gpu, bool lose_it = false) {
+    const auto project = Must(Project::Open(files_, job_.project_path()));
+    job_.set_staging_path(NewFolder());
+    return gate.Run(worth_gpu, files_, job_.staging_path(), [&](Backend& backend) -> absl::StatusOr<v1::JobResult> {
+      auto result = RunEventJob(job_, *project, files_, backend, BudgetOf(job_, 2, 1 << 30), control_);
+      if (lose_it && backend.name() != "cpu") return absl::AbortedError("device lost");
+      return result;
+    });
+  }
+
+  bool lost_ = false;
+};
+
+TEST_F(DeviceGateTest, AutoUsesASoundGpuOnlyForJobsThatAreWorthIt) {
+  DeviceGate gate = Gate(BackendChoice::kAuto);
+  EXPECT_EQ(Must(Through(gate, false)).backend(), "cpu");
+  EXPECT_FALSE(gate.tried());
+  EXPECT_EQ(Must(Through(gate, true)).backend(), "pretend");
+  EXPECT_EQ(gate.device_name(), "Pretend 1");
+}
+
+TEST_F(DeviceGateTest, AutoFallsBackAfterAFailedSelfTestAndSaysWhy) {
+  lost_ = true;
+  DeviceGate gate = Gate(BackendChoice::kAuto);
+  const v1::JobResult result = Must(Through(gate, true));
+  EXPECT_EQ(result.backend(), "cpu");
+  EXPECT_THAT(result.fallback_reason(), HasSubstr("self-test"));
+}
+
+TEST_F(DeviceGateTest, AutoRedoesAJobOnTheCpuAfterADeviceErrorAndStaysThere) {
+  DeviceGate gate = Gate(BackendChoice::kAuto);
+  const v1::JobResult result = Must(Through(gate, true, true));
+  EXPECT_EQ(result.fallback_reason(), "device lost");
+  EXPECT_EQ(ChecksumsOf(result), ChecksumsOf(Must(Run())));
+  EXPECT_EQ(Must(Through(gate, true)).backend(), "cpu");
+  EXPECT_EQ(gate.device_name(), "");
+}
+
+TEST_F(DeviceGateTest, WhenCudaIsAskedForADeviceErrorIsAnError) {
+  DeviceGate gate = Gate(BackendChoice::kCuda);
+  EXPECT_EQ(ErrorOf(Through(gate, false, true)), "device lost");
+  EXPECT_THAT(ErrorOf(Engine::Make({.backend = BackendChoice::kCuda, .device = 999})), HasSubstr("--backend cuda: "));
+}
+
+TEST(Cgroups, TheTightestAncestorCountsInEitherVersion) {
+  const Scratch root;
+  PutFile(root / "v2", "0::/slurm/job_7/step_0\n");
+  PutFile(root / "slurm/memory.max", "9000\n");
+  PutFile(root / "slurm/job_7/memory.max", "4096\n");
+  PutFile(root / "slurm/job_7/cpu.max", "250000 100000\n");
+  PutFile(root / "slurm/job_7/step_0/memory.max", "max\n");
+  PutFile(root / "slurm/job_7/step_0/cpu.max", "max 100000\n");
+  const CgroupLimits v2 = ReadCgroupLimits(root / "v2", root.path());
+  EXPECT_EQ(v2.memory_bytes, 4096);
+  EXPECT_EQ(v2.cores, 2.5);
+
+  PutFile(root / "v1", "5:memory:/job_8\n3:cpu,cpuacct:/job_8\n");
+  PutFile(root / "memory/job_8/memory.limit_in_bytes", "8192\n");
+  PutFile(root / "cpu,cpuacct/job_8/cpu.cfs_quota_us", "-1\n");
+  PutFile(root / "cpu,cpuacct/job_8/cpu.cfs_period_us", "100000\n");
+  const CgroupLimits v1 = ReadCgroupLimits(root / "v1", root.path());
+  EXPECT_EQ(v1.memory_bytes, 8192);
+  EXPECT_EQ(v1.cores, std::nullopt);
+}
+
+}  // namespace
+}  // namespace swellgrid
