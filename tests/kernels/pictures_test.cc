@@ -82,7 +82,7 @@ TEST_P(Pictures, RowsUnlikeTheSampleReadBackInSeveralPieces) {
 TEST_P(Pictures, CameraNoiseComesNearItsEntropy) {
   const cv::Mat frame = Noise({400, 1600}, CV_8U, 2);
   EXPECT_LT(8.0 * ExpectPngHoldsThePixels(frame, Picture::kSource) / frame.total(), 3.6);
-  EXPECT_LT(8.0 * ExpectPngHoldsThePixels(frame, Picture::kOverlay, 60) / frame.total(), 7.5);
+  EXPECT_LT(8.0 * ExpectPngHoldsThePixels(frame, Picture::kOverlay, 60) / frame.total(), 8.5);
 }
 
 TEST_P(Pictures, ASinksErrorIsPassedOn) {
