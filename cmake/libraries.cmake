@@ -11,7 +11,7 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 
 # Each becomes PkgConfig::<name>.
-foreach(name cairo freetype2 hdf5 libdeflate libexif libhwy libisal libjpeg libtiff-4 libturbojpeg libutf8proc libxxhash libzip spng sqlite3 stb zlib)
+foreach(name cairo freetype2 hdf5 libdeflate libhwy libisal libtiff-4 libturbojpeg libutf8proc libxxhash libzip spng sqlite3 zlib)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
 endforeach()
 
@@ -22,3 +22,22 @@ find_library(OPENCV_IMGPROC opencv_imgproc REQUIRED)
 add_library(OpenCV::imgproc INTERFACE IMPORTED)
 target_include_directories(OpenCV::imgproc INTERFACE ${OPENCV_INCLUDE})
 target_link_libraries(OpenCV::imgproc INTERFACE ${OPENCV_IMGPROC} ${OPENCV_CORE})
+
+# Loading these as shared libraries doubles the time that the program takes to start: gRPC and Abseil are fifty
+# files, and HDF5 brings curl and Kerberos. Abseil must be linked one way throughout, as it has global state.
+option(SWELLGRID_STATIC_LIBRARIES "Link gRPC, Protobuf, Abseil and HDF5 from Debian's archives" ON)
+if(SWELLGRID_STATIC_LIBRARIES)
+  get_directory_property(targets IMPORTED_TARGETS)
+  list(FILTER targets INCLUDE REGEX "^(absl|gRPC)::|^protobuf::libprotobuf$")
+  foreach(target ${targets})
+    get_target_property(type ${target} TYPE)
+    if(type MATCHES "SHARED|UNKNOWN")
+      get_target_property(shared ${target} LOCATION)
+      string(REGEX REPLACE "\\.so[.0-9]*$" ".a" archive ${shared})
+      set_target_properties(${target} PROPERTIES
+        IMPORTED_CONFIGURATIONS RELEASE IMPORTED_LOCATION ${archive} IMPORTED_LOCATION_RELEASE ${archive})
+    endif()
+  endforeach()
+  find_library(HDF5_ARCHIVE libhdf5.a HINTS ${hdf5_LIBRARY_DIRS} REQUIRED)
+  set_target_properties(PkgConfig::hdf5 PROPERTIES INTERFACE_LINK_LIBRARIES "${HDF5_ARCHIVE};sz;z;${CMAKE_DL_LIBS};m")
+endif()

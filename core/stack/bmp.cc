@@ -1,4 +1,4 @@
-// Read here, since stb_image fills a file that is cut short with zeros and cannot tell grey from a palette.
+// Uncompressed BMP. Telling a file that is cut short, and grey from a palette, takes its whole header anyway.
 
 #include <algorithm>
 #include <array>

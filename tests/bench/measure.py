@@ -1,0 +1,54 @@
+"""Runs one command and says what it cost."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    peak_mib: float
+    bytes_written: int
+
+
+class Failed(Exception):
+    """The command's exit status and the last line that it printed."""
+
+
+def files_under(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def read_into_cache(folder: Path) -> None:
+    piece = bytearray(1 << 20)
+    for path in files_under(folder):
+        with path.open("rb", buffering=0) as file:
+            while file.readinto(piece):
+                pass
+
+
+def measure(command: list[str], output: Path) -> Cost:
+    """Earlier writes are flushed before the clock starts, and `output` is removed after it stops."""
+    os.sync()
+    try:
+        with tempfile.TemporaryFile() as said:
+            started = time.perf_counter()
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=said, stderr=said)
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - started
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode != 0:
+                said.seek(0)
+                last_line = said.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise Failed(f"exit status {process.returncode}: {last_line}")
+        # A file with two names was written once.
+        sizes = {info.st_ino: info.st_size for info in map(Path.stat, files_under(output))}
+        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, sum(sizes.values()))
+    finally:
+        shutil.rmtree(output, ignore_errors=True)
