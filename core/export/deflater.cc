@@ -2,6 +2,7 @@
 
 #include <isa-l/igzip_lib.h>
 
+#include <algorithm>
 #include <array>
 
 namespace swellgrid {
@@ -18,6 +19,15 @@ Deflater::Deflater(Wrapper wrapper)
 Deflater::~Deflater() = default;
 
 void Deflater::Append(Bytes bytes) {
+  // What ISA-L 2.30 makes of a long first piece depends, now and then, on where `stream_` lies in memory.
+  // After a flushed start of a few bytes it is always the same.
+  const size_t start = stream_->total_in == 0 ? std::min<size_t>(bytes.size(), 8) : 0;
+  if (start > 0) Deflate(bytes.first(start), SYNC_FLUSH);
+  Deflate(bytes.subspan(start), NO_FLUSH);
+}
+
+void Deflater::Deflate(Bytes bytes, int flush) {
+  stream_->flush = flush;
   stream_->next_in = const_cast<uint8_t*>(bytes.data());
   stream_->avail_in = bytes.size();
   std::array<uint8_t, 32 << 10> piece;
@@ -31,7 +41,7 @@ void Deflater::Append(Bytes bytes) {
 
 std::string Deflater::Finish() {
   stream_->end_of_stream = 1;
-  Append({stream_->next_in, 0});
+  Deflate({stream_->next_in, 0}, NO_FLUSH);
   return std::move(deflated_);
 }
 

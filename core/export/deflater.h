@@ -1,4 +1,4 @@
-// ISA-L's deflate, for data with long repeats. It takes its input piece by piece.
+// ISA-L's deflate, for data with long repeats. The same pieces give the same bytes.
 
 #ifndef SWELLGRID_CORE_EXPORT_DEFLATER_H_
 #define SWELLGRID_CORE_EXPORT_DEFLATER_H_
@@ -24,6 +24,8 @@ class Deflater {
   std::string Finish();
 
  private:
+  void Deflate(Bytes bytes, int flush);
+
   std::unique_ptr<isal_zstream> stream_;
   Buffer scratch_;
   std::string deflated_;

@@ -1,13 +1,14 @@
 #include "core/export/image_file.h"
 
 #include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
 #include <turbojpeg.h>
 
 #include <algorithm>
 #include <cmath>
 #include <type_traits>
 #include <vector>
+
+#include "core/export/deflater.h"
 
 namespace swellgrid {
 namespace {
@@ -156,32 +157,24 @@ absl::Status ImageWriter::Finish() {
 
 std::string EncodePng(ImageShape shape, const uint8_t* pixels) {
   constexpr uint8_t kFilterUp = 2;
+  constexpr size_t kBandBytes = 120 << 10;
   const size_t row = shape.format.row_bytes() * shape.channels, height = shape.format.size.height;
-  const Buffer filtered((row + 1) * height), deflated(filtered.size() + filtered.size() / 64 + 1024);
+  // A band at a time, which stays in cache.
+  const size_t band_rows = std::min(kBandBytes / (row + 1) + 1, height);
+  const Buffer filtered((row + 1) * band_rows);
   const std::vector<uint8_t> zeros(row);
+  Deflater deflater(Deflater::Wrapper::kZlib);
   for (size_t y = 0; y < height; ++y) {
     const uint8_t *here = pixels + y * row, *above = y > 0 ? here - row : zeros.data();
-    uint8_t* out = filtered.data() + y * (row + 1);
+    uint8_t* out = filtered.data() + y % band_rows * (row + 1);
     *out++ = kFilterUp;
 #pragma omp simd
     for (size_t x = 0; x < row; ++x) out[x] = here[x] - above[x];
+    if ((y + 1) % band_rows == 0 || y + 1 == height) deflater.Append({filtered.data(), out + row});
   }
-  const Buffer scratch(ISAL_DEF_LVL1_DEFAULT);
-  const auto stream = std::make_unique<isal_zstream>();
-  isal_deflate_stateless_init(stream.get());
-  stream->level = 1;
-  stream->level_buf = scratch.data();
-  stream->level_buf_size = scratch.size();
-  stream->gzip_flag = IGZIP_ZLIB;
-  stream->end_of_stream = 1;
-  stream->next_in = filtered.data();
-  stream->avail_in = filtered.size();
-  stream->next_out = deflated.data();
-  stream->avail_out = deflated.size();
-  isal_deflate_stateless(stream.get());  // It fails only for want of room, and stored blocks would fit.
 
   std::string file = PngHead(shape);
-  PutChunk(file, "IDAT", deflated.bytes().first(stream->total_out));
+  PutChunk(file, "IDAT", AsBytes(deflater.Finish()));
   PutChunk(file, "IEND", {});
   return file;
 }
