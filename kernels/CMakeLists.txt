@@ -3,8 +3,9 @@ swellgrid_library(kernels
           cpu/analysis.cc cpu/backend.cc cpu/masks.cc cpu/outlines.cc cpu/pictures.cc
   PUBLIC core_base
   PRIVATE PkgConfig::libdeflate PkgConfig::libhwy TBB::tbb)
-# The flags let comparisons and square roots into vector loops; no result changes.
+# The flags let comparisons and square roots into vector loops. They change no result, since frames are finite.
 target_compile_options(kernels PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-trapping-math;-fno-math-errno>")
+set_source_files_properties(cpu/analysis.cc cpu/outlines.cc PROPERTIES COMPILE_OPTIONS "-ffinite-math-only;-fno-signed-zeros")
 target_compile_definitions(kernels PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
 
 if(SWELLGRID_CUDA)

@@ -149,13 +149,13 @@ class OutsideSearch {
     }
   }
 
-  int count_;
-  float x_[kPoints];
+  alignas(4 * kPoints) float x_[kPoints];
   float y_[kPoints];
+  int crossings_[kPoints];
   // Each point's least squared distance so far, and the greatest of those.
   float squared_[kPoints];
   float reach_ = FLT_MAX;
-  int crossings_[kPoints];
+  int count_;
   Extent extent_;
 };
 

@@ -64,8 +64,14 @@ SG_ELEMENT int Reflect(int place, int count) {
 }
 
 // One direction of the 5×5 Gaussian with σ = 0.5: exp(-2 i²), scaled to sum to 1.
-SG_ELEMENT float Smooth(float far_before, float before, float centre, float after, float far_after) {
-  return centre * 0.78657073F + (before + after) * 0.10645077F + (far_before + far_after) * 0.00026386508F;
+template <typename T>
+SG_ELEMENT float Smooth(T far_before, T before, T centre, T after, T far_after) {
+  // Narrow integers are added as they are, which is as exact and saves conversions.
+  using Pair = std::conditional_t<sizeof(T) < 4, int, float>;
+  const Pair near = static_cast<Pair>(before) + static_cast<Pair>(after);
+  const Pair far = static_cast<Pair>(far_before) + static_cast<Pair>(far_after);
+  return static_cast<float>(centre) * 0.78657073F + static_cast<float>(near) * 0.10645077F +
+         static_cast<float>(far) * 0.00026386508F;
 }
 
 // A frame's rows from `first_row` on.
@@ -79,17 +85,28 @@ struct Plane {
   SG_ELEMENT float at(int y, int x) const { return static_cast<float>(row(y)[x]); }
 };
 
+// The five rows that row `y` is smoothed from.
+template <typename T>
+struct SmoothingRows {
+  SG_ELEMENT SmoothingRows(const Plane<T>& plane, int y)
+      : far_above(plane.row(Reflect(y - 2, plane.size.height))),
+        above(plane.row(Reflect(y - 1, plane.size.height))),
+        centre(plane.row(y)),
+        below(plane.row(Reflect(y + 1, plane.size.height))),
+        far_below(plane.row(Reflect(y + 2, plane.size.height))) {}
+
+  SG_ELEMENT float Down(int x) const { return Smooth(far_above[x], above[x], centre[x], below[x], far_below[x]); }
+
+  const T *far_above, *above, *centre, *below, *far_below;
+};
+
 // Down the columns and then along the row, the order in which whole frames are smoothed.
 template <typename T>
 SG_ELEMENT float SmoothedAt(const Plane<T>& plane, int y, int x) {
-  float columns[5];
-  for (int i = 0; i < 5; ++i) {
-    const int column = Reflect(x + i - 2, plane.size.width), height = plane.size.height;
-    columns[i] = Smooth(plane.at(Reflect(y - 2, height), column), plane.at(Reflect(y - 1, height), column),
-                        plane.at(y, column), plane.at(Reflect(y + 1, height), column),
-                        plane.at(Reflect(y + 2, height), column));
-  }
-  return Smooth(columns[0], columns[1], columns[2], columns[3], columns[4]);
+  const int width = plane.size.width;
+  const SmoothingRows<T> rows(plane, y);
+  return Smooth(rows.Down(Reflect(x - 2, width)), rows.Down(Reflect(x - 1, width)), rows.Down(x),
+                rows.Down(Reflect(x + 1, width)), rows.Down(Reflect(x + 2, width)));
 }
 
 // `baseline` is null where there is none.

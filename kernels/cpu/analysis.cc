@@ -87,26 +87,17 @@ void Level(FrameView frame, Point offset, bool bar_denoise, float* out) {
 // Up to kStretch pixels of row `y`, from `begin`, before the baseline is subtracted.
 template <typename T>
 void SmoothStretch(const Plane<T>& plane, bool smoothing, int y, int begin, int count, float* out) {
-  const int height = plane.size.height, width = plane.size.width;
-  const T* centre = plane.row(y);
+  const SmoothingRows<T> rows(plane, y);
   if (!smoothing) {
 #pragma omp simd
-    for (int x = 0; x < count; ++x) out[x] = static_cast<float>(centre[begin + x]);
+    for (int x = 0; x < count; ++x) out[x] = static_cast<float>(rows.centre[begin + x]);
     return;
   }
-  const T *far_above = plane.row(Reflect(y - 2, height)), *above = plane.row(Reflect(y - 1, height));
-  const T *below = plane.row(Reflect(y + 1, height)), *far_below = plane.row(Reflect(y + 2, height));
   HWY_ALIGN float padded[kStretch + 32];
   float* columns = padded + 16;
 #pragma omp simd
-  for (int x = 0; x < count; ++x) {
-    const int at = begin + x;
-    columns[x] = Smooth(far_above[at], above[at], centre[at], below[at], far_below[at]);
-  }
-  for (const int x : {-2, -1, count, count + 1}) {
-    const int at = Reflect(begin + x, width);
-    columns[x] = Smooth(far_above[at], above[at], centre[at], below[at], far_below[at]);
-  }
+  for (int x = 0; x < count; ++x) columns[x] = rows.Down(begin + x);
+  for (const int x : {-2, -1, count, count + 1}) columns[x] = rows.Down(Reflect(begin + x, plane.size.width));
 #pragma omp simd
   for (int x = 0; x < count; ++x) out[x] = Smooth(columns[x - 2], columns[x - 1], columns[x], columns[x + 1], columns[x + 2]);
 }
