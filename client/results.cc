@@ -119,6 +119,8 @@ Json EventJson(const Event& event) {
            IfKnown(figures.has_wave_speed_mm_per_min(), figures.wave_speed_mm_per_min())},
           {"backend", TextOrNull(event.backend())},
           {"fallback_reason", TextOrNull(event.fallback_reason())},
+          {"stage_seconds",
+           std::map<std::string, double>(event.stage_seconds().begin(), event.stage_seconds().end())},
           {"notices", ListOf(event.notices())}};
 }
 

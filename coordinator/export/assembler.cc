@@ -3,57 +3,34 @@
 #include <tbb/parallel_for.h>
 
 #include <array>
-#include <unordered_map>
 
 #include "coordinator/export/cohort_files.h"
 #include "coordinator/export/export_target.h"
 #include "coordinator/export/pins.h"
 #include "coordinator/export/record.h"
+#include "coordinator/export/source_hashes.h"
 #include "coordinator/export/standings.h"
 #include "coordinator/export/written_project.h"
-#include "core/stack/find_stack.h"
 
 namespace swellgrid {
 namespace {
 
-// Hashes only the files that `record` does not know as they are now, and leaves it knowing all.
-absl::StatusOr<std::vector<std::string>> SourceHashes(FileSystem& files, const v1::FrameTable& table,
-                                                      const std::vector<uint64_t>& pins,
-                                                      v1::ExportRecord& record) {
-  std::unordered_map<uint64_t, std::string> known;
-  for (const v1::SourceHash& hash : record.source_hashes()) known[hash.pin()] = hash.sha256();
-  v1::FrameTable unknown;
-  for (int i = 0; i < table.files_size(); ++i) {
-    if (!known.contains(pins[i])) *unknown.add_files() = table.files(i);
-  }
-  SG_ASSIGN_OR_RETURN(const std::vector<std::string> fresh, HashSources(files, unknown));
-  std::vector<std::string> hashes;
-  record.clear_source_hashes();
-  auto next = fresh.begin();
-  for (const uint64_t pin : pins) {
-    hashes.push_back(known.contains(pin) ? known[pin] : *next++);
-    v1::SourceHash& hash = *record.add_source_hashes();
-    hash.set_pin(pin);
-    hash.set_sha256(hashes.back());
-  }
-  return hashes;
-}
-
 class Assembly {
  public:
-  Assembly(FileSystem& files, const v1::ProjectPlan& plan, const Project& project, TopFiles& top,
-           Standings standings)
+  Assembly(FileSystem& files, const v1::ProjectPlan& plan, const v1::Claim& claim, const Project& project,
+           TopFiles& top, Standings standings)
       : files_(files),
         plan_(plan),
+        claim_(claim),
         project_(project),
         outputs_(OutputSet::Of(plan.outputs())),
         top_(top),
         record_(top.record()),
-        source_pins_(SourcePins(plan.frames())),
+
         standings_(std::move(standings)) {
     Pin pin(plan.version(), plan.project().SerializeAsString(), plan.request().settings().SerializeAsString(),
             plan.stack_path(), standings_.pin);
-    for (const uint64_t source : source_pins_) pin.Add(source);
+    for (const uint64_t source : SourcePins(plan.frames())) pin.Add(source);
     inputs_pin_ = pin.value();
   }
 
@@ -77,8 +54,7 @@ class Assembly {
   bool Wants(v1::Output output) const { return outputs_.Has(output) || top_.Recorded(output) != nullptr; }
 
   absl::Status StageManifests(Part& part) {
-    const v1::Settings& settings = plan_.request().settings();
-    const bool hashed = plan_.request().hash_sources() || settings.layout() == v1::LAYOUT_DESKTOP;
+    const bool hashed = ListsSourceHashes(plan_);
     Pin pin(inputs_pin_, hashed);
     for (const std::string& notice : plan_.notices()) pin.Add(notice);
     part.pin = pin.value();
@@ -86,13 +62,13 @@ class Assembly {
         top_.CheckUpToDate({kManifestCsvName, kManifestJsonName, kManifestMarkdownName}, part));
     if (!part.remade) return absl::OkStatus();
     ManifestInputs inputs{.project = project_,
-                          .settings = settings,
+                          .settings = plan_.request().settings(),
                           .frames = plan_.frames(),
                           .stack_location = plan_.stack_path(),
                           .events = standings_.events,
                           .notices = {plan_.notices().begin(), plan_.notices().end()}};
     if (hashed) {
-      SG_ASSIGN_OR_RETURN(inputs.source_sha256, SourceHashes(files_, plan_.frames(), source_pins_, record_));
+      SG_ASSIGN_OR_RETURN(inputs.source_sha256, SourceHashes(files_, plan_, claim_, record_));
     }
     const Manifests manifests = MakeManifests(inputs);
     SG_RETURN_IF_ERROR(top_.staging().Write(part.output, std::string(kManifestCsvName), manifests.csv));
@@ -153,11 +129,12 @@ class Assembly {
 
   FileSystem& files_;
   const v1::ProjectPlan& plan_;
+  const v1::Claim& claim_;
   const Project& project_;
   const OutputSet outputs_;
   TopFiles& top_;
   v1::ExportRecord& record_;
-  const std::vector<uint64_t> source_pins_;
+
   const Standings standings_;
   uint64_t inputs_pin_ = 0;
 };
@@ -171,7 +148,7 @@ absl::Status OpenAndAssemble(FileSystem& files, const v1::ProjectPlan& plan, con
     return BadInput("the project's events are not those that were admitted");
   }
   SG_ASSIGN_OR_RETURN(Standings standings, ReadStandings(files, plan, *project, top->record(), outcome));
-  return Assembly(files, plan, *project, *top, std::move(standings)).Run(outcome);
+  return Assembly(files, plan, claim, *project, *top, std::move(standings)).Run(outcome);
 }
 
 }  // namespace

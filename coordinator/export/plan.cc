@@ -40,6 +40,7 @@ void NoteJobEnd(const absl::StatusOr<v1::JobResult>& end, v1::EventOutcome& even
   *event.mutable_figures() = end->figures();
   event.set_backend(end->backend());
   event.set_fallback_reason(end->fallback_reason());
+  *event.mutable_stage_seconds() = end->stage_seconds();
 }
 
 void NoteRefusal(const absl::Status& cause, v1::ProjectOutcome& project) {

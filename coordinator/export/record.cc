@@ -38,6 +38,10 @@ absl::StatusOr<v1::ExportRecord> ReadExportRecord(FileSystem& files, const Path&
   return ReadRecord<v1::ExportRecord>(files, ExportRecordPath(export_path));
 }
 
+absl::StatusOr<v1::ExportRecord> ReadRecordFile(FileSystem& files, const Path& path) {
+  return ReadRecord<v1::ExportRecord>(files, path);
+}
+
 absl::StatusOr<v1::EventRecord> ReadEventRecord(FileSystem& files, const Path& event_folder) {
   return ReadRecord<v1::EventRecord>(files, event_folder / kEventRecordName);
 }

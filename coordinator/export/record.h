@@ -27,6 +27,7 @@ Path ExportRecordPath(const Path& export_path);
 // A record that is missing, or that a power cut left short, reads as an empty one. One of a later version is
 // an error.
 absl::StatusOr<v1::ExportRecord> ReadExportRecord(FileSystem& files, const Path& export_path);
+absl::StatusOr<v1::ExportRecord> ReadRecordFile(FileSystem& files, const Path& path);
 absl::StatusOr<v1::EventRecord> ReadEventRecord(FileSystem& files, const Path& event_folder);
 
 // Writes a new file.

@@ -13,12 +13,16 @@ add_library(faults MODULE faults.cc)
 target_compile_options(faults PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
 target_link_options(faults PRIVATE -fno-sanitize=all)
 
+swellgrid_library(test_cluster
+  SOURCES cluster.cc
+  PUBLIC core_service demo_recording test_process)
+target_compile_definitions(test_cluster PRIVATE SWELLGRID_FAULTS="$<TARGET_FILE:faults>")
+add_dependencies(test_cluster faults)
+
 swellgrid_test(cluster_test
-  SOURCES cluster.cc cluster_access_test.cc cluster_faults_test.cc cluster_test.cc
-  LIBRARIES coordinator demo_recording test_process)
-target_compile_definitions(cluster_test PRIVATE
-  SWELLGRID_FAULTS="$<TARGET_FILE:faults>" SWELLGRID_PROGRAM="$<TARGET_FILE:swellgrid>")
-add_dependencies(cluster_test faults)
+  SOURCES cluster_access_test.cc cluster_faults_test.cc cluster_test.cc
+  LIBRARIES coordinator test_cluster)
+target_compile_definitions(cluster_test PRIVATE SWELLGRID_PROGRAM="$<TARGET_FILE:swellgrid>")
 
 add_test(NAME ReportInChromium COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py $<TARGET_FILE:swellgrid>)
 set_tests_properties(ReportInChromium PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)

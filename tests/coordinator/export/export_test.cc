@@ -5,7 +5,9 @@
 #include "coordinator/export/plan.h"
 #include "coordinator/export/publisher.h"
 #include "coordinator/export/record.h"
+#include "coordinator/export/source_hashes.h"
 #include "coordinator/export/this_process.h"
+#include "core/base/digest.h"
 #include "tests/coordinator/export/pretend_export.h"
 #include "tests/support/export_tree.h"
 #include "tests/support/project_draft.h"
@@ -266,6 +268,22 @@ TEST_F(AnExport, IsNotAssembledFromAProjectThatWasSavedMeanwhile) {
   EXPECT_THAT(Assemble(files_, plan, ClaimBy("a"), OutcomeOf(plan)).error(),
               HasSubstr("recording.swell has changed"));
   EXPECT_THAT(VisibleFiles(out_), IsEmpty());
+}
+
+TEST_F(AnExport, ListsEachSourcesHashAndReadsAFileForItOnlyOnce) {
+  const Path frame = recording_.stack / "frame_3.tif";
+  const std::string first = ContentsOf(frame), second = ContentsOf(recording_.stack / "frame_4.tif");
+  request_.set_hash_sources(true);
+  const v1::ProjectPlan plan = Planned();
+  Must(ClaimExport(files_, plan, ClaimBy("a")));
+  HashSourcesAhead(files_, plan, ClaimBy("a"));
+  fs::remove(frame);
+  EXPECT_EQ(Assemble(files_, plan, ClaimBy("a"), OutcomeOf(plan)).error(), "");
+  Must(ReleaseClaim(files_, plan, ClaimBy("a")));
+  EXPECT_THAT(ContentsOf(out_ / "events_manifest.json"), HasSubstr(Sha256().Add(first).Finish()));
+  PutFile(frame, second);
+  EXPECT_EQ(Run(), "");
+  EXPECT_THAT(ContentsOf(out_ / "events_manifest.json"), Not(HasSubstr(Sha256().Add(first).Finish())));
 }
 
 TEST_F(AnExport, HasOneOwnerAndOneThatWasDisplacedPublishesNothing) {
