@@ -57,14 +57,14 @@ absl::Status ReadMasks(const Project& project, const std::string& entry, const O
   if (masks->size() != stack.size) {
     return BadInput("masks are {}, frames are {}", ToString(masks->size()), ToString(stack.size));
   }
-  if (masks->count() > stack.frame_count) {
+  SG_ASSIGN_OR_RETURN(marks.masks_origin,
+                      origins.Stated("masks_committed_frame_origin", origins.ByLength(masks->count())));
+  const FrameIndex first = marks.masks_origin.frames.first, last = first + (masks->count() - 1);
+  if (masks->count() + std::min(0, first.value()) > stack.frame_count) {
     return BadInput("it has {} masks, and the limit is the stack's {} frames", masks->count(),
                     stack.frame_count);
   }
-  SG_ASSIGN_OR_RETURN(marks.masks_origin,
-                      origins.Stated("masks_committed_frame_origin", origins.ByLength(masks->count())));
   // A frame without a mask would measure as an area of zero.
-  const FrameIndex first = marks.masks_origin.frames.first, last = first + (masks->count() - 1);
   const FrameRange needed = origins.event.frames;
   if (first > needed.first || last < needed.last) {
     return BadInput("its masks are cut short: they are of frames {} to {}, and it runs from {} to {}",

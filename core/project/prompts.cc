@@ -109,11 +109,12 @@ absl::Status CheckOutline(const Json& document) {
 Json UpgradedRegion(Json region, FrameIndex origin, FrameIndex last) {
   const auto range = RangeOf(region);
   if (!region.is_object() || !range.ok()) return region;
-  const FrameIndex start = origin + range->first;
+  const FrameIndex start = std::max(FrameIndex(0), origin + range->first), end = origin + range->second;
   region["frame_start"] = start.value();
-  region["frame_end"] = std::max(start, std::min(origin + range->second, last)).value();
+  region["frame_end"] = std::max(start, std::min(end, last)).value();
   region["polygon"] = Json(Member(region, {"polygon", "vertices"}));
-  region["enabled"] = AsSwitch(Member(region, "enabled")).value_or(true);
+  // One that ends before the stack starts has no numbers here, and holds no frame.
+  region["enabled"] = end >= start && AsSwitch(Member(region, "enabled")).value_or(true);
   for (const char* spelling : {"start_frame", "end_frame", "vertices"}) region.erase(spelling);
   return region;
 }

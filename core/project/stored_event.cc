@@ -51,7 +51,6 @@ absl::Status ReadFlags(const Json& flags, const Overrides& overrides, StoredEven
                       IntegerAt(flags, {"analysis_scope_start_idx"}, std::max(0, start - own_baseline)));
   SG_ASSIGN_OR_RETURN(const int last,
                       IntegerAt(flags, {"analysis_scope_end_idx"}, event.frames.last.value()));
-  if (first < 0) return BadInput("its scope starts at frame {}, before the stack does", first);
   stored.scope = {FrameIndex(first), FrameIndex(last)};
   return ReadProcessing(Member(flags, "analysis_processing"), event.processing);
 }

@@ -18,7 +18,7 @@ struct StoredEvent {
   absl::Status fault;
   // Its place in events.json.
   size_t row = 0;
-  // The stack frames that were open while its masks were drawn.
+  // The stack frames that were open while its masks were drawn. A script may start it before the stack.
   FrameRange scope;
   // Its sidecar entry; if it has none, one that names what its folder of the archive holds. An object, never
   // null.

@@ -17,6 +17,7 @@ option(SWELLGRID_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 swellgrid_library(fuzz_target SOURCES replay.cc PUBLIC core_base)
 
 swellgrid_fuzzer(metadata_sheet LIBRARIES core_export)
+swellgrid_fuzzer(deflate LIBRARIES core_project PkgConfig::zlib)
 swellgrid_fuzzer(npy LIBRARIES test_project_draft)
 swellgrid_fuzzer(project LIBRARIES test_project_draft)
 swellgrid_fuzzer(prompts LIBRARIES core_project)

@@ -14,6 +14,7 @@
 #include "core/project/memory_file.h"
 #include "core/project/polygon.h"
 #include "core/project/python_json.h"
+#include "core/project/run_inflater.h"
 #include "core/project/safe_name.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"
@@ -108,6 +109,36 @@ TEST_F(ZipTest, ThreadsReadEntriesSideBySide) {
         EXPECT_TRUE(ReadJsonText(*archive, entry.first).value_or("") == entry.second);
     });
   }
+}
+
+RC_GTEST_FIXTURE_PROP(ZipTest, TheRunInflaterUndoesZlibAtEverySetting, (uint32_t seed)) {
+  // Literals of very unequal frequency give long codes; the repeats have every length and distance.
+  std::mt19937 random(seed);
+  std::string plain = "a";
+  for (const size_t size = 1 + random() % (2 << random() % 19); plain.size() < size;) {
+    const size_t distance = 1 + random() % std::min<size_t>(plain.size(), 1 << random() % 16);
+    for (size_t i = random() % (1 << random() % 11); i > 0; --i) plain += plain[plain.size() - distance];
+    plain += static_cast<char>(random() % (1 << random() % 9));
+  }
+  std::string deflated(2 * plain.size() + 64, 0);
+  z_stream stream{.next_in = reinterpret_cast<Bytef*>(plain.data()),
+                  .avail_in = static_cast<uInt>(plain.size()),
+                  .next_out = reinterpret_cast<Bytef*>(deflated.data()),
+                  .avail_out = static_cast<uInt>(deflated.size())};
+  deflateInit2(&stream, *rc::gen::element(0, 1, 6, 9), Z_DEFLATED, -MAX_WBITS, *rc::gen::element(1, 8),
+               *rc::gen::element(Z_DEFAULT_STRATEGY, Z_FIXED, Z_RLE, Z_HUFFMAN_ONLY));
+  deflate(&stream, Z_FINISH);
+  deflated.resize(stream.total_out);
+  deflateEnd(&stream);
+
+  std::vector<uint8_t> inflated(plain.size() + 1);
+  const auto inflate_from = [&](std::string_view data) {
+    const auto archive = Open(Listing({data.size(), Crc(data), data.size()}, data));
+    return InflatingRuns(Must(archive->OpenEntry("a")))->Read(inflated);
+  };
+  const size_t size = Must(inflate_from(deflated));
+  RC_ASSERT(AsText(inflated).substr(0, size) == plain);
+  RC_ASSERT_FALSE(inflate_from(deflated.substr(0, random() % deflated.size())).ok());
 }
 
 TEST(PythonJsonTest, ReadsNumbersThatAreNotFiniteAndLeavesTextAlone) {

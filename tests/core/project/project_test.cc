@@ -146,6 +146,12 @@ TEST_F(ProjectTest, AStatedOriginCountsWhateverTheLength) {
   EXPECT_THAT(ErrorOf(Check()), HasSubstr("masks_committed_frame_origin is \"local\""));
 }
 
+TEST_F(ProjectTest, TheScopeMayStartBeforeTheStack) {
+  draft_.SetFlags(R"("analysis_scope_start_idx": -20)");
+  draft_.SetNumberedMasks(64);
+  EXPECT_EQ(FirstMask(), 60);
+}
+
 TEST_F(ProjectTest, BaselineFramesBeforeTheArrayHaveNoMask) {
   draft_.SetNumberedMasks(4);
   const Event& event = Load({.baseline_frames = 1});
