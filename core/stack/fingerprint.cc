@@ -16,6 +16,7 @@ static_assert(std::endian::native == std::endian::little, "pixels are hashed as 
 std::vector<FrameIndex> SampleFrames(int count) {
   constexpr int kSamples = 9;
   std::vector<FrameIndex> frames;
+  frames.reserve(kSamples);
   for (int i = 0; i < std::min(count, kSamples); ++i) {
     frames.emplace_back(count <= kSamples ? i : static_cast<int>(std::nearbyint(i * (count - 1) / 8.0)));
   }

@@ -85,7 +85,8 @@ absl::StatusOr<Survey> SurveyFiles(FileSystem& files, const SourceOpener& opener
     if (!source.ok()) return IsFolder(files, file) ? absl::OkStatus() : source.status();
     SG_ASSIGN_OR_RETURN(reading.listing,
                         InFile(NameOf(file), ListFrames(*source, channel == v1::CHANNEL_FIRST)));
-    if ((frames += reading.listing->offsets.size()) > kMaxStackFrames) return TooManyFrames();
+    frames += reading.listing->offsets.size();
+    if (frames > kMaxStackFrames) return TooManyFrames();
     if (fingerprint == nullptr) return absl::OkStatus();
     return InFile(NameOf(file), Fingerprint::PartOf(*source, reading.fingerprint_part));
   };

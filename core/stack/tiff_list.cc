@@ -2,6 +2,7 @@
 #include "core/stack/orientation.h"
 #include "core/stack/tiff_description.h"
 #include "core/stack/tiff_file.h"
+#include "core/stack/tiff_tag.h"
 
 namespace swellgrid {
 namespace {
@@ -57,8 +58,10 @@ absl::StatusOr<Listing> ListTiff(Source& source, bool first_channel) {
       }
       listing.unambiguous &= page->samples == 1 && !page->is_lossy;
       listing.offsets.push_back(file->directory_offset());
-      if (listing.offsets.size() > kMaxStackFrames) return TooManyFrames();
     }
+    // libtiff would take seconds to reach the limit.
+    if (directory == kMaxStackFrames / 50 && HasMoreDirectoriesThan(source, kMaxStackFrames))
+      return TooManyFrames();
     const absl::StatusOr<bool> more = file->NextDirectory();
     if (!more.ok()) return Within(fmt::format("page {}", directory + 1), more.status());
     if (*more) continue;

@@ -1,26 +1,60 @@
 #include "core/stack/tiff_tag.h"
 
 namespace swellgrid {
+namespace {
+
+// A directory is a count, that many entries, and the offset of the next. BigTIFF widens all three.
+class Directories {
+ public:
+  explicit Directories(Source& source) : source_(source) {
+    constexpr int kBigTiff = 43;
+    if (Number(0, 1) == 'I') order_ = ByteOrder::kLittle;
+    if (Number(2, 2) == kBigTiff) word_ = 8;
+  }
+
+  uint64_t First() { return Number(word_, word_); }
+  uint64_t After(uint64_t directory) { return Number(Entry(directory, Count(directory)), word_); }
+
+  std::optional<int> Find(uint64_t directory, uint16_t tag) {
+    constexpr int kLong = 4;
+    const uint64_t count = Count(directory);
+    for (uint64_t i = 0; i < count && source_.Holds(Entry(directory, i + 1), 0); ++i) {
+      const uint64_t entry = Entry(directory, i);
+      if (Number(entry, 2) == tag) return Number(entry + 4 + word_, Number(entry + 2, 2) == kLong ? 4 : 2);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  size_t count_size() const { return word_ == 8 ? 8 : 2; }
+  uint64_t Count(uint64_t directory) { return Number(directory, count_size()); }
+  uint64_t Entry(uint64_t directory, uint64_t index) const {
+    return directory + count_size() + index * (4 + 2 * word_);
+  }
+
+  // Zero if it cannot be read.
+  uint64_t Number(uint64_t offset, size_t size) {
+    const absl::StatusOr<Bytes> bytes = source_.Peek(offset, size);
+    return bytes.ok() ? NumberIn(*bytes, order_) : 0;
+  }
+
+  Source& source_;
+  ByteOrder order_ = ByteOrder::kBig;
+  size_t word_ = 4;
+};
+
+}  // namespace
 
 std::optional<int> ShortTag(Source& source, uint64_t directory, uint16_t tag) {
-  constexpr int kBigTiff = 43;
-  constexpr int kLong = 4;
-  ByteOrder order = ByteOrder::kBig;
-  const auto number = [&](uint64_t offset, size_t size) -> uint64_t {
-    const absl::StatusOr<Bytes> bytes = source.Peek(offset, size);
-    return bytes.ok() ? NumberIn(*bytes, order) : 0;
-  };
-  if (number(0, 1) == 'I') order = ByteOrder::kLittle;
-  const size_t word = number(2, 2) == kBigTiff ? 8 : 4;
-  const size_t count_size = word == 8 ? 8 : 2;
-  const size_t entry_size = 4 + 2 * word;
-  if (directory == 0) directory = number(word, word);
-  uint64_t entry = directory + count_size;
-  for (uint64_t left = number(directory, count_size); left > 0 && source.Holds(entry, entry_size); --left) {
-    if (number(entry, 2) == tag) return number(entry + 4 + word, number(entry + 2, 2) == kLong ? 4 : 2);
-    entry += entry_size;
-  }
-  return std::nullopt;
+  Directories directories(source);
+  return directories.Find(directory == 0 ? directories.First() : directory, tag);
+}
+
+bool HasMoreDirectoriesThan(Source& source, int count) {
+  Directories directories(source);
+  uint64_t directory = directories.First();
+  for (int i = 0; i < count && directory != 0; ++i) directory = directories.After(directory);
+  return directory != 0;
 }
 
 }  // namespace swellgrid

@@ -12,6 +12,9 @@ namespace swellgrid {
 // where libtiff cannot: in EXIF blocks, and for a tag that libtiff drops.
 std::optional<int> ShortTag(Source& source, uint64_t directory, uint16_t tag);
 
+// Whether the chain of directories goes on past `count`. It is many times as quick as reading them.
+bool HasMoreDirectoriesThan(Source& source, int count);
+
 }  // namespace swellgrid
 
 #endif  // SWELLGRID_CORE_STACK_TIFF_TAG_H_

@@ -1,6 +1,7 @@
 #include "core/trace/trace.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -30,13 +31,15 @@ TraceBin Summarise(std::vector<Level>& levels) {
   bin.mean = bin.min + above_min / total;
   int64_t before = 0;
   double squares = 0;
+  double lower_middle = 0;
+  double upper_middle = 0;
   for (const Level& level : levels) {
     squares += (level.value - bin.mean) * (level.value - bin.mean) * level.samples;
-    for (const int64_t middle : {(total - 1) / 2, total / 2}) {
-      if (before <= middle && middle < before + level.samples) bin.median += level.value / 2;
-    }
+    if (before <= (total - 1) / 2) lower_middle = level.value;
+    if (before <= total / 2) upper_middle = level.value;
     before += level.samples;
   }
+  bin.median = (lower_middle + upper_middle) / 2;
   bin.deviation = std::sqrt(squares / total);
   return bin;
 }
@@ -47,35 +50,43 @@ class CountTally {
   using Count = int16_t;
 
   absl::Status Add(std::span<const Count> counts) {
+    size_t lowest = lowest_;
+    size_t highest = highest_;
     for (const Count count : counts) {
-      if (samples_[count - kLowest]++ == 0) seen_.push_back(count);
+      const size_t place = count - kLeastCount;
+      ++samples_[place];
+      seen_[place / 64] |= uint64_t{1} << place % 64;
+      lowest = std::min(lowest, place);
+      highest = std::max(highest, place);
     }
+    lowest_ = lowest;
+    highest_ = highest;
     return absl::OkStatus();
   }
 
-  // Leaves the tally empty.
+  // In the order of the counts, which is nearly always that of the values. Leaves the tally empty.
   void Drain(const WaveSurferChannel& channel, std::vector<Level>& levels) {
-    if (seen_.empty()) return;
-    const auto take = [&](int count) {
-      if (const int64_t samples = std::exchange(samples_[count - kLowest], 0); samples != 0) {
-        levels.push_back({channel.ValueOf(count), samples});
+    for (size_t word = lowest_ / 64; word <= highest_ / 64; ++word) {
+      for (uint64_t bits = std::exchange(seen_[word], 0); bits != 0; bits &= bits - 1) {
+        const int place = word * 64 + std::countr_zero(bits);
+        Level& level = levels.emplace_back();
+        level.value = channel.ValueOf(place + kLeastCount);
+        level.samples = std::exchange(samples_[place], 0);
       }
-    };
-    // Walking a crowded range gives the levels in order, which spares sorting them.
-    if (const auto [low, high] = std::minmax_element(seen_.begin(), seen_.end());
-        *high - *low < 32 * std::ssize(seen_)) {
-      for (int count = *low; count <= *high; ++count) take(count);
-    } else {
-      for (const Count count : seen_) take(count);
     }
-    seen_.clear();
+    lowest_ = kPlaces;
+    highest_ = 0;
   }
 
  private:
-  static constexpr int kLowest = std::numeric_limits<Count>::min();
+  static constexpr int kLeastCount = std::numeric_limits<Count>::min();
+  static constexpr size_t kPlaces = 1 << 16;
 
-  std::vector<int64_t> samples_ = std::vector<int64_t>(1 << 16);
-  std::vector<Count> seen_;
+  std::vector<int64_t> samples_ = std::vector<int64_t>(kPlaces);
+  // A bit for each place that has samples, and the range of those.
+  std::vector<uint64_t> seen_ = std::vector<uint64_t>(kPlaces / 64);
+  size_t lowest_ = kPlaces;
+  size_t highest_ = 0;
 };
 
 // For files whose samples are of another type. Those that are not finite count as missing.

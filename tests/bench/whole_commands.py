@@ -119,7 +119,7 @@ def run_all(scratch: Path, args: argparse.Namespace) -> Iterator[Result]:
     chosen: list[Row] = args.rows
     for name, rows in itertools.groupby(chosen, lambda row: row.recording):
         folder = (args.recordings or scratch) / name if name else None
-        seed = provide_recording(name, folder, args) if folder else None
+        seed = provide_recording(name, folder, args) if name and folder else None
         yield from run_rows(list(rows), folder, seed, scratch, args)
         if folder and not args.recordings:
             shutil.rmtree(folder)

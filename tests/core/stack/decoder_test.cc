@@ -349,6 +349,36 @@ TEST(Tiff, ReadsImageJFramesBackToBackUnderOneDirectory) {
   EXPECT_EQ(Must(List(ImageJFile(frames, 1, 3))).offsets.size(), 1) << "a page split off a stack";
 }
 
+// Pages that all share one pixel.
+std::string ManyPages(uint32_t count) {
+  std::string directory = LittleEndian(6, 2);
+  for (const auto& [tag, value] : {std::pair(TIFFTAG_IMAGEWIDTH, 1),
+                                   {TIFFTAG_IMAGELENGTH, 1},
+                                   {TIFFTAG_BITSPERSAMPLE, 8},
+                                   {TIFFTAG_PHOTOMETRIC, 1},
+                                   {TIFFTAG_STRIPOFFSETS, 8},
+                                   {TIFFTAG_STRIPBYTECOUNTS, 1}}) {
+    directory +=
+        LittleEndian(tag, 2) + LittleEndian(TIFF_LONG, 2) + LittleEndian(1, 4) + LittleEndian(value, 4);
+  }
+  std::string file = "II" + LittleEndian(42, 2) + LittleEndian(10, 6);
+  for (uint32_t page = 1; page <= count; ++page) {
+    file += directory;
+    file += LittleEndian(page == count ? 0 : file.size() + 4, 4);
+  }
+  return file;
+}
+
+TEST(Tiff, ListsTensOfThousandsOfPagesAndRefusesOverAMillion) {
+  EXPECT_EQ(Must(List(ManyPages(30'000))).offsets.size(), 30'000);
+  EXPECT_THAT(ErrorOf(List(ManyPages(1'000'001))), HasSubstr("limit of 1,000,000"));
+}
+
+TEST(Tiff, RefusesDirectoriesThatFormALoop) {
+  std::string file = ManyPages(3);
+  EXPECT_THAT(ErrorOf(List(file.replace(file.size() - 4, 4, LittleEndian(10, 4)))), HasSubstr("damaged"));
+}
+
 TEST(Tiff, NoticesChannelsAndSlicesButNotTimePoints) {
   const auto notice = [](const std::string& description, int samples = 1) {
     const Picture page = Noise({2, 2}, samples, 0, 255);
