@@ -57,7 +57,7 @@ constexpr std::array kLastColumns = {"quality_flags", "notices", "cause", "folde
 
 // A large cohort's sliders get fewer frames, down to the least, so that the report can still be mailed and
 // opens quickly.
-constexpr size_t kSliderBytes = 6'500'000;
+constexpr size_t kDetailBytes = 9'000'000;
 constexpr size_t kLeastSliderFrames = 3;
 
 // A row of the table.
@@ -73,25 +73,26 @@ struct Entry {
   std::string detail;
 };
 
-void ThinFrames(Json& frames, size_t most_bytes) {
+// Drops frames until they take about `excess_bytes` less.
+void ThinFrames(Json& frames, size_t excess_bytes) {
   size_t bytes = 0;
   for (const Json& frame : frames) bytes += frame.at("jpeg").get_ref<const std::string&>().size();
-  const size_t count =
-      bytes <= most_bytes ? frames.size() : std::max(frames.size() * most_bytes / bytes, kLeastSliderFrames);
+  const size_t left_bytes = bytes - std::min(bytes, excess_bytes);
+  const size_t count = std::max(frames.size() * left_bytes / std::max<size_t>(bytes, 1), kLeastSliderFrames);
   if (count >= frames.size()) return;
   Json kept = Json::array();
   for (size_t i = 0; i < count; ++i) kept.push_back(std::move(frames[i * (frames.size() - 1) / (count - 1)]));
   frames = std::move(kept);
 }
 
-absl::Status ReadPart(Entry& entry, size_t slider_bytes) {
+absl::Status ReadPart(Entry& entry, size_t most_bytes) {
   SG_ASSIGN_OR_RETURN(const std::string text, entry.event->read_part());
   constexpr int kDeepest = 8;
   try {
     Json part = Json::parse(text, [](int depth, Json::parse_event_t, Json&) { return depth <= kDeepest; });
     if (part.at("version") == kReportPartVersion && part.at("figures").is_object() &&
         part.at("flags").is_object()) {
-      ThinFrames(part.at("detail").at("frames"), slider_bytes);
+      if (text.size() > most_bytes) ThinFrames(part.at("detail").at("frames"), text.size() - most_bytes);
       entry.detail = ScriptJson(part.at("detail"));
       part.erase("detail");
       entry.part = std::move(part);
@@ -121,7 +122,7 @@ std::vector<Entry> EntriesOf(std::span<const CohortProject> projects, const Join
   tbb::parallel_for(size_t{0}, entries.size(), [&](size_t i) {
     Entry& entry = entries[i];
     if (entry.state != EventState::kCurrent) return;
-    const absl::Status read = ReadPart(entry, kSliderBytes / entries.size());
+    const absl::Status read = ReadPart(entry, kDetailBytes / entries.size());
     if (read.ok()) return;
     entry.state = EventState::kFailed;
     entry.cause = Message(read);

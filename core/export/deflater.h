@@ -8,7 +8,7 @@
 
 #include "core/base/buffer.h"
 
-struct isal_zstream;
+struct isal_zstream;  // NOLINT(readability-identifier-naming)
 
 namespace swellgrid {
 

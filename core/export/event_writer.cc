@@ -29,7 +29,7 @@ class EventWriter {
         covered_(SummarizedFor(results.outputs)),
         metrics_(event_, results.measurements,
                  layout_ == v1::LAYOUT_DESKTOP ? AreaKind::kOutline : AreaKind::kPixels) {
-    if (layout_ == v1::LAYOUT_DESKTOP) notices_ = DesktopLayoutNotices(metrics_, covered_);
+    if (layout_ == v1::LAYOUT_DESKTOP && !covered_.empty()) notices_ = DesktopLayoutNotices(metrics_);
     if (!covered_.empty()) AddMetrics();
     if (results.outputs.Has(v1::OUTPUT_PROJECT)) AddProjectParts();
     if (results.findings.spread) {
@@ -146,7 +146,7 @@ class EventWriter {
       Add(v1::OUTPUT_SPEED, EventFile::kSpeedWarningMarkdown,
           [this, &warning] { return SpeedWarningMarkdown(event_, warning); });
     }
-    if (const Json& lineage = summary_.at("object_lineage_summary"); !lineage.is_null()) {
+    if (const Json& lineage = summary_.at("object_lineage_summary"); !lineage.empty()) {
       AddJson(v1::OUTPUT_LINEAGE, EventFile::kLineageSummary, lineage);
     }
     Add(v1::OUTPUT_SUMMARY, EventFile::kMetricsSummaryJson, [this] { return JsonText(summary_); });
@@ -159,16 +159,16 @@ class EventWriter {
     }
   }
 
-  // A project's results count pixels, in either layout.
+  // A project's results count pixels, in either layout. They leave out the DC shift, since a changed trace
+  // does not remake them.
   void AddProjectParts() {
     AddTable(v1::OUTPUT_PROJECT, EventFile::kProjectFrameTable, FrameMetricsTable(metrics_));
     Add(v1::OUTPUT_PROJECT, EventFile::kProjectSummary, [this] {
       const Metrics counted(event_, results_.measurements, AreaKind::kPixels);
-      Json summary = MetricsSummary(counted, results_.findings, results_.settings,
+      Json summary = MetricsSummary(counted, {.spread = results_.findings.spread}, results_.settings,
                                     covered_ | MeasuredFor({v1::OUTPUT_PROJECT}));
       summary.erase("written_files");
-      if (layout_ == v1::LAYOUT_DESKTOP)
-        summary["notices"] = DesktopLayoutNotices(counted, {v1::OUTPUT_SPEED});
+      if (layout_ == v1::LAYOUT_DESKTOP) summary["notices"] = DesktopLayoutNotices(counted);
       return JsonText(summary);
     });
   }

@@ -62,8 +62,9 @@ absl::StatusOr<std::string> DrawLineageFrame(FrameView background, std::span<con
     }
     labelled.push_back(&shape);
   }
-  std::stable_sort(labelled.begin(), labelled.end(),
-                   [](auto* a, auto* b) { return a->point->area_px > b->point->area_px; });
+  std::sort(labelled.begin(), labelled.end(), [](auto* a, auto* b) {
+    return std::pair(-a->point->area_px, a) < std::pair(-b->point->area_px, b);
+  });
   labelled.resize(std::min(labelled.size(), kMostLabels));
   std::for_each(labelled.rbegin(), labelled.rend(),
                 [&](const TrackShape* shape) { DrawTrackLabel(canvas, *shape); });

@@ -4,6 +4,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "core/base/file_system.h"
 #include "core/export/metadata_sheet.h"
 #include "core/project/safe_name.h"
@@ -14,6 +16,8 @@ namespace {
 
 std::string KeyOf(std::string_view name) {
   std::string key = CaseFolded(Trimmed(name));
+  absl::StrReplaceAll({{"\u00A0", " "}}, &key);
+  absl::RemoveExtraAsciiWhitespace(&key);
   std::replace(key.begin(), key.end(), '\\', '/');
   return key.starts_with("./") ? key.substr(2) : key;
 }
@@ -129,7 +133,10 @@ absl::StatusOr<JoinedMetadata> Join(const MetadataSheet& sheet, std::span<const 
   JoinedMetadata joined{.columns = sheet.columns};
   for (size_t i = 0; i < projects.size(); ++i) {
     joined.projects.push_back(claims[i].Values(sheet.columns.size()));
-    if (!claims[i].matched()) stray_projects.push_back(projects[i].path);
+    if (!claims[i].matched()) {
+      const Path path = projects[i].path;
+      stray_projects.push_back((path.parent_path().filename() / path.filename()).string());
+    }
   }
   if (!stray_rows.empty())
     joined.notices.push_back("rows of the metadata sheet that match nothing: " + Some(stray_rows));

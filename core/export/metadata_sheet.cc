@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "core/project/safe_name.h"
 #include "core/project/unicode.h"
 
@@ -29,8 +30,8 @@ struct Record {
   size_t filled() const { return cells.size() - std::count(cells.begin(), cells.end(), ""); }
 };
 
-// As UTF-8, with `\n` for every line ending. A spreadsheet's "Unicode text" says by its mark that it is
-// UTF-16.
+// As UTF-8, with `\n` for every line ending and a plain space for a non-breaking one. A spreadsheet's
+// "Unicode text" says by its mark that it is UTF-16.
 absl::StatusOr<std::string> TextOf(std::string_view bytes) {
   const bool wide = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   iconv_t converter = iconv_open("UTF-8", wide ? "UTF-16" : "UTF-8");
@@ -43,11 +44,8 @@ absl::StatusOr<std::string> TextOf(std::string_view bytes) {
   iconv_close(converter);
   decoded.resize(decoded.size() - room);
 
-  std::string text;
-  for (size_t i = decoded.starts_with("\uFEFF") ? 3 : 0; i < decoded.size(); ++i) {
-    if (decoded[i] != '\n' || i == 0 || decoded[i - 1] != '\r')
-      text += decoded[i] == '\r' ? '\n' : decoded[i];
-  }
+  std::string text =
+      absl::StrReplaceAll(decoded, {{"\r\n", "\n"}, {"\r", "\n"}, {"\uFEFF", ""}, {"\u00A0", " "}});
   if (bytes.starts_with("PK\3\4")) return BadInput("it is a workbook; save it as \"CSV UTF-8\"");
   if (unread == 0 && text.find('\0') == std::string::npos) return text;
   text.resize(std::min(text.size(), text.find('\0')));

@@ -205,8 +205,7 @@ Json MetricsSummary(const Metrics& metrics, const Findings& findings, const v1::
   const Json calibration = CalibrationEntry(event);
   const bool speed = covered.Has(v1::OUTPUT_SPEED), area = covered.Has(v1::OUTPUT_AREA);
   const bool intensity = covered.Has(v1::OUTPUT_INTENSITY), lineage = covered.Has(v1::OUTPUT_LINEAGE);
-  const auto when = [](bool is_covered, double value) { return JsonOf(is_covered ? value : kEmpty); };
-  const bool has_stride = (speed || lineage) && event.calibration.fps && event.calibration.px_per_mm;
+  const bool has_stride = event.calibration.fps && event.calibration.px_per_mm;
   Json summary = {
       {"event_id", event.id},
       {"frames_per_sec", calibration["frames_per_sec"]},
@@ -228,14 +227,14 @@ Json MetricsSummary(const Metrics& metrics, const Findings& findings, const v1::
         {"intensity", intensity},
         {"lineage_object_metrics", lineage}}},
       {"propagation_gap_warning", speed ? SpeedWarning(metrics, settings) : Json()},
-      {"object_lineage_summary", lineage && measured.lineage ? LineageSummary(metrics) : Json()},
+      {"object_lineage_summary", lineage && measured.lineage ? LineageSummary(metrics) : Json::object()},
       {"written_files", Json::array()},
-      {"overall_avg_speed_um_per_sec", when(speed, MeanOf(metrics.speed_um_per_sec))},
-      {"overall_max_speed_um_per_sec", when(speed, MaxOf(metrics.speed_um_per_sec))},
-      {"max_area_mm2", when(area, MaxOf(metrics.area_mm2))},
-      {"max_relative_area_pct", when(area, MaxOf(metrics.relative_area_pct))},
-      {"baseline_intensity", when(intensity, metrics.baseline_intensity)},
-      {"max_delta_i_over_baseline_i", when(intensity, MaxOf(metrics.delta_i_over_baseline_i))},
+      {"overall_avg_speed_um_per_sec", JsonOf(MeanOf(metrics.speed_um_per_sec))},
+      {"overall_max_speed_um_per_sec", JsonOf(MaxOf(metrics.speed_um_per_sec))},
+      {"max_area_mm2", JsonOf(MaxOf(metrics.area_mm2))},
+      {"max_relative_area_pct", JsonOf(MaxOf(metrics.relative_area_pct))},
+      {"baseline_intensity", JsonOf(intensity ? metrics.baseline_intensity : kEmpty)},
+      {"max_delta_i_over_baseline_i", JsonOf(intensity ? MaxOf(metrics.delta_i_over_baseline_i) : kEmpty)},
       {"speed_stride_frames", has_stride ? Json(measured.speeds.stride_frames) : Json()},
       {"area_definition", metrics.area_kind == AreaKind::kPixels ? "pixel_count" : "largest_outline"},
       {"notices", Json::array()}};
@@ -247,9 +246,8 @@ Table SummaryRow(const Json& summary) {
   std::vector<std::string> columns;
   Table::Row row;
   for (const auto& [key, value] : summary.items()) {
-    // These two are objects or null, and the columns must not come and go.
-    if (value.is_structured() || key == "propagation_gap_warning" || key == "object_lineage_summary")
-      continue;
+    // The warning is an object or null, and columns must not come and go with it.
+    if (value.is_structured() || key == "propagation_gap_warning") continue;
     columns.push_back(key);
     row.push_back(value.is_boolean() ? value.dump() : CellOfJson(value));
   }
@@ -272,17 +270,16 @@ std::string SpeedWarningMarkdown(const Event& event, const Json& warning) {
   return fmt::format("# Propagation Speed Warning: {}\n\n{}", MarkdownText(event.label), Bullets(figures));
 }
 
-std::vector<std::string> DesktopLayoutNotices(const Metrics& metrics, OutputSet covered) {
+std::vector<std::string> DesktopLayoutNotices(const Metrics& metrics) {
   const Measurements& measured = metrics.measured;
   std::vector<std::string> notices;
-  if (covered.HasAny({v1::OUTPUT_SPEED, v1::OUTPUT_LINEAGE}) &&
-      measured.speeds.needed_stride_frames != measured.speeds.stride_frames) {
+  if (measured.speeds.needed_stride_frames != measured.speeds.stride_frames) {
     notices.push_back(fmt::format(
         "the front moves too little in one frame, so the desktop layout's speeds are missing or too "
         "high; --layout reference measures them over {} frames",
         measured.speeds.needed_stride_frames));
   }
-  if (!covered.Has(v1::OUTPUT_AREA) || measured.area_px.empty()) return notices;
+  if (measured.area_px.empty()) return notices;
   // An outline runs through the centres of the edge pixels, so it always lacks about half the perimeter.
   const double peak_px = MaxOf(measured.area_px);
   double worst_px = std::max(0.05 * peak_px, 4 * std::sqrt(peak_px));

@@ -18,7 +18,7 @@ namespace swellgrid {
 const char* WordOf(v1::StallPolicy policy);
 const char* WordOf(v1::GapPolicy policy);
 
-// The figures of the metrics in `covered`. Those of the others are null, or for the arrival map left out.
+// The figures of speed and area, as the desktop always has them, and of the other metrics in `covered`.
 Json MetricsSummary(const Metrics& metrics, const Findings& findings, const v1::Settings& settings,
                     OutputSet covered);
 
@@ -32,7 +32,7 @@ std::string SummaryMarkdown(const Event& event, const Json& summary);
 std::string SpeedWarningMarkdown(const Event& event, const Json& warning);
 
 // Where the desktop's way of measuring, which its layout keeps, misleads for this event.
-std::vector<std::string> DesktopLayoutNotices(const Metrics& metrics, OutputSet covered);
+std::vector<std::string> DesktopLayoutNotices(const Metrics& metrics);
 
 }  // namespace swellgrid
 

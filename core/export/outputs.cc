@@ -17,6 +17,7 @@ constexpr std::array<std::string_view, v1::Output_ARRAYSIZE> kWords = {
     "trace",   "project",       "arrival",  "report"};
 
 constexpr OutputSet kReferenceOnly = {v1::OUTPUT_ARRIVAL, v1::OUTPUT_REPORT};
+constexpr OutputSet kInEverySummary = {v1::OUTPUT_SPEED, v1::OUTPUT_AREA};
 constexpr OutputSet kCurves = {v1::OUTPUT_SPEED, v1::OUTPUT_AREA, v1::OUTPUT_INTENSITY};
 
 OutputSet GroupNamed(std::string_view word) {
@@ -62,11 +63,9 @@ OutputSet SummarizedFor(OutputSet outputs) {
 OutputSet MeasuredFor(OutputSet outputs) {
   OutputSet measured = SummarizedFor(outputs);
   if (outputs.HasAny({v1::OUTPUT_PROJECT, v1::OUTPUT_REPORT})) measured = measured | kCurves;
-  // frame_metrics.csv holds both.
-  if (outputs.HasAny({v1::OUTPUT_SPEED, v1::OUTPUT_AREA}))
-    measured = measured | OutputSet{v1::OUTPUT_SPEED, v1::OUTPUT_AREA};
-  // The trace is plotted over these.
-  if (outputs.Has(v1::OUTPUT_ARRIVAL)) measured = measured | OutputSet{v1::OUTPUT_AREA, v1::OUTPUT_INTENSITY};
+  if (outputs.HasAny(kMetricOutputs)) measured = measured | kInEverySummary;
+  // The trace is plotted over it.
+  if (outputs.Has(v1::OUTPUT_ARRIVAL)) measured.Add(v1::OUTPUT_INTENSITY);
   if (outputs.Has(v1::OUTPUT_REPORT)) measured.Add(v1::OUTPUT_ARRIVAL);
   if (outputs.Has(v1::OUTPUT_LINEAGE_IMAGES)) measured.Add(v1::OUTPUT_LINEAGE);
   return measured;
@@ -110,8 +109,7 @@ absl::StatusOr<std::vector<std::string>> CalibrationNotices(const Event& event, 
            .what = "no scale",
            .cost = "speeds and areas in mm² are empty and there are no tracks",
            .remedy = "give it with --px-per-mm",
-           .touches = (kTables - OutputSet{v1::OUTPUT_INTENSITY}) |
-                      OutputSet{v1::OUTPUT_CONTOUR_MAP, v1::OUTPUT_LINEAGE_IMAGES},
+           .touches = kTables | OutputSet{v1::OUTPUT_CONTOUR_MAP, v1::OUTPUT_LINEAGE_IMAGES},
            .prevents = {v1::OUTPUT_SPEED, v1::OUTPUT_LINEAGE, v1::OUTPUT_LINEAGE_IMAGES}},
       Need{.met = has_roi,
            .what = "no ROI",

@@ -15,8 +15,8 @@
 namespace swellgrid {
 namespace {
 
-constexpr int kMapSidePx = 400;
-constexpr int kMapJpegQuality = 70;
+constexpr int kMapSidePx = 384;
+constexpr int kMapJpegQuality = 55;
 constexpr size_t kMostCurvePoints = 240;
 
 // Five digits are more than a curve on the screen shows.

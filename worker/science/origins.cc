@@ -149,8 +149,7 @@ std::vector<Point> FindOrigins(const ArrivalMap& map, int64_t recruited_px) {
         points.push_back({frame, y, x});
     }
   }
-  std::stable_sort(points.begin(), points.end(),
-                   [](const Pixel& a, const Pixel& b) { return a.frame < b.frame; });
+  std::sort(points.begin(), points.end());
   const double px_per_mm2 = map.px_per_mm * map.px_per_mm;
   Patches patches(grid,
                   std::max(kLeastFrontMm2 * px_per_mm2, kLeastFrontShare * recruited_px) / spacing / spacing);

@@ -10,7 +10,7 @@
 namespace swellgrid {
 namespace {
 
-// With these an event takes about 80 kB of the report, and under 150 kB if its frames are all noise.
+// With these a slider takes about 60 kB of the report.
 constexpr int kFrames = 12;
 constexpr int kLongestSidePx = 288;
 constexpr int kJpegQuality = 60;

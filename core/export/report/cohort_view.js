@@ -29,11 +29,17 @@ const DETAILS = new Map([
   ["frames_per_sec", "Frames/s"],
   ["scale_px_per_mm", "Scale (px/mm)"],
 ]);
-const NAMES = new Map([["project", "Project"], ["event_label", "Event"], ["state", "State"], ["quality_flags", "Flags"]]);
+const NAMES = new Map([
+  ["project", "Project"],
+  ["event_label", "Event"],
+  ["state", "State"],
+  ["quality_flags", "Flags"],
+]);
 
 const rowNumbers = cohort.rows.map((_, row) => row);
-const measured = [...MEASURES.keys()].filter((column, i) => i === 0 || rowNumbers.some((row) => cell(row, column) !== null));
-const tableColumns = ["project", "event_label", ...cohort.sheet_columns, "state", ...measured, "quality_flags"];
+const [headline, ...others] = MEASURES.keys();
+const measured = others.filter((column) => rowNumbers.some((row) => cell(row, column) !== null));
+const tableColumns = ["project", "event_label", ...cohort.sheet_columns, "state", headline, "quality_flags", ...measured];
 const collator = new Intl.Collator("en", {numeric: true, sensitivity: "accent"});
 const measureChoice = /** @type {HTMLSelectElement} */ (byId("measure"));
 const groupingChoice = /** @type {HTMLSelectElement} */ (byId("grouping"));
@@ -94,7 +100,7 @@ function tableRow(row) {
   const classes = {state: isCurrent(row) ? "" : "fault", quality_flags: "flag"};
   const cells = tableColumns.map((column) => {
     const kind = MEASURES.has(column) ? "number" : NAMES.has(column) ? classes[column] ?? "" : "";
-    return html("td", {class: kind}, cellText(row, column));
+    return html("td", {class: kind, title: cellText(row, column)}, cellText(row, column));
   });
   const element = html("tr", {tabindex: 0}, ...cells);
   element.addEventListener("click", () => choose(row, true));
@@ -160,7 +166,8 @@ function groupOfDots(rows, centre, width, y) {
     dot.addEventListener("click", () => choose(row, true));
     group.append(dot);
   });
-  group.append(svg("line", {class: "median", x1: centre - reach - 8, x2: centre + reach + 8, y1: y.at(median), y2: y.at(median)}));
+  const level = y.at(median);
+  group.append(svg("line", {class: "median", x1: centre - reach - 8, x2: centre + reach + 8, y1: level, y2: level}));
   return group;
 }
 
@@ -184,7 +191,8 @@ function eventNotes(row) {
   const state = [cellText(row, "state"), cellText(row, "cause")].filter(Boolean).join(": ");
   if (!isCurrent(row)) notes.append(html("li", {class: "fault"}, state));
   for (const detail of Object.values(flags)) notes.append(html("li", {class: "flag"}, detail));
-  for (const note of [...notices, ...cellText(row, "why_empty").split("; ")]) if (note) notes.append(html("li", {}, note));
+  const reasons = cellText(row, "why_empty").split("; ").filter(Boolean);
+  for (const note of [...notices, ...reasons]) notes.append(html("li", {}, note));
   return notes;
 }
 
@@ -213,17 +221,24 @@ function start() {
   const projects = new Set(rowNumbers.map((row) => cell(row, "project"))).size;
   const events = rowNumbers.filter((row) => cell(row, "event_id") !== null).length;
   const current = rowNumbers.filter(isCurrent).length;
+  const unread = rowNumbers.length - events;
   byId("overview").textContent =
-    `${counted(events, "event")} in ${counted(projects, "project")}: ${current} measured, ` +
-    `${rowNumbers.filter(isFlagged).length} flagged, ${rowNumbers.length - current} failed, stale or not run. ` +
+    `${counted(events, "event")} in ${counted(projects - unread, "project")}: ${current} measured, of which ` +
+    `${rowNumbers.filter(isFlagged).length} flagged; ${events - current} failed, stale or not run. ` +
+    (unread > 0 ? `${counted(unread, "more project")} could not be used. ` : "") +
     `Made by swellgrid ${cohort.version}.`;
   for (const notice of cohort.notices) byId("notices").append(html("li", {class: "flag"}, notice));
   byId("methods").textContent = cohort.methods;
 
   // The median of angles means nothing.
-  for (const column of measured) if (column !== "direction_deg") measureChoice.add(new Option(heading(column), column));
-  for (const column of [...cohort.sheet_columns, "project", "event_label"]) groupingChoice.add(new Option(heading(column), column));
-  groupingChoice.value = cohort.sheet_columns.find((name) => /group|condition|treatment|genotype/i.test(name)) ?? groupingChoice.value;
+  for (const column of [headline, ...measured]) {
+    if (column !== "direction_deg") measureChoice.add(new Option(heading(column), column));
+  }
+  for (const column of [...cohort.sheet_columns, "project", "event_label"]) {
+    groupingChoice.add(new Option(heading(column), column));
+  }
+  const likely = cohort.sheet_columns.find((name) => /group|condition|treatment|genotype/i.test(name));
+  if (likely) groupingChoice.value = likely;
   for (const choice of [measureChoice, groupingChoice]) choice.addEventListener("change", drawDotPlot);
   for (const input of [filter, onlyTroubled]) input.addEventListener("input", applyFilter);
   table.tHead?.append(html("tr", {}, ...tableColumns.map(tableHeading)));

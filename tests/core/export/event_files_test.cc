@@ -241,6 +241,18 @@ TEST_F(EventFiles, CohortHasARowForEveryEventAndNumbersOnlyForCurrentOnes) {
               AllOf(HasSubstr(R"("\u003c/script>")"), HasSubstr("The frame rate was 2 frames/s.")));
 }
 
+TEST_F(EventFiles, ReportOfFiftyEventsStaysUnderTenMegabytesByThinningItsSliders) {
+  for (int frame = 10; frame < 22; ++frame)
+    findings_.small_frames.push_back({FrameIndex(frame), std::string(25'000, 'x')});
+  const std::string part = Write("report").at(std::string(kReportPartName));
+  CohortProject project;
+  project.events.assign(50, {.state = EventState::kCurrent, .read_part = [part] { return part; }});
+  const std::string report = Must(MakeCohortFiles({&project, 1}, {})).report;
+  EXPECT_LT(report.size(), 10'000'000);
+  EXPECT_TRUE(report.find(R"("frame":10,)") != std::string::npos &&
+              report.find(R"("frame":21,)") != std::string::npos);
+}
+
 TEST(Manifests, ListWrittenFramesAndShowNothingOfAStaleEvent) {
   ProjectDraft draft;
   draft.SetDefaults(R"("frames_per_sec": 2, "roi_points": [[0, 0], [69, 0], [69, 2], [0, 2]])");

@@ -42,8 +42,8 @@ TEST(MetadataSheet, ReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(MetadataSheet, EventRowGoesBeforeItsProjectsRow) {
-  const JoinedMetadata joined =
-      Must(Joined("project,Event,pH,K (mM)\nm1/run,sd 2,,15\nm1/run,,7.4,3\nm2/run,E1,7,\nCAFÉ.v2,,6,\n"));
+  const JoinedMetadata joined = Must(
+      Joined("project,Event,pH,K (mM)\nm1/run,sd\u00A0 2,,15\nm1/run,,7.4,3\nm2/run,E1,7,\nCAFÉ.v2,,6,\n"));
   EXPECT_THAT(joined.columns, ElementsAre("pH", "K (mM)"));
   EXPECT_THAT(joined.projects[0].event_values,
               ElementsAre(ElementsAre("7.4", "3"), ElementsAre("7.4", "15")));
