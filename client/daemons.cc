@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -34,6 +35,8 @@ absl::Status Coordinate(const std::vector<GivenSetting>& given, const std::strin
     SG_ASSIGN_OR_RETURN(from_file, ParseConfig(text, config));
   }
   SG_ASSIGN_OR_RETURN(const DaemonOptions options, DaemonOptionsOf(given, from_file));
+  // Each waiting call has a thread, and would otherwise keep what it freed in a heap of its own.
+  mallopt(M_ARENA_MAX, 2);
   return UntilStopped([&](const std::stop_token& stop) { return RunDaemon(options, stop); });
 }
 

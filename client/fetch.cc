@@ -47,6 +47,7 @@ class Fetcher {
   absl::StatusOr<v1::Outcome> Run(const std::string& output, bool overwrite) {
     SG_ASSIGN_OR_RETURN(v1::Request request, ListResults());
     if (!output.empty()) request.set_output(output);
+    if (request.output().empty()) return BadInput("the submission is another user's; fetch it with -o DIR");
     request.set_overwrite(request.overwrite() || overwrite);
     SG_ASSIGN_OR_RETURN(
         v1::Plan plan,

@@ -84,7 +84,7 @@ absl::Status ShowOne(const Remote& remote, const std::string& id) {
     return absl::OkStatus();
   }
   Print(StatusText(status));
-  if (status.ended_at() != 0) Print("\n" + OutcomeText(outcome, TerminalWidth(stdout) > 0));
+  if (status.ended_at() != 0) Print("\n" + OutcomeText(outcome, TerminalWidth(stdout)));
   PrintFailures(outcome);
   return absl::OkStatus();
 }

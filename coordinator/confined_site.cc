@@ -73,6 +73,10 @@ class ConfinedSite : public Site {
     return std::move(*answer.mutable_plan());
   }
 
+  // A season's hashing, begun at once, would keep other users' finished projects from being assembled.
+  void HashSourcesAhead(const v1::ProjectPlan& /*project*/, const v1::Claim& /*claim*/,
+                        std::stop_token /*stop*/) override {}
+
   v1::ProjectOutcome Assemble(const Roots& roots, const v1::ProjectPlan& project, const v1::Claim& claim,
                               v1::ProjectOutcome outcome, std::stop_token stop) override {
     v1::ChildTask task = TaskWithin(roots);

@@ -162,13 +162,15 @@ absl::StatusOr<v1::SubmissionRecord> Depot::UploadedSubmission(const std::string
   return *std::move(record);
 }
 
-absl::StatusOr<v1::ListResultsResponse> Depot::ListResults(const Caller& /*caller*/,
+absl::StatusOr<v1::ListResultsResponse> Depot::ListResults(const Caller& caller,
                                                            const v1::ListResultsRequest& request) {
   SG_ASSIGN_OR_RETURN(const v1::SubmissionRecord record, UploadedSubmission(request.submission()));
   SG_ASSIGN_OR_RETURN(const auto plan, store_.PlanOf(record, request.project()));
   SG_ASSIGN_OR_RETURN(const auto ended, store_.EndedJobs(request.submission(), request.project()));
   v1::ListResultsResponse response;
   *response.mutable_request() = record.request();
+  // A user must not choose where an administrator's fetch writes.
+  if (caller.identity.name() != record.status().user()) response.mutable_request()->clear_output();
   response.set_projects(record.status().projects());
   *response.mutable_project() = plan->project();
   for (int event = 0; event < plan->events_size(); ++event) {
@@ -199,9 +201,11 @@ absl::StatusOr<v1::Chunks> Depot::Download(const Caller& /*caller*/, const v1::D
   return answer;
 }
 
-absl::StatusOr<v1::Done> Depot::MarkFetched(const Caller& /*caller*/, const v1::MarkFetchedRequest& request) {
+absl::StatusOr<v1::Done> Depot::MarkFetched(const Caller& caller, const v1::MarkFetchedRequest& request) {
   SG_ASSIGN_OR_RETURN(v1::SubmissionRecord record, UploadedSubmission(request.submission()));
-  SG_RETURN_IF_ERROR(store_.MarkFetched(std::move(record)));
+  // An administrator's copy is not the user's.
+  if (caller.identity.name() == record.status().user())
+    SG_RETURN_IF_ERROR(store_.MarkFetched(std::move(record)));
   return v1::Done();
 }
 
@@ -210,9 +214,13 @@ absl::Status Depot::Expire(int64_t unix_time) {
   SG_RETURN_IF_ERROR(store_.Commit());
   SG_ASSIGN_OR_RETURN(const std::vector<std::string> expired, store_.ListExpired(unix_time));
   for (const std::string& id : expired) {
-    SG_RETURN_IF_ERROR(files_.RemoveTree(held_ / id));
     SG_RETURN_IF_ERROR(store_.Forget(id));
     Log("submission {} has expired", id);
+  }
+  // Rows go first, and then the files that have none. So a crash between the two leaves nothing for good.
+  for (const std::string& id : files_.List(held_).value_or(std::vector<std::string>())) {
+    SG_ASSIGN_OR_RETURN(const auto record, store_.Find(id));
+    if (!record) SG_RETURN_IF_ERROR(files_.RemoveTree(held_ / id));
   }
   SG_RETURN_IF_ERROR(database_.Write({
       {"DELETE FROM piece_uses WHERE submission IN (SELECT id FROM submissions WHERE ended_at BETWEEN 1 AND "
@@ -226,7 +234,6 @@ absl::Status Depot::Expire(int64_t unix_time) {
     const std::scoped_lock room(room_mutex_);
     piece_bytes_.clear();
   }
-  // By the listing, so that what a crash left between a file and its row goes too.
   for (const std::string& user : files_.List(pieces_).value_or(std::vector<std::string>())) {
     SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, files_.List(pieces_ / user));
     std::set<std::string, std::less<>> kept;

@@ -47,6 +47,8 @@ class ExportDestination : public Destination {
     return assignment;
   }
 
+  absl::Status Receive(Attempt /*attempt*/) override { return absl::OkStatus(); }
+
   Path StagingOf(Attempt attempt) const override { return StagingPath(head_, claim_, attempt); }
 
   absl::Status Publish(const v1::ProjectPlan& plan, Attempt attempt, const v1::JobResult& result) override {
@@ -110,15 +112,21 @@ class HeldDestination : public Destination {
   }
 
   absl::StatusOr<v1::Assignment> Stage(const v1::ProjectPlan& plan, Attempt attempt) override {
-    {
-      const std::scoped_lock lock(mutex_);
-      if (released_) return absl::CancelledError("the submission has ended");
-      SG_RETURN_IF_ERROR(files_.MakeFolders(StagingOf(attempt)));
-    }
     v1::Assignment assignment;
     *assignment.mutable_job() = JobOf(plan, v1::Claim(), attempt);
     assignment.mutable_job()->clear_staging_path();
     return assignment;
+  }
+
+  absl::Status Receive(Attempt attempt) override {
+    const std::scoped_lock lock(mutex_);
+    if (released_) return absl::FailedPreconditionError("the submission has ended");
+    SG_RETURN_IF_ERROR(files_.MakeFolders(StagingOf(attempt)));
+    if (flushed_) return absl::OkStatus();
+    for (const Path& folder : {held_ / id_, held_, held_.parent_path()})
+      SG_RETURN_IF_ERROR(files_.FlushFolder(folder));
+    flushed_ = true;
+    return absl::OkStatus();
   }
 
   Path StagingOf(Attempt attempt) const override {
@@ -127,6 +135,7 @@ class HeldDestination : public Destination {
 
   absl::Status Publish(const v1::ProjectPlan& /*plan*/, Attempt attempt,
                        const v1::JobResult& result) override {
+    if (result.files().empty()) return absl::OkStatus();
     const Path target = ResultOf(attempt.event);
     if (files_.LinkStat(StagingOf(attempt)).ok()) {
       SG_RETURN_IF_ERROR(files_.RemoveTree(target));
@@ -154,6 +163,8 @@ class HeldDestination : public Destination {
   const int project_;
 
   std::mutex mutex_;
+  // The folders that lead to the results.
+  bool flushed_ = false;
   bool released_ = false;
 };
 

@@ -22,8 +22,10 @@ class Destination {
   // Gives it up, and removes every staging folder.
   virtual absl::Status Release() = 0;
 
-  // Makes the attempt's staging folder unless it is there, and gives all of the assignment but its key.
+  // Gives all of the assignment but its key. It may be repeated while the worker writes.
   virtual absl::StatusOr<v1::Assignment> Stage(const v1::ProjectPlan& plan, Attempt attempt) = 0;
+  // Before a file from the worker is written into the staging folder.
+  virtual absl::Status Receive(Attempt attempt) = 0;
   virtual Path StagingOf(Attempt attempt) const = 0;
   virtual absl::Status Publish(const v1::ProjectPlan& plan, Attempt attempt, const v1::JobResult& result) = 0;
   virtual v1::ProjectOutcome Assemble(const v1::ProjectPlan& plan, v1::ProjectOutcome outcome,

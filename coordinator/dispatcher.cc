@@ -11,9 +11,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Publishing mostly waits for the disk; assembly computes.
-constexpr size_t kPublishingThreads = 16;
-constexpr size_t kAssemblyThreads = 2;
+// Publishing that flushes mostly waits for the disk.
+constexpr size_t kFlushingThreads = 16;
+constexpr size_t kComputingThreads = 2;
 
 // With the token's name in it, one worker cannot speak for another's.
 std::string WorkerKey(const Caller& caller, const std::string& id) {
@@ -58,8 +58,8 @@ const char* WhatHappened(JobChange::Cause cause) {
 Dispatcher::Dispatcher(Store& store, Site& site, SchedulerRules rules)
     : store_(store),
       rules_(rules),
-      publishing_(kPublishingThreads),
-      assembly_(kAssemblyThreads),
+      publishing_(site.flushes() ? kFlushingThreads : kComputingThreads),
+      assembly_(kComputingThreads),
       office_{store,
               site,
               publishing_,

@@ -5,6 +5,7 @@
 #include "core/base/digest.h"
 #include "core/base/version.h"
 #include "core/export/job_cost.h"
+#include "core/service/log.h"
 #include "core/service/random_text.h"
 
 namespace swellgrid {
@@ -92,11 +93,11 @@ absl::Status Intake::Recover() {
 }
 
 absl::Status Intake::Resume(const std::string& id) {
-  SG_ASSIGN_OR_RETURN(StoredSubmission stored, store_.Load(id));
+  SG_ASSIGN_OR_RETURN(const StoredSubmission stored, store_.Load(id));
   Destinations destinations;
-  for (StoredProject& project : stored.projects) {
-    destinations.push_back(
-        project.ended ? nullptr : DestinationOf(stored.record, destinations.size(), std::move(project.head)));
+  for (const StoredProject& project : stored.projects) {
+    destinations.push_back(project.ended ? nullptr
+                                         : DestinationOf(stored.record, destinations.size(), project.head));
   }
   dispatcher_.Open(stored, std::move(destinations));
   return absl::OkStatus();
@@ -148,6 +149,7 @@ absl::Status Intake::Accept(const Caller& caller, const std::string& id, const v
 absl::Status Intake::AdmitAndQueue(v1::SubmissionRecord record) {
   if (record.request().output().empty()) return BadInput("the request has no output folder");
   SG_ASSIGN_OR_RETURN(v1::Plan plan, site_.Admit(record.roots(), record.request(), shutdown_));
+  Log("submission {} is admitted", record.status().id());
   return Queue(std::move(record), std::move(plan), {});
 }
 

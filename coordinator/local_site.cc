@@ -1,5 +1,6 @@
 #include "coordinator/export/admission.h"
 #include "coordinator/export/assembler.h"
+#include "coordinator/export/source_hashes.h"
 #include "coordinator/site.h"
 
 namespace swellgrid {
@@ -38,6 +39,11 @@ class LocalSite : public Site {
     absl::StatusOr<v1::Plan> plan = swellgrid::Admit(files, request);
     if (interrupt_.stop_requested()) return absl::CancelledError("interrupted");
     return plan;
+  }
+  void HashSourcesAhead(const v1::ProjectPlan& project, const v1::Claim& claim,
+                        std::stop_token stop) override {
+    StoppableFileSystem files(std::move(stop));
+    swellgrid::HashSourcesAhead(files, project, claim);
   }
   v1::ProjectOutcome Assemble(const Roots& /*roots*/, const v1::ProjectPlan& project, const v1::Claim& claim,
                               v1::ProjectOutcome outcome, std::stop_token stop) override {

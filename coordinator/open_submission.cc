@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "coordinator/export/plan.h"
+#include "coordinator/export/source_hashes.h"
 #include "core/service/log.h"
 
 namespace swellgrid {
@@ -62,7 +63,12 @@ void OpenSubmission::Resume(const StoredSubmission& stored) {
   const std::scoped_lock lock(mutex_);
   if (open_projects_ == 0) office_.assembly.Add([self = shared_from_this()] { self->EndSubmission(); });
   for (int project = 0; project < std::ssize(stored.projects); ++project) {
-    if (!stored.projects[project].ended && open_jobs_[project] == 0) EndProjectSoon(project);
+    if (stored.projects[project].ended) continue;
+    if (open_jobs_[project] == 0) {
+      EndProjectSoon(project);
+    } else if (ListsSourceHashes(stored.projects[project].head)) {
+      HashSourcesSoon(project);
+    }
   }
   for (const StoredJob& job : stored.jobs) {
     if (job.state != JobState::kAccepted) continue;
@@ -182,6 +188,17 @@ void OpenSubmission::KeepClaims() {
     const absl::Status kept = destination ? destination->Keep() : absl::OkStatus();
     if (!kept.ok()) Log("submission {}: {}", opened_.status().id(), Message(kept));
   }
+}
+
+void OpenSubmission::HashSourcesSoon(int project) {
+  // Assembly waits for it as for a job.
+  ++open_jobs_[project];
+  office_.assembly.Add([this, self = shared_from_this(), project] {
+    if (const auto plan = office_.store.PlanOf(opened_, project); plan.ok()) {
+      office_.site.HashSourcesAhead(**plan, office_.site.ClaimOf(opened_), stop_assembly_.get_token());
+    }
+    Abandon({.project = project});
+  });
 }
 
 void OpenSubmission::EndProjectSoon(int project) {

@@ -65,6 +65,8 @@ class OpenSubmission : public std::enable_shared_from_this<OpenSubmission> {
   void Fail(JobPlace job, int attempt, const absl::Status& cause);
   void NoteFailure(const std::string& reason);
   void CountEnd(JobPlace job, JobState state);
+  // These two are called with the mutex held.
+  void HashSourcesSoon(int project);
   void EndProjectSoon(int project);
   void EndProject(int project);
   absl::StatusOr<v1::ProjectOutcome> AssembleProject(int project);

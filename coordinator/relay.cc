@@ -87,8 +87,10 @@ absl::StatusOr<v1::Done> Relay::WriteResult(const Caller& caller, const v1::Writ
   }
   SG_ASSIGN_OR_RETURN(const OpenJob job, JobOf(caller, request.worker_id(), request.key()));
   const v1::SubmissionRecord& record = job.submission->record();
-  const Path staging =
-      job.submission->destination(job.place.project).StagingOf({job.place.event, request.key().number()});
+  Destination& destination = job.submission->destination(job.place.project);
+  const Attempt attempt{job.place.event, request.key().number()};
+  SG_RETURN_IF_ERROR(destination.Receive(attempt));
+  const Path staging = destination.StagingOf(attempt);
   Roots roots = record.roots();
   if (record.status().uploaded()) {
     SG_RETURN_IF_ERROR(depot_.CheckWithinQuota(record.status().user()));

@@ -33,6 +33,9 @@ class Site {
   // As in coordinator/export/, but they give up soon after `stop` is requested.
   virtual absl::StatusOr<v1::Plan> Admit(const Roots& roots, const v1::Request& request,
                                          std::stop_token stop) = 0;
+  // What this leaves undone, Assemble does.
+  virtual void HashSourcesAhead(const v1::ProjectPlan& project, const v1::Claim& claim,
+                                std::stop_token stop) = 0;
   virtual v1::ProjectOutcome Assemble(const Roots& roots, const v1::ProjectPlan& project,
                                       const v1::Claim& claim, v1::ProjectOutcome outcome,
                                       std::stop_token stop) = 0;

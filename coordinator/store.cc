@@ -8,7 +8,7 @@ namespace swellgrid {
 namespace {
 
 // As stored. In memory they take about four times as much.
-constexpr size_t kCachedPlanBytes = 24 << 20;
+constexpr size_t kCachedPlanBytes = 16 << 20;
 
 // Visits a row's first column as a message.
 template <typename Message>
@@ -144,7 +144,7 @@ absl::Status Store::MarkFetched(v1::SubmissionRecord record) {
 }
 
 absl::Status Store::Forget(const std::string& id) {
-  return database_.Write({{"DELETE FROM submissions WHERE id = ?", {id}}});
+  return database_.Write({{"DELETE FROM submissions WHERE id = ? AND unneeded_at > 0", {id}}});
 }
 
 void Store::NoteRecord(const v1::SubmissionRecord& record) { database_.Defer(Saving(record)); }

@@ -81,6 +81,7 @@ class Store {
   absl::Status Reopen(const v1::SubmissionRecord& record);
   // It does nothing unless the submission has ended and still has this record.
   absl::Status MarkFetched(v1::SubmissionRecord record);
+  // It does nothing if the submission was retried meanwhile.
   absl::Status Forget(const std::string& id);
 
   void NoteRecord(const v1::SubmissionRecord& record);

@@ -9,7 +9,6 @@
 #include "core/base/version.h"
 #include "core/service/host_name.h"
 #include "core/service/log.h"
-#include "core/service/pause.h"
 #include "core/service/random_text.h"
 #include "worker/agent_attempt.h"
 
@@ -84,7 +83,7 @@ class Agent {
         if (back_off.count() == 0)
           Log("cannot reach the coordinator; trying on: {}", Message(response.status()));
         back_off = std::clamp(2 * back_off, kFirstBackOff, kLongestBackOff);
-        Pause(back_off, stop);
+        coordinator_.BackOff(back_off, stop);
       }
     }
     return absl::OkStatus();

@@ -72,7 +72,19 @@ absl::Status Channel::CallPatiently(const protobuf::Message& request, protobuf::
     absl::Status status = Call(request, response, options);
     if (options.stop.stop_requested() && !status.ok()) return absl::CancelledError("interrupted");
     if (!IsUnreachable(status) || std::chrono::steady_clock::now() >= give_up) return status;
-    Pause(pause, options.stop);
+    BackOff(pause, options.stop);
+  }
+}
+
+void Channel::BackOff(milliseconds time, const std::stop_token& stop) const {
+  if (channel_->GetState(/*try_to_connect=*/true) == GRPC_CHANNEL_READY) {
+    Pause(time, stop);
+    return;
+  }
+  // Not a plain sleep: unless a thread waits on the channel, gRPC takes 5 s over each step of a handshake.
+  constexpr milliseconds kStep(50);
+  for (; time > milliseconds(0) && !stop.stop_requested(); time -= kStep) {
+    if (channel_->WaitForConnected(std::chrono::system_clock::now() + kStep)) return;
   }
 }
 

@@ -54,6 +54,9 @@ class Channel {
   absl::Status CallPatiently(const google::protobuf::Message& request, google::protobuf::Message& response,
                              std::chrono::seconds patience, const CallOptions& options = {}) const;
 
+  // The pause before a call is repeated. It ends early if a broken connection is made again.
+  void BackOff(std::chrono::milliseconds time, const std::stop_token& stop) const;
+
  private:
   std::shared_ptr<grpc::Channel> channel_;
   std::string token_;

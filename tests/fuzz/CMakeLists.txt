@@ -16,6 +16,7 @@ option(SWELLGRID_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 # libFuzzer's own main, which is linked first, takes the place of this one.
 swellgrid_library(fuzz_target SOURCES replay.cc PUBLIC core_base)
 
+swellgrid_fuzzer(access_file LIBRARIES core_service)
 swellgrid_fuzzer(metadata_sheet LIBRARIES core_export)
 swellgrid_fuzzer(deflate LIBRARIES core_project PkgConfig::zlib)
 swellgrid_fuzzer(npy LIBRARIES test_project_draft)

@@ -21,7 +21,7 @@ add_dependencies(test_cluster faults)
 
 swellgrid_test(cluster_test
   SOURCES cluster_access_test.cc cluster_faults_test.cc cluster_test.cc
-  LIBRARIES coordinator test_cluster)
+  LIBRARIES coordinator PkgConfig::libtiff-4 test_cluster)
 target_compile_definitions(cluster_test PRIVATE SWELLGRID_PROGRAM="$<TARGET_FILE:swellgrid>")
 
 add_test(NAME ReportInChromium COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py $<TARGET_FILE:swellgrid>)

@@ -2,6 +2,8 @@
 
 #include "tests/system/cluster.h"
 
+#include <tiffio.h>
+
 #include <csignal>
 #include <filesystem>
 
@@ -43,6 +45,22 @@ uint64_t BytesBelow(const Path& folder) {
   for (const auto& entry : fs::recursive_directory_iterator(folder))
     bytes += entry.is_regular_file() ? entry.file_size() : 0;
   return bytes;
+}
+
+// Grey pages, no two alike.
+void WritePages(const Path& path, int side, int count) {
+  TIFF* file = TIFFOpen(path.c_str(), "w");
+  std::vector<uint8_t> pixels(side * side);
+  for (int page = 0; page < count; ++page) {
+    for (size_t i = 0; i < pixels.size(); ++i) pixels[i] = i / 7 + page;
+    for (const int tag : {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH, TIFFTAG_ROWSPERSTRIP})
+      TIFFSetField(file, tag, side);
+    TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, 8);
+    TIFFSetField(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+    TIFFWriteEncodedStrip(file, 0, pixels.data(), pixels.size());
+    TIFFWriteDirectory(file);
+  }
+  TIFFClose(file);
 }
 
 class OnACluster : public testing::Test {
@@ -172,6 +190,60 @@ TEST_F(OnACluster, AnUploadSendsOnlyWhatIsNeededAndNothingTwice) {
   EXPECT_EQ(cluster_.As("ada", {"fetch", id, "-o", laptop / "export"}).status, 0);
   ExpectExport(laptop / "export", expected);
   EXPECT_THAT(cluster_.As("ada", {"fetch", id}).out, HasSubstr("1 up to date"));
+}
+
+TEST_F(OnACluster, OfOneLargeFileOnlyTheEventsPagesAreSent) {
+  const Scratch laptop;
+  constexpr int kSide = 256;
+  const Recording own =
+      Must(WriteRecording(LocalFileSystem(), laptop.path(),
+                          {.size = {kSide, kSide}, .events = 8, .event_frames = 6, .baseline_frames = 3}));
+  fs::remove_all(own.stack);
+  fs::create_directory(own.stack);
+  WritePages(own.stack / "stack.tif", kSide, own.frame_count);
+  // With these baselines, the two events have three pages in common, and 21 together.
+  const Arguments arguments = {own.project, "--trust-stack",     "--event", "SD 4",   "--event",
+                               "SD 5",      "--baseline-frames", "6",       "--only", "baseline,frames"};
+  const Tree expected = TreeOfRun(arguments, laptop / "export");
+  cluster_.AddWorker();
+  const Ended ended =
+      cluster_.As("ada", Arguments{"submit", "--upload", "--wait", "-o", laptop / "export"} + arguments);
+  EXPECT_EQ(ended.status, 0) << ended.err;
+  ExpectExport(laptop / "export", expected);
+  EXPECT_LT(BytesBelow(cluster_.state() / "uploads") - fs::file_size(own.project), 23 * kSide * kSide);
+}
+
+TEST_F(OnACluster, AnUploadAndAFetchGoOnAfterABreak) {
+  const Scratch laptop;
+  const Arguments arguments = Arguments{TinyRecording(laptop / "mouse", 40, 5).project} + kImages;
+  const Path output = laptop / "export";
+  const Tree expected = TreeOfRun(arguments, output);
+  cluster_.AddWorker();
+  Process client(Arguments{"submit", "--upload", "--wait", "-o", output, "--access", cluster_.access("ada")} +
+                 arguments);
+  for (const Path& sign : {cluster_.state() / "uploads/ada", output / "SD 1"}) {
+    ASSERT_TRUE(Eventually([&] { return fs::exists(sign); }));
+    client.Signal(SIGSTOP);
+    EXPECT_FALSE(fs::exists(output / "events_manifest.csv"));
+    cluster_.Restart();
+    client.Signal(SIGCONT);
+  }
+  EXPECT_EQ(client.Wait().status, 0);
+  ExpectExport(output, expected);
+}
+
+TEST_F(OnACluster, FetchingFailsAnEventThatHasChangedSinceAndKeepsItsResult) {
+  cluster_.AddWorker();
+  const std::string id = cluster_.Submit(Images() + Arguments{"--upload"});
+  cluster_.AwaitEnd(id);
+  const Path frame = recording_.stack / fmt::format("frame_{}.tif", recording_.waves[1].frames.last.value());
+  fs::last_write_time(frame, fs::last_write_time(frame) + std::chrono::hours(1));
+  EXPECT_THAT(cluster_.As("admin", {"fetch", id}).err, HasSubstr("another user's"));
+  const Ended fetched = cluster_.As("ada", {"fetch", id});
+  EXPECT_EQ(fetched.status, 1);
+  EXPECT_THAT(fetched.err, HasSubstr("\"SD 2\": its masks, settings or frames have changed"));
+  EXPECT_TRUE(fs::exists(output_ / "SD 3"));
+  EXPECT_FALSE(cluster_.Status(id).fetched());
 }
 
 TEST_F(OnACluster, AResultThatWasDamagedAtTheCoordinatorIsNotPublished) {
