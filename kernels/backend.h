@@ -1,8 +1,9 @@
 // The per-pixel and per-point work of an export, on the CPU or a GPU. Both give the same pixels and counts.
 //
-// A Backend makes a Workspace for each job, which holds what the job's threads share. Each thread works through a
-// Lane of its own, one frame at a time. On a GPU a lane is a stream with pinned buffers, so one lane's copies overlap
-// another's kernels. A lane allocates when it first does something, and never again for that.
+// A Backend makes a Workspace for each job, which holds what the job's threads share. Each thread works
+// through a Lane of its own, one frame at a time. On a GPU a lane is a stream with pinned buffers, so one
+// lane's copies overlap another's kernels. A lane allocates when it first does something, and never again for
+// that.
 //
 // Only a GPU fails, always with kAborted. An error from a sink is passed on as it is.
 
@@ -50,9 +51,13 @@ struct ComposedMask {
 // kGrey is the frame in 8 bits, stretched from its minimum to its maximum if it has another type.
 enum class Picture { kSource, kGrey, kOverlay, kAnalysis, kAnalysisOverlay };
 
-constexpr bool IsAnalysis(Picture picture) { return picture == Picture::kAnalysis || picture == Picture::kAnalysisOverlay; }
+constexpr bool IsAnalysis(Picture picture) {
+  return picture == Picture::kAnalysis || picture == Picture::kAnalysisOverlay;
+}
 
-constexpr bool IsOverlay(Picture picture) { return picture == Picture::kOverlay || picture == Picture::kAnalysisOverlay; }
+constexpr bool IsOverlay(Picture picture) {
+  return picture == Picture::kOverlay || picture == Picture::kAnalysisOverlay;
+}
 
 enum class Encoding {
   // Row after row; overlays are RGB.
@@ -76,7 +81,8 @@ class Lane {
 
   // The cheapest place to Load a frame from.
   virtual absl::StatusOr<MutableBytes> FrameBuffer() = 0;
-  // Makes `pixels` the lane's frame; they must not change while it is. The analysis chain shifts it back by `offset`.
+  // Makes `pixels` the lane's frame; they must not change while it is. The analysis chain shifts it back by
+  // `offset`.
   virtual absl::Status Load(const uint8_t* pixels, Point offset) = 0;
   // Fills `mask`, whose bit masks have the frame's size. The lane's overlays show it for as long as it lives.
   virtual absl::Status Compose(const MaskLayers& layers, ComposedMask& mask) = 0;
@@ -85,16 +91,18 @@ class Lane {
   virtual absl::StatusOr<double> SumInRoi() = 0;
   // Puts the frame in place `slot` of the workspace's band.
   virtual absl::Status AddToBand(int slot) = 0;
-  // The frame shifted, denoised, smoothed and, once the workspace has one, less the baseline: all of it, or the
-  // pixels at some row-major places.
+  // The frame shifted, denoised, smoothed and, once the workspace has one, less the baseline: all of it, or
+  // the pixels at some row-major places.
   virtual absl::Status CopyProcessed(std::span<float> values) = 0;
   virtual absl::Status SampleProcessed(std::span<const uint32_t> places, std::span<float> values) = 0;
-  // Analysis pictures are stretched over `range`, the same for both, or else from their own minimum to maximum.
+  // Analysis pictures are stretched over `range`, the same for both, or else from their own minimum to
+  // maximum.
   virtual absl::Status Render(Picture picture, Encoding encoding, std::optional<Range> range,
                               const PictureSink& sink) = 0;
 
   // For each pair, over the points of `now` that lie outside the polygon `before` by more than `min_px`.
-  virtual absl::Status Advances(std::span<const OutlinePair> pairs, double min_px, std::span<Advance> advances) = 0;
+  virtual absl::Status Advances(std::span<const OutlinePair> pairs, double min_px,
+                                std::span<Advance> advances) = 0;
 };
 
 // NewLane and the lanes may be used side by side. The rest is for one thread at a time.
@@ -105,15 +113,16 @@ class Workspace {
   // The workspace must outlive the lane.
   virtual absl::StatusOr<std::unique_ptr<Lane>> NewLane() = 0;
 
-  // The baseline is the per-pixel median of `frames` processed frames. It is taken in bands of rows that fit in the
-  // back end's memory, of which the host may give `host_bytes`. For each band in turn: StartBand, AddToBand for every
-  // frame, FinishBand.
+  // The baseline is the per-pixel median of `frames` processed frames. It is taken in bands of rows that fit
+  // in the back end's memory, of which the host may give `host_bytes`. For each band in turn: StartBand,
+  // AddToBand for every frame, FinishBand.
   virtual absl::StatusOr<std::vector<Rows>> PlanBands(int frames, uint64_t host_bytes) = 0;
   virtual absl::Status StartBand(int frames, Rows rows) = 0;
   virtual absl::Status FinishBand() = 0;
   virtual absl::Status CopyBaseline(std::span<float> values) = 0;
 
-  // The arrival map holds, for each pixel, the first `frame` whose mask covered it, or -1. Frames come in order.
+  // The arrival map holds, for each pixel, the first `frame` whose mask covered it, or -1. Frames come in
+  // order.
   virtual absl::Status AddArrivals(const BitMask& mask, int frame) = 0;
   virtual absl::StatusOr<std::vector<int32_t>> TakeArrivals() = 0;
 };

@@ -42,7 +42,8 @@ std::vector<Rows> SplitIntoBands(int height, uint64_t bytes_per_row, uint64_t by
   const int count = (height + most - 1) / most;
   std::vector<Rows> bands;
   bands.reserve(count);
-  for (int band = 0; band < count; ++band) bands.push_back({band * height / count, (band + 1) * height / count});
+  for (int band = 0; band < count; ++band)
+    bands.push_back({band * height / count, (band + 1) * height / count});
   return bands;
 }
 

@@ -16,11 +16,12 @@ struct Comparator {
   int32_t high = 0;
 };
 
-// A fixed sequence of comparisons, the same for every pixel, after which places (count - 1) / 2 and count / 2 hold
-// what they would if all were sorted.
+// A fixed sequence of comparisons, the same for every pixel, after which places (count - 1) / 2 and count / 2
+// hold what they would if all were sorted.
 std::vector<Comparator> MedianNetwork(int count);
 
-// The fewest bands of about equal height that need at most `bytes` each, at `bytes_per_row`. A band has at least a row.
+// The fewest bands of about equal height that need at most `bytes` each, at `bytes_per_row`. A band has at
+// least a row.
 std::vector<Rows> SplitIntoBands(int height, uint64_t bytes_per_row, uint64_t bytes);
 
 }  // namespace swellgrid

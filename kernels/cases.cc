@@ -21,17 +21,33 @@ constexpr KernelCase kCases[] = {
     {.name = "sum_int16", .operation = Operation::kSum, .type = kInt16},
     {.name = "sum_float32", .operation = Operation::kSum, .type = kFloat32, .roi = true},
     {.name = "baseline", .operation = Operation::kBaseline, .baseline_frames = 30},
-    {.name = "baseline_levelled", .operation = Operation::kBaseline, .type = kUint16, .bar_denoise = true, .stabilized = true, .baseline_frames = 7},
+    {.name = "baseline_levelled",
+     .operation = Operation::kBaseline,
+     .type = kUint16,
+     .bar_denoise = true,
+     .stabilized = true,
+     .baseline_frames = 7},
     {.name = "sample", .operation = Operation::kSample, .baseline_frames = 2},
     {.name = "analysis", .picture = Picture::kAnalysis, .baseline_frames = 3},
-    {.name = "analysis_levelled", .picture = Picture::kAnalysis, .bar_denoise = true, .stabilized = true, .baseline_frames = 3},
-    {.name = "analysis_own_range", .type = kUint16, .picture = Picture::kAnalysis, .smoothing = false, .own_range = true},
+    {.name = "analysis_levelled",
+     .picture = Picture::kAnalysis,
+     .bar_denoise = true,
+     .stabilized = true,
+     .baseline_frames = 3},
+    {.name = "analysis_own_range",
+     .type = kUint16,
+     .picture = Picture::kAnalysis,
+     .smoothing = false,
+     .own_range = true},
     {.name = "analysis_overlay", .picture = Picture::kAnalysisOverlay, .baseline_frames = 3},
     {.name = "overlay_float32", .type = kFloat32, .picture = Picture::kOverlay},
     {.name = "png_frame", .encoding = Encoding::kPng},
     {.name = "png_frame_uint16", .type = kUint16, .encoding = Encoding::kPng},
     {.name = "png_overlay", .picture = Picture::kOverlay, .encoding = Encoding::kPng},
-    {.name = "png_analysis_overlay", .picture = Picture::kAnalysisOverlay, .encoding = Encoding::kPng, .baseline_frames = 3},
+    {.name = "png_analysis_overlay",
+     .picture = Picture::kAnalysisOverlay,
+     .encoding = Encoding::kPng,
+     .baseline_frames = 3},
 };
 
 constexpr size_t kGuardValues = 64;
@@ -63,7 +79,8 @@ std::shared_ptr<const BitMask> Blob(Size size, double share, std::minstd_rand& r
     if (std::abs(across) >= share) continue;
     const double half = size.width / 2.0 * std::sqrt(share * share - across * across);
     const auto edge = [&](double x) {
-      return static_cast<uint16_t>(std::clamp<double>(x + static_cast<double>(random() % 5) - 2, 0, size.width));
+      return static_cast<uint16_t>(
+          std::clamp<double>(x + static_cast<double>(random() % 5) - 2, 0, size.width));
     };
     mask->Add({static_cast<uint16_t>(y), edge(size.width / 2.0 - half), edge(size.width / 2.0 + half)});
   }
@@ -77,7 +94,8 @@ std::vector<Point> LobedOutline(Size size, int step) {
   for (size_t i = 0; i < points.size(); ++i) {
     const double angle = 2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(points.size());
     const double reach = radius + 3 * std::sin(5 * angle + step);
-    points[i] = {static_cast<float>(size.width / 2.0 + reach * std::cos(angle)), static_cast<float>(size.height / 2.0 + reach * std::sin(angle))};
+    points[i] = {static_cast<float>(size.width / 2.0 + reach * std::cos(angle)),
+                 static_cast<float>(size.height / 2.0 + reach * std::sin(angle))};
   }
   return points;
 }
@@ -87,13 +105,15 @@ absl::StatusOr<std::vector<uint8_t>> Inflated(const std::vector<uint8_t>& stream
   const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   std::vector<uint8_t> rows(size);
-  if (libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(), rows.data(), size, nullptr) != LIBDEFLATE_SUCCESS) {
+  if (libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(), rows.data(), size, nullptr) !=
+      LIBDEFLATE_SUCCESS) {
     return absl::AbortedError("its PNG stream does not inflate");
   }
   return rows;
 }
 
-absl::StatusOr<std::vector<double>> OutcomeOn(Backend& backend, const KernelCase& kernel_case, Size size, uint32_t seed) {
+absl::StatusOr<std::vector<double>> OutcomeOn(Backend& backend, const KernelCase& kernel_case, Size size,
+                                              uint32_t seed) {
   SG_ASSIGN_OR_RETURN(const auto run, CaseRun::Make(backend, kernel_case, size, seed));
   SG_RETURN_IF_ERROR(run->Step());
   return run->Outcome();
@@ -106,9 +126,12 @@ std::span<const KernelCase> KernelCases() { return kCases; }
 CaseRun::CaseRun(const KernelCase& kernel_case, Size size, uint32_t seed)
     : case_(kernel_case), format_{size, kernel_case.type}, mask_{BitMask(size), BitMask(size)} {
   std::minstd_rand random(seed);
-  while (frames_.size() < (case_.baseline_frames > 0 ? kDistinctFrames : 1)) frames_.push_back(NoisyFrame(format_, random));
-  layers_ = {Blob(size, 0.6, random), Blob(size, 0.62, random), Blob(size, 0.4, random), Blob(size, 0.3, random), Blob(size, 0.1, random)};
-  for (int step = 0; case_.operation == Operation::kAdvances && step <= 16; ++step) outlines_.push_back(LobedOutline(size, step));
+  while (frames_.size() < (case_.baseline_frames > 0 ? kDistinctFrames : 1))
+    frames_.push_back(NoisyFrame(format_, random));
+  layers_ = {Blob(size, 0.6, random), Blob(size, 0.62, random), Blob(size, 0.4, random),
+             Blob(size, 0.3, random), Blob(size, 0.1, random)};
+  for (int step = 0; case_.operation == Operation::kAdvances && step <= 16; ++step)
+    outlines_.push_back(LobedOutline(size, step));
   if (case_.operation == Operation::kSample) {
     places_.resize(std::min<size_t>(size.pixels(), 8192));
     std::generate(places_.begin(), places_.end(), [&] { return random() % size.pixels(); });
@@ -117,15 +140,16 @@ CaseRun::CaseRun(const KernelCase& kernel_case, Size size, uint32_t seed)
   if (case_.operation == Operation::kBaseline) values_.assign(2 * (size.pixels() + kGuardValues), kGuard);
 }
 
-absl::StatusOr<std::unique_ptr<CaseRun>> CaseRun::Make(Backend& backend, const KernelCase& kernel_case, Size size,
-                                                       uint32_t seed) {
+absl::StatusOr<std::unique_ptr<CaseRun>> CaseRun::Make(Backend& backend, const KernelCase& kernel_case,
+                                                       Size size, uint32_t seed) {
   std::unique_ptr<CaseRun> run(new CaseRun(kernel_case, size, seed));
   std::minstd_rand random(seed + 1);
-  const Scene scene{run->format_, kernel_case.roi ? Blob(size, 0.55, random) : nullptr, kernel_case.bar_denoise,
-                    kernel_case.smoothing, kernel_case.stabilized};
+  const Scene scene{run->format_, kernel_case.roi ? Blob(size, 0.55, random) : nullptr,
+                    kernel_case.bar_denoise, kernel_case.smoothing, kernel_case.stabilized};
   SG_ASSIGN_OR_RETURN(run->workspace_, backend.NewWorkspace(scene));
   SG_ASSIGN_OR_RETURN(run->lane_, run->workspace_->NewLane());
-  if (kernel_case.baseline_frames > 0 && kernel_case.operation != Operation::kBaseline) SG_RETURN_IF_ERROR(run->TakeBaseline());
+  if (kernel_case.baseline_frames > 0 && kernel_case.operation != Operation::kBaseline)
+    SG_RETURN_IF_ERROR(run->TakeBaseline());
   return run;
 }
 
@@ -165,7 +189,8 @@ absl::Status CaseRun::MeasureAdvances() {
   for (size_t i = 1; i < outlines_.size(); ++i) pairs.push_back({outlines_[i - 1], outlines_[i]});
   std::vector<Advance> advances(pairs.size());
   SG_RETURN_IF_ERROR(lane_->Advances(pairs, 0.8, advances));
-  for (const Advance& advance : advances) numbers_.insert(numbers_.end(), {advance.sum_px, static_cast<double>(advance.points)});
+  for (const Advance& advance : advances)
+    numbers_.insert(numbers_.end(), {advance.sum_px, static_cast<double>(advance.points)});
   return absl::OkStatus();
 }
 
@@ -217,8 +242,10 @@ absl::StatusOr<std::vector<double>> CaseRun::Outcome() const {
   if (case_.encoding == Encoding::kPixels) {
     add(picture_);
   } else {
-    const size_t pixel_bytes = IsOverlay(case_.picture) ? 3 : (case_.picture == Picture::kSource ? SizeOf(case_.type) : 1);
-    SG_ASSIGN_OR_RETURN(const auto rows, Inflated(picture_, format_.size.pixels() * pixel_bytes + format_.size.height));
+    const size_t pixel_bytes =
+        IsOverlay(case_.picture) ? 3 : (case_.picture == Picture::kSource ? SizeOf(case_.type) : 1);
+    SG_ASSIGN_OR_RETURN(const auto rows,
+                        Inflated(picture_, format_.size.pixels() * pixel_bytes + format_.size.height));
     add(rows);
   }
   return outcome;
@@ -232,7 +259,8 @@ absl::Status CompareWithCpu(Backend& backend, const KernelCase& kernel_case, Siz
     return absl::AbortedError(fmt::format("{}: {} values, not {}", context, found.size(), expected.size()));
   }
   // Only sums may differ, by the order of their terms.
-  const double tolerance = kernel_case.operation == Operation::kSum || kernel_case.operation == Operation::kAdvances ? 1e-9 : 0;
+  const double tolerance =
+      kernel_case.operation == Operation::kSum || kernel_case.operation == Operation::kAdvances ? 1e-9 : 0;
   for (size_t i = 0; i < found.size(); ++i) {
     if (std::abs(found[i] - expected[i]) <= tolerance * std::abs(expected[i])) continue;
     return absl::AbortedError(fmt::format("{}: value {} is {}, not {}", context, i, found[i], expected[i]));

@@ -34,8 +34,8 @@ std::span<const KernelCase> KernelCases();
 // A case set up on a back end, over made-up frames of noise under a wave. The same seed gives the same input.
 class CaseRun {
  public:
-  static absl::StatusOr<std::unique_ptr<CaseRun>> Make(Backend& backend, const KernelCase& kernel_case, Size size,
-                                                       uint32_t seed);
+  static absl::StatusOr<std::unique_ptr<CaseRun>> Make(Backend& backend, const KernelCase& kernel_case,
+                                                       Size size, uint32_t seed);
 
   // Does the case's operation, from the host's memory to the host's memory. It may be repeated.
   absl::Status Step();

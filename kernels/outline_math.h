@@ -1,5 +1,5 @@
-// How far points lie outside a polygon, for both back ends. Two levels of boxes along the polygon spare a point all
-// but the few edges that are near it or level with it.
+// How far points lie outside a polygon, for both back ends. Two levels of boxes along the polygon spare a
+// point all but the few edges that are near it or level with it.
 
 #ifndef SWELLGRID_KERNELS_OUTLINE_MATH_H_
 #define SWELLGRID_KERNELS_OUTLINE_MATH_H_
@@ -121,9 +121,11 @@ class OutsideSearch {
   }
 
   SG_ELEMENT void MeasureEdges(const BoxedPolygon& polygon, int box) {
-    for (int edge = box * BoxedPolygon::kFan; edge < Lesser((box + 1) * BoxedPolygon::kFan, polygon.count); ++edge) {
+    for (int edge = box * BoxedPolygon::kFan; edge < Lesser((box + 1) * BoxedPolygon::kFan, polygon.count);
+         ++edge) {
       const Point from = polygon.points[edge], to = polygon.after(edge);
-      const float dx = to.x - from.x, dy = to.y - from.y, per_length = 1 / Greater(dx * dx + dy * dy, FLT_MIN);
+      const float dx = to.x - from.x, dy = to.y - from.y,
+                  per_length = 1 / Greater(dx * dx + dy * dy, FLT_MIN);
       SG_EACH_POINT
       for (int i = 0; i < kPoints; ++i) {
         const float x = x_[i] - from.x, y = y_[i] - from.y;
@@ -137,7 +139,8 @@ class OutsideSearch {
   }
 
   SG_ELEMENT void CrossEdges(const BoxedPolygon& polygon, int box) {
-    for (int edge = box * BoxedPolygon::kFan; edge < Lesser((box + 1) * BoxedPolygon::kFan, polygon.count); ++edge) {
+    for (int edge = box * BoxedPolygon::kFan; edge < Lesser((box + 1) * BoxedPolygon::kFan, polygon.count);
+         ++edge) {
       const Point a = polygon.points[edge], b = polygon.after(edge);
       const Point top = a.y < b.y ? a : b, bottom = a.y < b.y ? b : a;
       const float dx = bottom.x - top.x, dy = bottom.y - top.y;

@@ -46,14 +46,15 @@ SG_ELEMENT T Clamp(T value, T low, T high) {
   return Lesser(Greater(value, low), high);
 }
 
-SG_ELEMENT uint64_t ComposeWord(uint64_t committed, uint64_t paint_plus, uint64_t paint_minus, uint64_t include,
-                                uint64_t exclude) {
+SG_ELEMENT uint64_t ComposeWord(uint64_t committed, uint64_t paint_plus, uint64_t paint_minus,
+                                uint64_t include, uint64_t exclude) {
   return (((committed | paint_plus) & ~paint_minus) | include) & ~exclude;
 }
 
 // Holds the sum of one row exactly, or for floating-point pixels in double precision.
 template <typename T>
-using RowSum = std::conditional_t<std::is_floating_point_v<T>, double, std::conditional_t<sizeof(T) < 4, int32_t, int64_t>>;
+using RowSum = std::conditional_t<std::is_floating_point_v<T>, double,
+                                  std::conditional_t<sizeof(T) < 4, int32_t, int64_t>>;
 
 // The smoothing reaches this far from a pixel.
 inline constexpr int kSmoothingRadius = 2;
@@ -95,7 +96,9 @@ struct SmoothingRows {
         below(plane.row(Reflect(y + 1, plane.size.height))),
         far_below(plane.row(Reflect(y + 2, plane.size.height))) {}
 
-  SG_ELEMENT float Down(int x) const { return Smooth(far_above[x], above[x], centre[x], below[x], far_below[x]); }
+  SG_ELEMENT float Down(int x) const {
+    return Smooth(far_above[x], above[x], centre[x], below[x], far_below[x]);
+  }
 
   const T *far_above, *above, *centre, *below, *far_below;
 };
@@ -116,7 +119,8 @@ SG_ELEMENT float ProcessedAt(const Plane<T>& plane, bool smoothing, const float*
   return (smoothing ? SmoothedAt(plane, y, x) : plane.at(y, x)) - (baseline != nullptr ? baseline[place] : 0);
 }
 
-// Reads a frame at an offset as cv::warpAffine does: to the nearest 1/32 pixel, linearly, repeating the border.
+// Reads a frame at an offset as cv::warpAffine does: to the nearest 1/32 pixel, linearly, repeating the
+// border.
 struct Shift {
   int dx = 0;
   int dy = 0;
@@ -128,11 +132,13 @@ struct Shift {
     const float right = static_cast<float>(x & 31) / 32, down = static_cast<float>(y & 31) / 32;
     dx = x >> 5;
     dy = y >> 5;
-    for (int i = 0; i < 4; ++i) weights[i] = ((i & 2) != 0 ? down : 1 - down) * ((i & 1) != 0 ? right : 1 - right);
+    for (int i = 0; i < 4; ++i)
+      weights[i] = ((i & 2) != 0 ? down : 1 - down) * ((i & 1) != 0 ? right : 1 - right);
   }
 
   SG_ELEMENT float Blend(float top_left, float top_right, float bottom_left, float bottom_right) const {
-    return top_left * weights[0] + top_right * weights[1] + bottom_left * weights[2] + bottom_right * weights[3];
+    return top_left * weights[0] + top_right * weights[1] + bottom_left * weights[2] +
+           bottom_right * weights[3];
   }
 
   template <typename T>
@@ -162,8 +168,9 @@ SG_ELEMENT float FromRankKey(int32_t key) {
   return value;
 }
 
-// The median of `count` values within `range`, by bisection, so that the values are only read and only in order.
-// `at_most(pivot)` counts those not above the pivot, and `next_above(pivot)` is the least of the others.
+// The median of `count` values within `range`, by bisection, so that the values are only read and only in
+// order. `at_most(pivot)` counts those not above the pivot, and `next_above(pivot)` is the least of the
+// others.
 template <typename AtMost, typename NextAbove>
 SG_ELEMENT float MedianByCounting(int count, Range range, AtMost at_most, NextAbove next_above) {
   int64_t low = RankKey(range.low), high = RankKey(range.high);
@@ -185,9 +192,11 @@ SG_ELEMENT float WithoutBar(float value, float row_median, float median_of_rows)
 
 // The grey level of `value`. A range with no width gives 0.
 SG_ELEMENT uint8_t Stretch(float value, Range range) {
-  const float width = range.high > range.low ? range.high - range.low : 1;
-  const float above = Clamp(value, range.low, Greater(range.low, range.high)) - range.low;
-  return static_cast<uint8_t>(static_cast<int32_t>(above / width * 255));
+  const bool wide = range.high > range.low;
+  const float width = wide ? range.high - range.low : 1, top = wide ? 255 : 0;
+  // The least is far below the first level but is not zero, which a GPU is slow to divide.
+  const float above = Clamp(value - range.low, width / 4096, width);
+  return static_cast<uint8_t>(static_cast<int32_t>(above / width * top));
 }
 
 // 0.7 grey + 0.3 (0, 255, 255), rounded. Green and blue are equal.

@@ -14,7 +14,8 @@ std::vector<int> HuffmanDepths(std::vector<uint64_t> weights) {
   std::vector<size_t> parents(2 * leaves - 1);
   size_t leaf = 0, branch = leaves;
   const auto take_lightest = [&] {
-    const size_t node = leaf < leaves && (branch == weights.size() || weights[leaf] <= weights[branch]) ? leaf++ : branch++;
+    const size_t node =
+        leaf < leaves && (branch == weights.size() || weights[leaf] <= weights[branch]) ? leaf++ : branch++;
     parents[node] = weights.size();
     return weights[node];
   };

@@ -1,9 +1,9 @@
 // The deflate code in which both back ends write PNG rows.
 //
-// Camera noise leaves no long repeats to find, so none are sought. Every row takes PNG's "average" filter, and a picture
-// is one block with one Huffman code, fitted to a sample of its rows. A grey byte is a literal. An overlay's pixel is
-// three nearly equal bytes, so it is written as a three-byte match with the last pixel that had the same residuals,
-// which halves the size.
+// Camera noise leaves no long repeats to find, so none are sought. Every row takes PNG's "average" filter,
+// and a picture is one block with one Huffman code, fitted to a sample of its rows. A grey byte is a literal.
+// An overlay's pixel is three nearly equal bytes, so it is written as a three-byte match with the last pixel
+// that had the same residuals, which halves the size.
 
 #ifndef SWELLGRID_KERNELS_PNG_CODE_H_
 #define SWELLGRID_KERNELS_PNG_CODE_H_
@@ -33,7 +33,9 @@ SG_ELEMENT uint8_t Residual(uint8_t value, uint8_t left, uint8_t above) {
 }
 
 // Names an overlay pixel's residuals. The high byte is near zero, so the keys in use lie close together.
-SG_ELEMENT uint16_t OverlayKey(uint8_t red, uint8_t cyan) { return cyan | static_cast<uint8_t>(red - cyan) << 8; }
+SG_ELEMENT uint16_t OverlayKey(uint8_t red, uint8_t cyan) {
+  return cyan | static_cast<uint8_t>(red - cyan) << 8;
+}
 SG_ELEMENT uint8_t CyanOf(uint16_t key) { return static_cast<uint8_t>(key); }
 SG_ELEMENT uint8_t RedOf(uint16_t key) { return static_cast<uint8_t>(key + (key >> 8)); }
 
@@ -107,7 +109,8 @@ class BitWriter {
   Bits pending_;
 };
 
-// The zlib header and the block's description of `code`, which fit in kMaxHeaderBytes with the writer's spare bytes.
+// The zlib header and the block's description of `code`, which fit in kMaxHeaderBytes with the writer's spare
+// bytes.
 inline constexpr int kMaxHeaderBytes = 192;
 void PutHeader(const PngCode& code, BitWriter& writer);
 

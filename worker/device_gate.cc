@@ -17,11 +17,13 @@ absl::Status EmptyFolder(FileSystem& files, const Path& folder) {
 
 absl::StatusOr<Backend*> DeviceGate::Gpu() {
   if (choice_ == BackendChoice::kCpu) return absl::AbortedError("the CPU was asked for");
-  // Isolated, so that the thread does not take up another job while it waits in the self-test, and come back here.
+  // Isolated, so that the thread does not take up another job while it waits in the self-test, and come back
+  // here.
   std::call_once(once_, [&] {
     tbb::this_task_arena::isolate([&] {
       absl::StatusOr<std::unique_ptr<Backend>> opened = open_();
-      const absl::Status passed = opened.ok() ? Within("the GPU failed its self-test", SelfTest(**opened)) : opened.status();
+      const absl::Status passed =
+          opened.ok() ? Within("the GPU failed its self-test", SelfTest(**opened)) : opened.status();
       const std::lock_guard lock(mutex_);
       failure_ = passed;
       if (passed.ok()) gpu_ = *std::move(opened);
@@ -43,8 +45,10 @@ void DeviceGate::GiveUp(const absl::Status& reason) {
   failure_.Update(reason);
 }
 
-absl::StatusOr<v1::JobResult> DeviceGate::Run(bool worth_gpu, FileSystem& files, const Path& staging, const Attempt& attempt) {
-  if (choice_ == BackendChoice::kCpu || (choice_ == BackendChoice::kAuto && !worth_gpu)) return attempt(CpuBackend());
+absl::StatusOr<v1::JobResult> DeviceGate::Run(bool worth_gpu, FileSystem& files, const Path& staging,
+                                              const Attempt& attempt) {
+  if (choice_ == BackendChoice::kCpu || (choice_ == BackendChoice::kAuto && !worth_gpu))
+    return attempt(CpuBackend());
   const absl::StatusOr<Backend*> gpu = Gpu();
   absl::Status reason = gpu.status();
   if (gpu.ok()) {

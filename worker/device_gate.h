@@ -12,8 +12,8 @@
 namespace swellgrid {
 
 // Decides where jobs run. A GPU gets work only once it has agreed with the CPU on the self-test. Under
-// BackendChoice::kAuto, no GPU, a failed self-test or a device error means the CPU; under kCuda it is an error.
-// It may be shared between threads.
+// BackendChoice::kAuto, no GPU, a failed self-test or a device error means the CPU; under kCuda it is an
+// error. It may be shared between threads.
 class DeviceGate {
  public:
   using OpenGpu = std::function<absl::StatusOr<std::unique_ptr<Backend>>()>;
@@ -29,7 +29,8 @@ class DeviceGate {
 
   // Calls `attempt`, and if the GPU fails under it, empties `staging` and calls it again with the CPU.
   // `worth_gpu` counts only under kAuto.
-  absl::StatusOr<v1::JobResult> Run(bool worth_gpu, FileSystem& files, const Path& staging, const Attempt& attempt);
+  absl::StatusOr<v1::JobResult> Run(bool worth_gpu, FileSystem& files, const Path& staging,
+                                    const Attempt& attempt);
 
  private:
   void GiveUp(const absl::Status& reason);

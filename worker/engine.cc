@@ -16,8 +16,8 @@
 namespace swellgrid {
 namespace {
 
-// Opening a GPU and testing it takes about this long.
-constexpr double kGpuStartSeconds = 1.5;
+// Opening a GPU and testing it takes up to about this long.
+constexpr double kGpuStartSeconds = 0.55;
 // One job keeps all threads busy but for its ends, which a second fills. More only pay while they are small.
 constexpr int kJobsAlways = 2;
 constexpr uint64_t kBytesPerThreadForMoreJobs = uint64_t{128} << 20;
@@ -47,7 +47,8 @@ class ThreadedEngine : public Engine {
     const JobBudget budget = BudgetOf(job, threads_, memory_bytes_);
     const double gpu_saves = CoreSecondsSavedByGpu(job) / threads_;
     const std::lock_guard lock(mutex_);
-    queue_.push_back(std::make_shared<Task>(Task{std::move(job), files, control, std::move(done), budget, gpu_saves}));
+    queue_.push_back(
+        std::make_shared<Task>(Task{std::move(job), files, control, std::move(done), budget, gpu_saves}));
     gpu_would_save_seconds_ += std::max(gpu_saves, 0.0);
     StartWhatFits();
   }
@@ -74,7 +75,8 @@ class ThreadedEngine : public Engine {
       queue_.pop_front();
       ++running_;
       running_bytes_ += task->budget.total_bytes;
-      const bool worth_gpu = task->gpu_saves_seconds > 0 && (gate_.tried() || gpu_would_save_seconds_ > kGpuStartSeconds);
+      const bool worth_gpu =
+          task->gpu_saves_seconds > 0 && (gate_.tried() || gpu_would_save_seconds_ > kGpuStartSeconds);
       arena_.enqueue([this, task, worth_gpu] {
         std::exchange(task->done, nullptr)(Run(*task, worth_gpu));
         const std::lock_guard lock(mutex_);
@@ -119,7 +121,8 @@ class ThreadedEngine : public Engine {
 
 absl::StatusOr<std::unique_ptr<Engine>> Engine::Make(const EngineOptions& options) {
   auto engine = std::make_unique<ThreadedEngine>(options);
-  if (options.backend == BackendChoice::kCuda) SG_RETURN_IF_ERROR(Within("--backend cuda", engine->gate().Gpu().status()));
+  if (options.backend == BackendChoice::kCuda)
+    SG_RETURN_IF_ERROR(Within("--backend cuda", engine->gate().Gpu().status()));
   if (options.test_device_at_start) engine->gate().Gpu().IgnoreError();
   return engine;
 }

@@ -50,8 +50,9 @@ class Engine {
   // The GPU's name once it has passed the self-test, else empty.
   virtual std::string device_name() const = 0;
 
-  // Queues the job and returns. Jobs start in order, as many at once as keep the threads busy and fit in memory.
-  // `done` is called once, on one of the engine's threads; `files` and `control` are in use until then.
+  // Queues the job and returns. Jobs start in order, as many at once as keep the threads busy and fit in
+  // memory. `done` is called once, on one of the engine's threads; `files` and `control` are in use until
+  // then.
   virtual void Start(v1::Job job, FileSystem& files, JobControl& control, Done done) = 0;
 };
 

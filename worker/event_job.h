@@ -8,8 +8,8 @@
 
 namespace swellgrid {
 
-// Measures one event and fills its staging folder. `project` is the job's, opened with its settings. Errors give
-// the cause only, and leave the folder as it then was.
+// Measures one event and fills its staging folder. `project` is the job's, opened with its settings. Errors
+// give the cause only, and leave the folder as it then was.
 absl::StatusOr<v1::JobResult> RunEventJob(const v1::Job& job, const Project& project, FileSystem& files,
                                           Backend& backend, JobBudget budget, JobControl& control);
 

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "core/base/image.h"
+#include "absl/strings/match.h"
 #include "core/export/job_cost.h"
-#include "core/export/layout.h"
 #include "core/export/outputs.h"
 #include "worker/pipeline/frame_images.h"
 
@@ -32,8 +31,24 @@ JobBudget BudgetOf(const v1::Job& job, int threads, uint64_t memory_bytes) {
   return budget;
 }
 
+// The figures are about two thirds of what docs/performance.md measures, to allow for faster cores and slower
+// cards.
 double CoreSecondsSavedByGpu(const v1::Job& job) {
-  return 0 * job.frames().frames_size();
+  constexpr double kChainNs = 0.6, kGreyPngNs = 0.4, kOverlayPngNs = 1.5, kOverlayNs = 0.1;
+  constexpr double kUploadNs = 0.1, kSecondsPerFrame = 1e-3, kSecondsPerJob = 0.1;
+  const v1::FrameTable& frames = job.frames();
+  const OutputSet outputs = OutputSet::Of(job.outputs());
+  const bool png = job.settings().layout() == v1::LAYOUT_REFERENCE ||
+                   (!frames.files().empty() && absl::EndsWithIgnoreCase(frames.files(0).path(), ".png"));
+  double ns_per_pixel = (outputs.HasAny(kAnalysisOutputs) ? kChainNs : 0) - kUploadNs;
+  for (const v1::Output grey : {v1::OUTPUT_FRAMES, v1::OUTPUT_ANALYSIS}) {
+    if (outputs.Has(grey) && png) ns_per_pixel += kGreyPngNs;
+  }
+  for (const v1::Output overlay : {v1::OUTPUT_OVERLAYS, v1::OUTPUT_ANALYSIS_OVERLAYS}) {
+    if (outputs.Has(overlay)) ns_per_pixel += png ? kOverlayPngNs : kOverlayNs;
+  }
+  return frames.frames_size() * (1e-9 * ns_per_pixel * frames.height() * frames.width() - kSecondsPerFrame) -
+         kSecondsPerJob;
 }
 
 }  // namespace swellgrid

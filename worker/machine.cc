@@ -23,7 +23,8 @@ void ReadGroup(const Path& group, CgroupLimits& limits) {
   }
   double quota = 0, period = 0;
   if (std::ifstream(group / "cpu.max") >> quota >> period ||
-      (std::ifstream(group / "cpu.cfs_quota_us") >> quota && std::ifstream(group / "cpu.cfs_period_us") >> period)) {
+      (std::ifstream(group / "cpu.cfs_quota_us") >> quota &&
+       std::ifstream(group / "cpu.cfs_period_us") >> period)) {
     Tighten(limits.cores, quota / period);
   }
 }
@@ -35,8 +36,9 @@ CgroupLimits OwnLimits() { return ReadCgroupLimits("/proc/self/cgroup", "/sys/fs
 CgroupLimits ReadCgroupLimits(const Path& membership, const Path& root) {
   CgroupLimits limits;
   std::ifstream lines(membership);
-  for (std::string number, controllers, path;
-       std::getline(lines, number, ':') && std::getline(lines, controllers, ':') && std::getline(lines, path);) {
+  for (std::string number, controllers, path; std::getline(lines, number, ':') &&
+                                              std::getline(lines, controllers, ':') &&
+                                              std::getline(lines, path);) {
     Path group = root / controllers;
     ReadGroup(group, limits);
     for (const Path& name : Path(path).relative_path()) ReadGroup(group /= name, limits);

@@ -15,8 +15,8 @@ struct CgroupLimits {
   std::optional<uint64_t> memory_bytes;
 };
 
-// The tightest limits on the groups that `membership` (as /proc/self/cgroup) names and on their ancestors, in either
-// version of the hierarchy at `root`.
+// The tightest limits on the groups that `membership` (as /proc/self/cgroup) names and on their ancestors, in
+// either version of the hierarchy at `root`.
 CgroupLimits ReadCgroupLimits(const Path& membership, const Path& root);
 
 int AllowedThreads();

@@ -10,7 +10,8 @@ absl::StatusOr<std::shared_ptr<const Project>> OpenProjects::Of(const v1::Job& j
   std::string settings = job.settings().SerializeAsString();
   std::unique_lock lock(mutex_);
   for (const auto& [known_settings, known] : entries_) {
-    if (known_settings == settings && known->path() == job.project_path() && known->archive().info() == info) return known;
+    if (known_settings == settings && known->path() == job.project_path() && known->archive().info() == info)
+      return known;
   }
   lock.unlock();
   SG_ASSIGN_OR_RETURN(auto project, Project::Open(files, job.project_path(), OverridesOf(job.settings())));

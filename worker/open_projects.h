@@ -10,8 +10,8 @@
 
 namespace swellgrid {
 
-// The last few projects that jobs used, so that one of 1,000 events is not parsed 1,000 times. It may be shared
-// between threads.
+// The last few projects that jobs used, so that one of 1,000 events is not parsed 1,000 times. It may be
+// shared between threads.
 class OpenProjects {
  public:
   // The job's project as it is on disk now, with the job's settings.

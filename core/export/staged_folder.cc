@@ -50,7 +50,8 @@ absl::StatusOr<std::unique_ptr<OutputFile>> StagedFolder::Create(v1::Output outp
       folder /= name;
       if (folders_.contains(folder)) continue;
       // On NFS, a mkdir whose reply was lost says that the folder exists.
-      if (absl::Status made = files_.MakeFolder(folder); !made.ok() && !absl::IsAlreadyExists(made)) return made;
+      if (absl::Status made = files_.MakeFolder(folder); !made.ok() && !absl::IsAlreadyExists(made))
+        return made;
       folders_.insert(folder);
     }
   }

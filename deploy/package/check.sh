@@ -31,6 +31,16 @@ fi
 
 step "back-end tests" "$bin/kernels_test" --gtest_brief=1
 step "pipeline and fallback tests" "$bin/worker_test" --gtest_brief=1
+if [[ $built_in == *cuda* ]]; then
+  if command -v compute-sanitizer >/dev/null; then
+    for tool in memcheck racecheck initcheck synccheck; do
+      step "$tool" compute-sanitizer --tool "$tool" --error-exitcode 1 "$bin/kernels_test" --gtest_brief=1 --gtest_filter='*/cuda'
+    done
+  else
+    printf '\n== sanitizer: skipped, as compute-sanitizer was not found\n'
+  fi
+  step "resident kernels" "$bin/resident_bench"
+fi
 step "back-end benchmark" "$bin/kernels_bench"
 if (($# == 0)); then
   step "demo" "$bin/swellgrid" demo "$scratch/demo"

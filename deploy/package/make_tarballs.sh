@@ -62,6 +62,9 @@ lay_out "$staging/swellgrid-$suffix" "$build/swellgrid"
 find "$here/../.." -maxdepth 1 \( -name '*.md' -o -name docs \) -exec cp -r -t "$staging/swellgrid-$suffix" {} +
 pack "swellgrid-$suffix"
 
-lay_out "$staging/swellgrid-checks-$suffix" "$build"/{swellgrid,tests/kernels_test,tests/worker_test,tests/kernels_bench}
+checks=("$build"/{swellgrid,tests/kernels_test,tests/worker_test,tests/kernels_bench})
+[[ $built_in != *cuda* ]] || checks+=("$build/tests/resident_bench")
+lay_out "$staging/swellgrid-checks-$suffix" "${checks[@]}"
+install "$here/../../tests/bench/gpu_peers.py" "$staging/swellgrid-checks-$suffix"
 install "$here/check.sh" "$staging/swellgrid-checks-$suffix/check"
 pack "swellgrid-checks-$suffix"

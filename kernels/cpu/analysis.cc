@@ -57,11 +57,13 @@ template <typename T>
 void ShiftRow(const Plane<T>& plane, const Shift shift, int y, float* out) {
   const auto [height, width] = plane.size;
   const int begin = Clamp(-shift.dx, 0, width), end = Clamp(width - 1 - shift.dx, begin, width);
-  const T *top = plane.row(Clamp(y + shift.dy, 0, height - 1)), *bottom = plane.row(Clamp(y + shift.dy + 1, 0, height - 1));
+  const T *top = plane.row(Clamp(y + shift.dy, 0, height - 1)),
+          *bottom = plane.row(Clamp(y + shift.dy + 1, 0, height - 1));
   for (int x = 0; x < begin; ++x) out[x] = shift.At(plane, y, x);
 #pragma omp simd
   for (int x = begin; x < end; ++x) {
-    out[x] = shift.Blend(top[x + shift.dx], top[x + shift.dx + 1], bottom[x + shift.dx], bottom[x + shift.dx + 1]);
+    out[x] =
+        shift.Blend(top[x + shift.dx], top[x + shift.dx + 1], bottom[x + shift.dx], bottom[x + shift.dx + 1]);
   }
   for (int x = end; x < width; ++x) out[x] = shift.At(plane, y, x);
 }
@@ -99,7 +101,8 @@ void SmoothStretch(const Plane<T>& plane, bool smoothing, int y, int begin, int 
   for (int x = 0; x < count; ++x) columns[x] = rows.Down(begin + x);
   for (const int x : {-2, -1, count, count + 1}) columns[x] = rows.Down(Reflect(begin + x, plane.size.width));
 #pragma omp simd
-  for (int x = 0; x < count; ++x) out[x] = Smooth(columns[x - 2], columns[x - 1], columns[x], columns[x + 1], columns[x + 2]);
+  for (int x = 0; x < count; ++x)
+    out[x] = Smooth(columns[x - 2], columns[x - 1], columns[x], columns[x + 1], columns[x + 2]);
 }
 
 void ProcessStretch(const Chain& chain, int y, int begin, int count, float* out) {
@@ -159,7 +162,8 @@ constexpr int kTile = 192;
 void Order(float* tiles, std::span<const Comparator> network) {
   const hn::CappedTag<float, 16> d;
   for (const Comparator step : network) {
-    float *low = tiles + static_cast<size_t>(step.low) * kTile, *high = tiles + static_cast<size_t>(step.high) * kTile;
+    float *low = tiles + static_cast<size_t>(step.low) * kTile,
+          *high = tiles + static_cast<size_t>(step.high) * kTile;
     for (size_t x = 0; x < kTile; x += hn::Lanes(d)) {
       const auto a = hn::Load(d, low + x), b = hn::Load(d, high + x);
       hn::Store(hn::Min(a, b), d, low + x);

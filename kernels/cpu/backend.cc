@@ -20,7 +20,8 @@ class CpuWorkspace : public Workspace {
   explicit CpuWorkspace(Scene scene) : scene_(std::move(scene)) {
     const auto [height, width] = scene_.format.size;
     if (scene_.roi) roi_runs_ = scene_.roi->Runs();
-    for (uint16_t y = 0; !scene_.roi && y < height; ++y) roi_runs_.push_back({y, 0, static_cast<uint16_t>(width)});
+    for (uint16_t y = 0; !scene_.roi && y < height; ++y)
+      roi_runs_.push_back({y, 0, static_cast<uint16_t>(width)});
   }
 
   absl::StatusOr<std::unique_ptr<Lane>> NewLane() override;
@@ -37,7 +38,8 @@ class CpuWorkspace : public Workspace {
     kept_.Reserve(frames * slot_bytes());
     band_frames_.clear();
     for (int slot = 0; slot < frames; ++slot) {
-      band_frames_.push_back({{levelled_format(), kept_.data() + slot * slot_bytes()}, kept_rows_.begin, scene_.smoothing});
+      band_frames_.push_back(
+          {{levelled_format(), kept_.data() + slot * slot_bytes()}, kept_rows_.begin, scene_.smoothing});
     }
     return absl::OkStatus();
   }
@@ -142,12 +144,14 @@ class CpuLane : public Lane {
     const Chain chain = AnalysisChain();
     WithPixelType(chain.frame.format.type, [&]<typename T>(T) {
       const Plane<T> plane{chain.frame.row<T>(0), scene_.format.size};
-      for (size_t i = 0; i < places.size(); ++i) values[i] = ProcessedAt(plane, chain.smoothing, chain.baseline, places[i]);
+      for (size_t i = 0; i < places.size(); ++i)
+        values[i] = ProcessedAt(plane, chain.smoothing, chain.baseline, places[i]);
     });
     return absl::OkStatus();
   }
 
-  absl::Status Render(Picture picture, Encoding encoding, std::optional<Range> range, const PictureSink& sink) override {
+  absl::Status Render(Picture picture, Encoding encoding, std::optional<Range> range,
+                      const PictureSink& sink) override {
     FrameView shown = frame_;
     if (IsAnalysis(picture)) {
       if (!std::exchange(has_analysis_, true)) Stretch(AnalysisChain(), range, analysis_);
@@ -159,7 +163,8 @@ class CpuLane : public Lane {
     return cpu::Encode(shown, IsOverlay(picture) ? mask_ : nullptr, encoding, scratch_, sink);
   }
 
-  absl::Status Advances(std::span<const OutlinePair> pairs, double min_px, std::span<Advance> advances) override {
+  absl::Status Advances(std::span<const OutlinePair> pairs, double min_px,
+                        std::span<Advance> advances) override {
     for (size_t i = 0; i < pairs.size(); ++i) advances[i] = cpu::AdvanceOf(pairs[i], min_px);
     return absl::OkStatus();
   }
@@ -168,7 +173,8 @@ class CpuLane : public Lane {
   Chain AnalysisChain() {
     if (!scene_.levelled()) return {frame_, 0, scene_.smoothing, workspace_.baseline()};
     levelled_.Reserve(workspace_.levelled_format().bytes());
-    if (!std::exchange(has_levelled_, true)) cpu::Level(frame_, offset_, scene_.bar_denoise, levelled_.data<float>());
+    if (!std::exchange(has_levelled_, true))
+      cpu::Level(frame_, offset_, scene_.bar_denoise, levelled_.data<float>());
     return {{workspace_.levelled_format(), levelled_.data()}, 0, scene_.smoothing, workspace_.baseline()};
   }
 
@@ -196,7 +202,9 @@ absl::StatusOr<std::unique_ptr<Lane>> CpuWorkspace::NewLane() { return std::make
 class Cpu : public Backend {
  public:
   std::string name() const override { return "cpu"; }
-  std::string device_name() const override { return hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()); }
+  std::string device_name() const override {
+    return hwy::TargetName(hwy::SupportedAndGeneratedTargets().front());
+  }
   absl::StatusOr<std::unique_ptr<Workspace>> NewWorkspace(Scene scene) override {
     return std::make_unique<CpuWorkspace>(std::move(scene));
   }

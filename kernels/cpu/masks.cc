@@ -19,12 +19,14 @@ void Compose(const MaskLayers& layers, const BitMask* roi, ComposedMask& mask) {
   int64_t composed_px = 0, measured_px = 0;
   for (int y = 0; y < size.height; ++y) {
     const auto row = [y](const auto& layer) { return layer ? layer->row(y) : kNothing.data(); };
-    const uint64_t *committed = row(layers.committed), *plus = row(layers.paint_plus), *minus = row(layers.paint_minus);
+    const uint64_t *committed = row(layers.committed), *plus = row(layers.paint_plus),
+                   *minus = row(layers.paint_minus);
     const uint64_t *include = row(layers.include), *exclude = row(layers.exclude);
     uint64_t *composed = mask.composed.row(y), *measured = mask.measured.row(y);
     const uint64_t* inside = roi != nullptr ? roi->row(y) : composed;
 #pragma omp simd
-    for (size_t i = 0; i < words; ++i) composed[i] = ComposeWord(committed[i], plus[i], minus[i], include[i], exclude[i]);
+    for (size_t i = 0; i < words; ++i)
+      composed[i] = ComposeWord(committed[i], plus[i], minus[i], include[i], exclude[i]);
     for (size_t i = 0; i < words; ++i) {
       measured[i] = composed[i] & inside[i];
       composed_px += __builtin_popcountll(composed[i]);
@@ -35,7 +37,8 @@ void Compose(const MaskLayers& layers, const BitMask* roi, ComposedMask& mask) {
   mask.measured_px = measured_px;
 }
 
-// In a fixed number of lanes, so that the order of additions does not follow the width of the processor's vectors.
+// In a fixed number of lanes, so that the order of additions does not follow the width of the processor's
+// vectors.
 template <typename T>
 double SumOfRun(const T* values, int count) {
   constexpr int kLanes = 8;
@@ -74,7 +77,9 @@ void Compose(const MaskLayers& layers, const BitMask* roi, ComposedMask& mask) {
   HWY_DYNAMIC_DISPATCH(Compose)(layers, roi, mask);
 }
 
-double SumOver(FrameView frame, std::span<const PixelRun> runs) { return HWY_DYNAMIC_DISPATCH(SumOver)(frame, runs); }
+double SumOver(FrameView frame, std::span<const PixelRun> runs) {
+  return HWY_DYNAMIC_DISPATCH(SumOver)(frame, runs);
+}
 
 }  // namespace swellgrid::cpu
 #endif  // HWY_ONCE

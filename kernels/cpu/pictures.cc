@@ -70,7 +70,8 @@ class RowCutter {
   uint8_t* next_;
 };
 
-absl::Status EncodeOverlayPixels(FrameView frame, const BitMask& mask, PictureScratch& scratch, const PictureSink& sink) {
+absl::Status EncodeOverlayPixels(FrameView frame, const BitMask& mask, PictureScratch& scratch,
+                                 const PictureSink& sink) {
   const auto [height, width] = frame.format.size;
   RowCutter rows(scratch.rows, 2 * width);
   uint8_t *red = rows.Cut(width), *cyan = rows.Cut(width);
@@ -96,8 +97,8 @@ void Filter(const uint8_t* row, const uint8_t* above, int count, int step, uint8
 uint32_t Packed(Bits bits) { return bits.value << 6 | bits.count; }
 Bits Unpacked(uint32_t entry) { return {entry >> 6, entry & 63}; }
 
-// GreyRows and OverlayRows give EncodePng a picture's rows. Take(y) follows Take(y - 1); Filtered is then the row as
-// zlib sees it; Count or Put turns it into symbols.
+// GreyRows and OverlayRows give EncodePng a picture's rows. Take(y) follows Take(y - 1); Filtered is then the
+// row as zlib sees it; Count or Put turns it into symbols.
 class GreyRows {
  public:
   static constexpr bool kMatches = false;
@@ -150,7 +151,8 @@ class GreyRows {
     const uint32_t* pairs = pairs_;
     const int quads = count_ / 4;
 #pragma GCC unroll 4
-    for (int i = 0; i < quads; ++i) writer.Put(Unpacked(pairs[two[2 * i]]).Then(Unpacked(pairs[two[2 * i + 1]])));
+    for (int i = 0; i < quads; ++i)
+      writer.Put(Unpacked(pairs[two[2 * i]]).Then(Unpacked(pairs[two[2 * i + 1]])));
     for (int x = 4 * quads; x < count_; ++x) writer.Put(code.Of(filtered_[x]));
     return writer;
   }
@@ -170,7 +172,8 @@ class OverlayRows {
   OverlayRows(FrameView frame, const BitMask& mask, PictureScratch& scratch)
       : frame_(frame), mask_(mask), width_(frame.format.size.width) {
     RowCutter rows(scratch.rows, 11 * width_);
-    for (uint8_t** row : {&red_, &cyan_, &red_above_, &cyan_above_, &red_residuals_, &cyan_residuals_}) *row = rows.Cut(width_);
+    for (uint8_t** row : {&red_, &cyan_, &red_above_, &cyan_above_, &red_residuals_, &cyan_residuals_})
+      *row = rows.Cut(width_);
     keys_ = reinterpret_cast<uint16_t*>(rows.Cut(2 * width_));
     filtered_ = rows.Cut(3 * width_);
     filtered_[-1] = kAverageFilter;
@@ -215,7 +218,8 @@ class OverlayRows {
     place_ += kDeflateWindow;  // Puts the sample out of reach.
     for (uint32_t first = 1; first <= kDeflateWindow; first += 1U << ExtraBitsOf(first)) {
       const Bits bits = code.OfMatch(first);
-      const uint32_t entry = Packed(bits), count = 1U << ExtraBitsOf(first), shift = 6 + bits.count - ExtraBitsOf(first);
+      const uint32_t entry = Packed(bits), count = 1U << ExtraBitsOf(first),
+                     shift = 6 + bits.count - ExtraBitsOf(first);
       uint32_t* matches = matches_ + first;
 #pragma omp simd
       for (uint32_t extra = 0; extra < count; ++extra) matches[extra] = entry + (extra << shift);
@@ -232,7 +236,8 @@ class OverlayRows {
     uint32_t place = place_;
 #pragma GCC unroll 2
     for (; key < end - 1; key += 2, place += 6) {
-      const uint32_t first = Distance(last_seen, key[0], place), second = Distance(last_seen, key[1], place + 3);
+      const uint32_t first = Distance(last_seen, key[0], place),
+                     second = Distance(last_seen, key[1], place + 3);
       if (HWY_LIKELY((first | second) < kDeflateWindow)) {
         writer.Put(Unpacked(matches[first]).Then(Unpacked(matches[second])));
       } else {

@@ -34,7 +34,9 @@ __global__ void RowMedianKernel(const float* __restrict__ frame, int width, floa
     return result;
   };
   const Range range{WarpMin(fold(FLT_MAX, Lesser<float>)), WarpMax(fold(-FLT_MAX, Greater<float>))};
-  const auto at_most = [&](float pivot) { return WarpSum(fold(0, [=](int found, float v) { return found + (v <= pivot); })); };
+  const auto at_most = [&](float pivot) {
+    return WarpSum(fold(0, [=](int found, float v) { return found + (v <= pivot); }));
+  };
   const auto next_above = [&](float pivot) {
     return WarpMin(fold(FLT_MAX, [=](float least, float v) { return v > pivot ? Lesser(least, v) : least; }));
   };
@@ -46,11 +48,12 @@ __global__ void BarKernel(float* __restrict__ frame, Size size, const float* __r
   float* row = frame + static_cast<size_t>(blockIdx.x) * size.width;
   const float median = medians[blockIdx.x], median_of_rows = medians[size.height];
 #pragma unroll 8
-  for (int x = threadIdx.x; x < size.width; x += kThreads) row[x] = WithoutBar(row[x], median, median_of_rows);
+  for (int x = threadIdx.x; x < size.width; x += kThreads)
+    row[x] = WithoutBar(row[x], median, median_of_rows);
 }
 
-// In the fused chain a thread has four columns of kChainRows rows in registers. It smooths down its own columns, and
-// along the row with its neighbours' results, so a warp's two end threads only serve the others.
+// In the fused chain a thread has four columns of kChainRows rows in registers. It smooths down its own
+// columns, and along the row with its neighbours' results, so a warp's two end threads only serve the others.
 constexpr int kChainRows = 8;
 constexpr int kChainColumns = 4 * (kWarp - 2);
 
@@ -114,7 +117,8 @@ struct ToRange {
 
   __device__ void Take(Quad quad, int /*y*/, Pack<float, 4> values) {
     for (int i = 0; i < 4; ++i) {
-      if (quad.x + i < quad.width) range = {Lesser(range.low, values.at[i]), Greater(range.high, values.at[i])};
+      if (quad.x + i < quad.width)
+        range = {Lesser(range.low, values.at[i]), Greater(range.high, values.at[i])};
     }
   }
   __device__ void Finish() {
@@ -126,16 +130,19 @@ struct ToRange {
 };
 
 template <bool kWhole, typename T, typename End>
-__device__ __forceinline__ void RunChain(Plane<T> plane, bool smoothing, const float* __restrict__ baseline, Rows rows, int x, End& end) {
+__device__ __forceinline__ void RunChain(Plane<T> plane, bool smoothing, const float* __restrict__ baseline,
+                                         Rows rows, int x, End& end) {
   const int lane = threadIdx.x % kWarp, width = plane.size.width;
   const Quad quad{x, width, kWhole};
   const bool writes = lane > 0 && lane < kWarp - 1 && x < width;
   Pack<float, 4> window[kChainRows + 4], below[kChainRows] = {};
 #pragma unroll
-  for (int i = 0; i < kChainRows + 4; ++i) window[i] = quad.Load(plane.row(Reflect(rows.begin + i - 2, plane.size.height)));
+  for (int i = 0; i < kChainRows + 4; ++i)
+    window[i] = quad.Load(plane.row(Reflect(rows.begin + i - 2, plane.size.height)));
 #pragma unroll
   for (int i = 0; i < kChainRows; ++i) {
-    if (baseline != nullptr) below[i] = quad.Load(baseline + static_cast<size_t>(Lesser(rows.begin + i, rows.end - 1)) * width);
+    if (baseline != nullptr)
+      below[i] = quad.Load(baseline + static_cast<size_t>(Lesser(rows.begin + i, rows.end - 1)) * width);
   }
 #pragma unroll
   for (int i = 0; i < kChainRows; ++i) {
@@ -143,13 +150,15 @@ __device__ __forceinline__ void RunChain(Plane<T> plane, bool smoothing, const f
     if (smoothing) {
       float columns[8];
       for (int k = 0; k < 4; ++k) {
-        columns[k + 2] = Smooth(window[i].at[k], window[i + 1].at[k], window[i + 2].at[k], window[i + 3].at[k], window[i + 4].at[k]);
+        columns[k + 2] = Smooth(window[i].at[k], window[i + 1].at[k], window[i + 2].at[k],
+                                window[i + 3].at[k], window[i + 4].at[k]);
       }
       for (int k = 0; k < 2; ++k) {
         columns[k] = __shfl_up_sync(kWholeWarp, columns[k + 4], 1);
         columns[k + 6] = __shfl_down_sync(kWholeWarp, columns[k + 2], 1);
       }
-      for (int k = 0; k < 4; ++k) values.at[k] = Smooth(columns[k], columns[k + 1], columns[k + 2], columns[k + 3], columns[k + 4]);
+      for (int k = 0; k < 4; ++k)
+        values.at[k] = Smooth(columns[k], columns[k + 1], columns[k + 2], columns[k + 3], columns[k + 4]);
     }
     for (int k = 0; k < 4; ++k) values.at[k] -= below[i].at[k];
     if (writes && rows.begin + i < rows.end) end.Take(quad, rows.begin + i, values);
@@ -157,7 +166,8 @@ __device__ __forceinline__ void RunChain(Plane<T> plane, bool smoothing, const f
 }
 
 template <typename T, typename End>
-__global__ void __launch_bounds__(kThreads) ChainKernel(Plane<T> plane, bool smoothing, const float* __restrict__ baseline, Rows rows, End end) {
+__global__ void __launch_bounds__(kThreads)
+    ChainKernel(Plane<T> plane, bool smoothing, const float* __restrict__ baseline, Rows rows, End end) {
   const int first = blockIdx.x * kChainColumns - 4, x = first + 4 * (threadIdx.x % kWarp);
   rows.begin += (blockIdx.y * (kThreads / kWarp) + threadIdx.x / kWarp) * kChainRows;
   if (rows.begin >= rows.end) return;
@@ -171,20 +181,25 @@ __global__ void __launch_bounds__(kThreads) ChainKernel(Plane<T> plane, bool smo
 
 template <typename End>
 void LaunchChain(cudaStream_t stream, Chain chain, Rows rows, End end) {
-  const dim3 blocks(BlocksFor(chain.frame.format.size.width, kChainColumns), BlocksFor(rows.size(), kChainRows * kThreads / kWarp));
+  const dim3 blocks(BlocksFor(chain.frame.format.size.width, kChainColumns),
+                    BlocksFor(rows.size(), kChainRows * kThreads / kWarp));
   WithPixelType(chain.frame.format.type, [&]<typename T>(T) {
-    ChainKernel<<<blocks, kThreads, 0, stream>>>(PlaneOf<T>(chain.frame), chain.smoothing, chain.baseline, rows, end);
+    ChainKernel<<<blocks, kThreads, 0, stream>>>(PlaneOf<T>(chain.frame), chain.smoothing, chain.baseline,
+                                                 rows, end);
   });
 }
 
 template <typename T>
-__global__ void SampleKernel(Plane<T> plane, bool smoothing, const float* baseline, const uint32_t* places, size_t count, float* out) {
+__global__ void SampleKernel(Plane<T> plane, bool smoothing, const float* baseline, const uint32_t* places,
+                             size_t count, float* out) {
   if (const size_t i = ThreadNumber(); i < count) out[i] = ProcessedAt(plane, smoothing, baseline, places[i]);
 }
 
-// A thread for each pixel. Its values go to shared memory if they fit, and are otherwise ordered where they are.
+// A thread for each pixel. Its values go to shared memory if they fit, and are otherwise ordered where they
+// are.
 template <bool kShared>
-__global__ void MedianKernel(float* band, int frames, size_t pixels, const Comparator* __restrict__ network, int steps, float* out) {
+__global__ void MedianKernel(float* band, int frames, size_t pixels, const Comparator* __restrict__ network,
+                             int steps, float* out) {
   extern __shared__ float tile[];
   const size_t pixel = ThreadNumber();
   if (pixel >= pixels) return;
@@ -205,7 +220,9 @@ __global__ void MedianKernel(float* band, int frames, size_t pixels, const Compa
 
 void ShiftBack(cudaStream_t stream, FrameView frame, Point offset, float* out) {
   const dim3 blocks(BlocksFor(frame.format.size.width, kThreads), BlocksFor(frame.format.size.height, 4));
-  WithPixelType(frame.format.type, [&]<typename T>(T) { ShiftKernel<<<blocks, kThreads, 0, stream>>>(PlaneOf<T>(frame), Shift(offset), out); });
+  WithPixelType(frame.format.type, [&]<typename T>(T) {
+    ShiftKernel<<<blocks, kThreads, 0, stream>>>(PlaneOf<T>(frame), Shift(offset), out);
+  });
 }
 
 void RemoveBars(cudaStream_t stream, float* frame, Size size, float* medians) {
@@ -214,11 +231,14 @@ void RemoveBars(cudaStream_t stream, float* frame, Size size, float* medians) {
   BarKernel<<<size.height, kThreads, 0, stream>>>(frame, size, medians);
 }
 
-void Process(cudaStream_t stream, Chain chain, Rows rows, float* out) { LaunchChain(stream, chain, rows, ToFloats{out, rows.begin}); }
+void Process(cudaStream_t stream, Chain chain, Rows rows, float* out) {
+  LaunchChain(stream, chain, rows, ToFloats{out, rows.begin});
+}
 
 void Sample(cudaStream_t stream, Chain chain, const uint32_t* places, size_t count, float* out) {
   WithPixelType(chain.frame.format.type, [&]<typename T>(T) {
-    SampleKernel<<<BlocksFor(count, kThreads), kThreads, 0, stream>>>(PlaneOf<T>(chain.frame), chain.smoothing, chain.baseline, places, count, out);
+    SampleKernel<<<BlocksFor(count, kThreads), kThreads, 0, stream>>>(
+        PlaneOf<T>(chain.frame), chain.smoothing, chain.baseline, places, count, out);
   });
 }
 
@@ -230,11 +250,13 @@ void StretchToGrey(cudaStream_t stream, Chain chain, Range range, uint8_t* out) 
   LaunchChain(stream, chain, {0, chain.frame.format.size.height}, ToGrey{out, range});
 }
 
-void MedianOf(cudaStream_t stream, float* band, int frames, size_t pixels, const Comparator* network, int steps, float* out) {
+void MedianOf(cudaStream_t stream, float* band, int frames, size_t pixels, const Comparator* network,
+              int steps, float* out) {
   constexpr size_t kSharedBytes = 48 << 10;
   const size_t tile_bytes = sizeof(float) * frames * kThreads;
   const bool fits = tile_bytes <= kSharedBytes;
-  (fits ? MedianKernel<true> : MedianKernel<false>)<<<BlocksFor(pixels, kThreads), kThreads, fits ? tile_bytes : 0, stream>>>(
+  (fits ? MedianKernel<true>
+        : MedianKernel<false>)<<<BlocksFor(pixels, kThreads), kThreads, fits ? tile_bytes : 0, stream>>>(
       band, frames, pixels, network, steps, out);
 }
 

@@ -31,7 +31,8 @@ absl::StatusOr<std::unique_ptr<Backend>> OpenCudaBackend(int device) {
   if (driver == 0) return absl::AbortedError("this machine has no NVIDIA driver");
   SG_CUDA(cudaGetDeviceCount, &count);
   if (device < 0 || device >= count) {
-    return absl::AbortedError(fmt::format("there is no GPU {}: this machine has {}, numbered from 0", device, count));
+    return absl::AbortedError(
+        fmt::format("there is no GPU {}: this machine has {}, numbered from 0", device, count));
   }
   cudaDeviceProp properties{};
   SG_CUDA(cudaGetDeviceProperties, &properties, device);

@@ -46,7 +46,8 @@ class PinnedMemory {
   std::unique_ptr<void, cudaError_t (*)(void*)> registration_{nullptr, cudaHostUnregister};
 };
 
-// A queue of copies and kernels. Destroying it waits for them, so it is declared after the memory that they use.
+// A queue of copies and kernels. Destroying it waits for them, so it is declared after the memory that they
+// use.
 class Stream {
  public:
   explicit Stream(int device) : device_(device) {}

@@ -5,8 +5,8 @@
 
 namespace swellgrid::cuda {
 
-// For tests: after this many more CUDA calls, one is reported as failed; -1 is never. Returns what was left of the
-// last such count, which is negative once its failure has come.
+// For tests: after this many more CUDA calls, one is reported as failed; -1 is never. Returns what was left
+// of the last such count, which is negative once its failure has come.
 int64_t FailCallAfter(int64_t calls);
 
 }  // namespace swellgrid::cuda

@@ -1,4 +1,5 @@
-// The GPU's kernels. Each function queues its work on `stream` and returns. All pointers are to the device's memory.
+// The GPU's kernels. Each function queues its work on `stream` and returns. All pointers are to the device's
+// memory.
 
 #ifndef SWELLGRID_KERNELS_CUDA_KERNELS_H_
 #define SWELLGRID_KERNELS_CUDA_KERNELS_H_
@@ -34,8 +35,10 @@ struct Layers {
 };
 
 // Adds the pixels of the two masks to counts[0] and counts[1].
-void Compose(cudaStream_t stream, Layers layers, size_t words, uint64_t* composed, uint64_t* measured, uint32_t* counts);
-void AddArrivals(cudaStream_t stream, MaskView mask, Size size, int frame, uint64_t* arrived, int32_t* arrivals);
+void Compose(cudaStream_t stream, Layers layers, size_t words, uint64_t* composed, uint64_t* measured,
+             uint32_t* counts);
+void AddArrivals(cudaStream_t stream, MaskView mask, Size size, int frame, uint64_t* arrived,
+                 int32_t* arrivals);
 
 // A flat ROI has a bit for each pixel with no gaps between rows, so that frames are read as whole vectors.
 constexpr size_t FlatRoiWords(Size size) { return BlocksFor(size.pixels(), 32); }
@@ -65,7 +68,8 @@ void Sample(cudaStream_t stream, Chain chain, const uint32_t* places, size_t cou
 void FindRange(cudaStream_t stream, Chain chain, int32_t* keys);
 void StretchToGrey(cudaStream_t stream, Chain chain, Range range, uint8_t* out);
 // `band` holds `frames` planes of `pixels` each, and may be reordered.
-void MedianOf(cudaStream_t stream, float* band, int frames, size_t pixels, const Comparator* network, int steps, float* out);
+void MedianOf(cudaStream_t stream, float* band, int frames, size_t pixels, const Comparator* network,
+              int steps, float* out);
 
 // pictures.cu
 
@@ -82,8 +86,8 @@ struct PngSums {
 
 inline constexpr uint32_t kAdlerModulus = 65521;
 
-// A picture between its filter and its code. A grey token is a byte's residual. An overlay's is its pixel's key, below
-// the distance to the last such pixel or zero.
+// A picture between its filter and its code. A grey token is a byte's residual. An overlay's is its pixel's
+// key, below the distance to the last such pixel or zero.
 struct Tokens {
   uint32_t* data = nullptr;
   int rows = 0;
@@ -96,8 +100,8 @@ struct Tokens {
 // `mask` counts only for an overlay's tokens. Fills all of `sums` but the stream's length.
 void Tokenize(cudaStream_t stream, FrameView frame, MaskView mask, Tokens tokens, PngSums* sums);
 // Writes the rows and the block's end after the `header_bits` that `out` has; the rest of it is zeros.
-void PackTokens(cudaStream_t stream, Tokens tokens, const PngCode& code, uint32_t header_bits, uint32_t* row_bits,
-                uint32_t* out, PngSums* sums);
+void PackTokens(cudaStream_t stream, Tokens tokens, const PngCode& code, uint32_t header_bits,
+                uint32_t* row_bits, uint32_t* out, PngSums* sums);
 
 // outlines.cu
 
@@ -107,7 +111,8 @@ struct PolygonAndPoints {
   int count = 0;
 };
 
-void MeasureAdvances(cudaStream_t stream, const PolygonAndPoints* pairs, size_t count, double min_px, Advance* advances);
+void MeasureAdvances(cudaStream_t stream, const PolygonAndPoints* pairs, size_t count, double min_px,
+                     Advance* advances);
 
 }  // namespace swellgrid::cuda
 

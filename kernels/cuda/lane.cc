@@ -11,7 +11,10 @@ namespace {
 class CudaLane : public Lane {
  public:
   explicit CudaLane(CudaWorkspace& workspace)
-      : workspace_(workspace), scene_(workspace.scene()), size_(scene_.format.size), stream_(workspace.device()) {}
+      : workspace_(workspace),
+        scene_(workspace.scene()),
+        size_(scene_.format.size),
+        stream_(workspace.device()) {}
 
   absl::StatusOr<MutableBytes> FrameBuffer() override {
     SG_RETURN_IF_ERROR(stream_.Enter());
@@ -30,7 +33,8 @@ class CudaLane : public Lane {
 
   absl::Status Compose(const MaskLayers& layers, ComposedMask& mask) override {
     SG_RETURN_IF_ERROR(stream_.Enter());
-    const std::array given = {layers.committed, layers.paint_plus, layers.paint_minus, layers.include, layers.exclude};
+    const std::array given = {layers.committed, layers.paint_plus, layers.paint_minus, layers.include,
+                              layers.exclude};
     std::array<const uint64_t*, given.size()> words{};
     for (size_t i = 0; i < given.size(); ++i) {
       if (!given[i]) continue;
@@ -44,8 +48,9 @@ class CudaLane : public Lane {
     SG_RETURN_IF_ERROR(measured_.Reserve(composed.size_bytes()));
     std::array<uint32_t, 2> counts{};
     SG_RETURN_IF_ERROR(stream_.Fill(results_, sizeof counts, 0));
-    cuda::Compose(stream_.get(), {words[0], words[1], words[2], words[3], words[4], workspace_.roi()}, composed.size(),
-                  composed_.data<uint64_t>(), measured_.data<uint64_t>(), results_.data<uint32_t>());
+    cuda::Compose(stream_.get(), {words[0], words[1], words[2], words[3], words[4], workspace_.roi()},
+                  composed.size(), composed_.data<uint64_t>(), measured_.data<uint64_t>(),
+                  results_.data<uint32_t>());
     SG_RETURN_IF_ERROR(stream_.Copy(composed.data(), composed_.data(), composed.size_bytes()));
     SG_RETURN_IF_ERROR(stream_.Copy(mask.measured.words().data(), measured_.data(), composed.size_bytes()));
     SG_RETURN_IF_ERROR(stream_.Download(results_.data(), std::span<uint32_t>(counts)));
@@ -86,7 +91,8 @@ class CudaLane : public Lane {
     return stream_.Download(results_.data(), values);
   }
 
-  absl::Status Render(Picture picture, Encoding encoding, std::optional<Range> range, const PictureSink& sink) override {
+  absl::Status Render(Picture picture, Encoding encoding, std::optional<Range> range,
+                      const PictureSink& sink) override {
     if (picture == Picture::kSource && encoding == Encoding::kPixels) return sink(on_host_);
     SG_RETURN_IF_ERROR(stream_.Enter());
     FrameView shown = frame();
@@ -98,10 +104,12 @@ class CudaLane : public Lane {
       SG_RETURN_IF_ERROR(Stretch({frame()}, std::nullopt, grey_));
       shown = {{size_}, grey_.data()};
     }
-    return encoder_.Encode(stream_, shown, IsOverlay(picture) ? workspace_.ViewOf(composed_) : MaskView(), encoding, sink);
+    return encoder_.Encode(stream_, shown, IsOverlay(picture) ? workspace_.ViewOf(composed_) : MaskView(),
+                           encoding, sink);
   }
 
-  absl::Status Advances(std::span<const OutlinePair> pairs, double min_px, std::span<Advance> advances) override {
+  absl::Status Advances(std::span<const OutlinePair> pairs, double min_px,
+                        std::span<Advance> advances) override {
     if (pairs.empty()) return absl::OkStatus();
     SG_RETURN_IF_ERROR(stream_.Enter());
     std::vector<Point> points;
@@ -124,7 +132,8 @@ class CudaLane : public Lane {
     }
     SG_RETURN_IF_ERROR(stream_.Upload(std::span(on_device), arguments_));
     SG_RETURN_IF_ERROR(results_.Reserve(advances.size_bytes()));
-    MeasureAdvances(stream_.get(), arguments_.data<PolygonAndPoints>(), pairs.size(), min_px, results_.data<Advance>());
+    MeasureAdvances(stream_.get(), arguments_.data<PolygonAndPoints>(), pairs.size(), min_px,
+                    results_.data<Advance>());
     return stream_.Download(results_.data(), advances);
   }
 

@@ -6,14 +6,15 @@ namespace {
 
 constexpr int kThreads = 256;
 
-__global__ void ComposeKernel(Layers layers, size_t words, uint64_t* composed, uint64_t* measured, uint32_t* counts) {
+__global__ void ComposeKernel(Layers layers, size_t words, uint64_t* composed, uint64_t* measured,
+                              uint32_t* counts) {
   const size_t i = ThreadNumber();
   uint64_t all = 0, inside = 0;
   if (i < words) {
     const auto word = [i](const uint64_t* layer) { return layer != nullptr ? __ldg(layer + i) : 0; };
     const uint64_t roi = layers.roi != nullptr ? word(layers.roi) : ~uint64_t{0};
-    all = ComposeWord(word(layers.committed), word(layers.paint_plus), word(layers.paint_minus), word(layers.include),
-                      word(layers.exclude));
+    all = ComposeWord(word(layers.committed), word(layers.paint_plus), word(layers.paint_minus),
+                      word(layers.include), word(layers.exclude));
     inside = all & roi;
     composed[i] = all;
     measured[i] = inside;
@@ -27,20 +28,23 @@ __global__ void ArrivalsKernel(MaskView mask, Size size, int frame, uint64_t* ar
   if (i >= static_cast<size_t>(size.height) * mask.per_row) return;
   int32_t* first = arrivals + i / mask.per_row * size.width + i % mask.per_row * 64;
   const uint64_t fresh = mask.words[i] & ~arrived[i];
-  for (uint64_t left = fresh; left != 0; left &= left - 1) first[__ffsll(static_cast<long long>(left)) - 1] = frame;
+  for (uint64_t left = fresh; left != 0; left &= left - 1)
+    first[__ffsll(static_cast<long long>(left)) - 1] = frame;
   if (fresh != 0) arrived[i] |= fresh;
 }
 
 __global__ void FlattenKernel(MaskView roi, Size size, uint32_t* flat) {
   const size_t place = ThreadNumber();
   const bool in_frame = place < size.pixels();
-  const bool inside = in_frame && (roi.words == nullptr || (roi.From(place / size.width, place % size.width) & 1) != 0);
+  const bool inside =
+      in_frame && (roi.words == nullptr || (roi.From(place / size.width, place % size.width) & 1) != 0);
   const uint32_t bits = __ballot_sync(kWholeWarp, inside);
   if (in_frame && place % kWarp == 0) flat[place / kWarp] = bits;
 }
 
 template <typename T>
-__global__ void SumKernel(const T* __restrict__ frame, uint32_t packs, const uint32_t* __restrict__ roi, double* partial_sums) {
+__global__ void SumKernel(const T* __restrict__ frame, uint32_t packs, const uint32_t* __restrict__ roi,
+                          double* partial_sums) {
   constexpr int kCount = 16 / sizeof(T);
   double sum = 0;
 #pragma unroll 4
@@ -57,13 +61,17 @@ __global__ void SumKernel(const T* __restrict__ frame, uint32_t packs, const uin
 
 }  // namespace
 
-void Compose(cudaStream_t stream, Layers layers, size_t words, uint64_t* composed, uint64_t* measured, uint32_t* counts) {
+void Compose(cudaStream_t stream, Layers layers, size_t words, uint64_t* composed, uint64_t* measured,
+             uint32_t* counts) {
   static_assert(kThreads * 64 < 1 << 15, "a block's two counts share an int");
-  ComposeKernel<<<BlocksFor(words, kThreads), kThreads, 0, stream>>>(layers, words, composed, measured, counts);
+  ComposeKernel<<<BlocksFor(words, kThreads), kThreads, 0, stream>>>(layers, words, composed, measured,
+                                                                     counts);
 }
 
-void AddArrivals(cudaStream_t stream, MaskView mask, Size size, int frame, uint64_t* arrived, int32_t* arrivals) {
-  ArrivalsKernel<<<BlocksFor(size.height * mask.per_row, kThreads), kThreads, 0, stream>>>(mask, size, frame, arrived, arrivals);
+void AddArrivals(cudaStream_t stream, MaskView mask, Size size, int frame, uint64_t* arrived,
+                 int32_t* arrivals) {
+  ArrivalsKernel<<<BlocksFor(size.height * mask.per_row, kThreads), kThreads, 0, stream>>>(mask, size, frame,
+                                                                                           arrived, arrivals);
 }
 
 void FlattenRoi(cudaStream_t stream, MaskView roi, Size size, uint32_t* flat) {
@@ -72,7 +80,8 @@ void FlattenRoi(cudaStream_t stream, MaskView roi, Size size, uint32_t* flat) {
 
 void SumInRoi(cudaStream_t stream, FrameView frame, const uint32_t* flat_roi, double* partial_sums) {
   WithPixelType(frame.format.type, [&]<typename T>(T) {
-    SumKernel<<<kPartialSums, kThreads, 0, stream>>>(frame.row<T>(0), BlocksFor(frame.format.bytes(), 16), flat_roi, partial_sums);
+    SumKernel<<<kPartialSums, kThreads, 0, stream>>>(frame.row<T>(0), BlocksFor(frame.format.bytes(), 16),
+                                                     flat_roi, partial_sums);
   });
 }
 

@@ -17,8 +17,10 @@ absl::Status PictureEncoder::Encode(Stream& stream, FrameView frame, MaskView ma
   return Deliver(stream, encoded_.data(), bytes, sink);
 }
 
-absl::Status PictureEncoder::EncodePng(Stream& stream, FrameView frame, MaskView mask, const PictureSink& sink) {
-  Tokens tokens{nullptr, frame.format.size.height, static_cast<int>(frame.format.row_bytes()), mask.words != nullptr};
+absl::Status PictureEncoder::EncodePng(Stream& stream, FrameView frame, MaskView mask,
+                                       const PictureSink& sink) {
+  Tokens tokens{nullptr, frame.format.size.height, static_cast<int>(frame.format.row_bytes()),
+                mask.words != nullptr};
   SG_RETURN_IF_ERROR(tokens_.Reserve(sizeof(uint32_t) * tokens.rows * tokens.per_row));
   SG_RETURN_IF_ERROR(row_bits_.Reserve(sizeof(uint32_t) * tokens.rows));
   tokens.data = tokens_.data<uint32_t>();
@@ -39,15 +41,21 @@ absl::Status PictureEncoder::EncodePng(Stream& stream, FrameView frame, MaskView
   SG_RETURN_IF_ERROR(stream.Download(sums_.data(), std::span<PngSums>(&sums, 1)));
   SG_RETURN_IF_ERROR(Deliver(stream, encoded_.data(), (sums.stream_bits + 7) / 8, sink));
 
-  const uint32_t low = (sums.adler_low + 1) % kAdlerModulus, high = (sums.adler_high + filtered_bytes) % kAdlerModulus;
+  const uint32_t low = (sums.adler_low + 1) % kAdlerModulus,
+                 high = (sums.adler_high + filtered_bytes) % kAdlerModulus;
   const uint32_t adler = __builtin_bswap32(high << 16 | low);
   return sink({reinterpret_cast<const uint8_t*>(&adler), sizeof adler});
 }
 
-absl::Status PictureEncoder::Deliver(Stream& stream, const uint8_t* bytes, size_t count, const PictureSink& sink) {
+absl::Status PictureEncoder::Deliver(Stream& stream, const uint8_t* bytes, size_t count,
+                                     const PictureSink& sink) {
   const size_t most = pieces_.bytes().size() / 2;
-  const auto piece_at = [&](size_t start) { return pieces_.bytes().subspan(start % (2 * most), std::min(most, count - start)); };
-  const auto fetch = [&](size_t start) { return stream.Copy(piece_at(start).data(), bytes + start, piece_at(start).size()); };
+  const auto piece_at = [&](size_t start) {
+    return pieces_.bytes().subspan(start % (2 * most), std::min(most, count - start));
+  };
+  const auto fetch = [&](size_t start) {
+    return stream.Copy(piece_at(start).data(), bytes + start, piece_at(start).size());
+  };
   SG_RETURN_IF_ERROR(fetch(0));
   for (size_t start = 0; start < count; start += most) {
     SG_RETURN_IF_ERROR(stream.Wait());

@@ -7,12 +7,13 @@
 
 namespace swellgrid::cuda {
 
-// Finishes a lane's pictures on the device, so that only the bytes of the file come back. The sink takes each piece
-// while the next is on its way.
+// Finishes a lane's pictures on the device, so that only the bytes of the file come back. The sink takes each
+// piece while the next is on its way.
 class PictureEncoder {
  public:
   // With words in `mask`, the frame is 8-bit and the picture is its overlay.
-  absl::Status Encode(Stream& stream, FrameView frame, MaskView mask, Encoding encoding, const PictureSink& sink);
+  absl::Status Encode(Stream& stream, FrameView frame, MaskView mask, Encoding encoding,
+                      const PictureSink& sink);
 
  private:
   absl::Status EncodePng(Stream& stream, FrameView frame, MaskView mask, const PictureSink& sink);

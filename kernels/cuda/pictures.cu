@@ -19,7 +19,8 @@ __device__ Tinted Tint(uint8_t grey, uint64_t inside) {
 
 // A thread for each kCount pixels of a row, whose length they divide.
 template <int kCount>
-__global__ void OverlayKernel(const uint8_t* __restrict__ grey, MaskView mask, Size size, uint8_t* __restrict__ rgb) {
+__global__ void OverlayKernel(const uint8_t* __restrict__ grey, MaskView mask, Size size,
+                              uint8_t* __restrict__ rgb) {
   const uint32_t place = ThreadNumber() * kCount;
   if (place >= size.pixels()) return;
   const auto levels = *reinterpret_cast<const Pack<uint8_t, kCount>*>(grey + place);
@@ -30,7 +31,8 @@ __global__ void OverlayKernel(const uint8_t* __restrict__ grey, MaskView mask, S
     const Tinted pixel = Tint(levels.at[i / 3], inside >> (i / 3));
     out[i / kCount].at[i % kCount] = i % 3 == 0 ? pixel.red : pixel.cyan;
   }
-  for (int i = 0; i < 3; ++i) reinterpret_cast<Pack<uint8_t, kCount>*>(rgb + 3 * static_cast<size_t>(place))[i] = out[i];
+  for (int i = 0; i < 3; ++i)
+    reinterpret_cast<Pack<uint8_t, kCount>*>(rgb + 3 * static_cast<size_t>(place))[i] = out[i];
 }
 
 // A row's part of the Adler-32, in which each byte counts once for itself and once for each byte after it.
@@ -50,7 +52,8 @@ struct AdlerPart {
     const uint64_t low = BlockSum(plain), high = BlockSum(weighted);
     if (threadIdx.x != 0) return;
     atomicAdd(&sums->adler_low, low);
-    atomicAdd(&sums->adler_high, (high + low * (tokens.rows - 1 - blockIdx.x) * tokens.row_bytes()) % kAdlerModulus);
+    atomicAdd(&sums->adler_high,
+              (high + low * (tokens.rows - 1 - blockIdx.x) * tokens.row_bytes()) % kAdlerModulus);
   }
 };
 
@@ -62,7 +65,8 @@ __global__ void GreyTokensKernel(const uint8_t* __restrict__ frame, Tokens token
 #pragma unroll 4
   for (int x = threadIdx.x; x < tokens.per_row; x += kThreads) {
     const uint8_t* here = frame + start + (x ^ (kSampleBytes - 1));
-    const uint8_t residual = Residual(*here, x >= kSampleBytes ? here[-kSampleBytes] : 0, blockIdx.x > 0 ? here[-tokens.per_row] : 0);
+    const uint8_t residual = Residual(*here, x >= kSampleBytes ? here[-kSampleBytes] : 0,
+                                      blockIdx.x > 0 ? here[-tokens.per_row] : 0);
     tokens.data[start + x] = residual;
     adler.Add(tokens, 1 + x, residual);
   }
@@ -70,7 +74,8 @@ __global__ void GreyTokensKernel(const uint8_t* __restrict__ frame, Tokens token
 }
 
 // A block for each row.
-__global__ void OverlayKeysKernel(const uint8_t* __restrict__ grey, MaskView mask, Tokens tokens, PngSums* sums) {
+__global__ void OverlayKeysKernel(const uint8_t* __restrict__ grey, MaskView mask, Tokens tokens,
+                                  PngSums* sums) {
   const int y = blockIdx.x, width = tokens.per_row;
   const auto pixel = [&](int row, int x) {
     return row < 0 || x < 0 ? Tinted() : Tint(grey[static_cast<size_t>(row) * width + x], mask.From(row, x));
@@ -79,20 +84,24 @@ __global__ void OverlayKeysKernel(const uint8_t* __restrict__ grey, MaskView mas
 #pragma unroll 4
   for (int x = threadIdx.x; x < width; x += kThreads) {
     const Tinted here = pixel(y, x), left = pixel(y, x - 1), above = pixel(y - 1, x);
-    const uint8_t red = Residual(here.red, left.red, above.red), cyan = Residual(here.cyan, left.cyan, above.cyan);
+    const uint8_t red = Residual(here.red, left.red, above.red),
+                  cyan = Residual(here.cyan, left.cyan, above.cyan);
     tokens.data[static_cast<size_t>(y) * width + x] = OverlayKey(red, cyan);
-    for (int channel = 0; channel < 3; ++channel) adler.Add(tokens, 1 + 3 * x + channel, channel == 0 ? red : cyan);
+    for (int channel = 0; channel < 3; ++channel)
+      adler.Add(tokens, 1 + 3 * x + channel, channel == 0 ? red : cyan);
   }
   adler.Report(tokens, sums);
 }
 
-// A warp walks each row, after a stretch of the row above. A pixel finds its match among the warp's own keys, or else
-// in a table of the last place of each.
+// A warp walks each row, after a stretch of the row above. A pixel finds its match among the warp's own keys,
+// or else in a table of the last place of each.
 __global__ void MatchKernel(Tokens tokens) {
   constexpr int kSlots = 2048, kAhead = 8;
   __shared__ uint32_t last_seen[kSlots];  // One more than the place, above the key.
-  const int lane = threadIdx.x, lead = blockIdx.x > 0 ? Lesser(tokens.per_row, 1024) : 0, count = lead + tokens.per_row;
-  auto* halves = reinterpret_cast<uint16_t*>(tokens.data + static_cast<size_t>(blockIdx.x) * tokens.per_row - lead);
+  const int lane = threadIdx.x, lead = blockIdx.x > 0 ? Lesser(tokens.per_row, 1024) : 0,
+            count = lead + tokens.per_row;
+  auto* halves =
+      reinterpret_cast<uint16_t*>(tokens.data + static_cast<size_t>(blockIdx.x) * tokens.per_row - lead);
   for (int slot = lane; slot < kSlots; slot += kWarp) last_seen[slot] = 0;
   for (int start = 0; start < count; start += kAhead * kWarp) {
     uint32_t keys[kAhead];
@@ -100,14 +109,17 @@ __global__ void MatchKernel(Tokens tokens) {
 #pragma unroll
     for (int i = 0; i < kAhead; ++i) {
       const int place = start + i * kWarp + lane;
-      const uint32_t key = keys[i], same = __match_any_sync(kWholeWarp, key), earlier = same & ((1U << lane) - 1);
+      const uint32_t key = keys[i], same = __match_any_sync(kWholeWarp, key),
+                     earlier = same & ((1U << lane) - 1);
       __syncwarp();
       const uint32_t seen = last_seen[key % kSlots];
       __syncwarp();
       if (same >> lane == 1) atomicMax(&last_seen[key % kSlots], (place + 1) << 16 | key);
-      const int match = earlier != 0 ? place - lane + 31 - __clz(earlier) : ((seen & 0xffff) == key ? static_cast<int>(seen >> 16) - 1 : -1);
+      const int match = earlier != 0 ? place - lane + 31 - __clz(earlier)
+                                     : ((seen & 0xffff) == key ? static_cast<int>(seen >> 16) - 1 : -1);
       const uint32_t distance = 3 * (place - match) + (match < lead ? 1 : 0);
-      if (place >= lead && place < count && match >= 0 && distance <= kDeflateWindow) halves[2 * place + 1] = distance;
+      if (place >= lead && place < count && match >= 0 && distance <= kDeflateWindow)
+        halves[2 * place + 1] = distance;
     }
   }
 }
@@ -117,19 +129,24 @@ __global__ void CountKernel(Tokens tokens, PngSums* sums) {
   __shared__ uint32_t counts[kSymbols];
   for (int symbol = threadIdx.x; symbol < kSymbols; symbol += blockDim.x) counts[symbol] = 0;
   __syncthreads();
-  const uint32_t* row = tokens.data + static_cast<size_t>((2 * blockIdx.x + 1) * tokens.rows / (2 * gridDim.x)) * tokens.per_row;
+  const uint32_t* row =
+      tokens.data +
+      static_cast<size_t>((2 * blockIdx.x + 1) * tokens.rows / (2 * gridDim.x)) * tokens.per_row;
   for (int x = threadIdx.x; x < tokens.per_row; x += blockDim.x) {
     atomicAdd(&counts[row[x] >> 16 != 0 ? SymbolOf(row[x] >> 16) : CyanOf(row[x])], 1);
   }
   __syncthreads();
-  for (int symbol = threadIdx.x; symbol < kSymbols; symbol += blockDim.x) atomicAdd(&sums->counts.of[symbol], counts[symbol]);
+  for (int symbol = threadIdx.x; symbol < kSymbols; symbol += blockDim.x)
+    atomicAdd(&sums->counts.of[symbol], counts[symbol]);
 }
 
-// A row's symbols: the filter's, the tokens', and after the last row the block's end. Places past those have no bits.
+// A row's symbols: the filter's, the tokens', and after the last row the block's end. Places past those have
+// no bits.
 class CodedRow {
  public:
   __device__ CodedRow(Tokens tokens, const PngCode& code, PngCode& shared) : tokens_(tokens), code_(shared) {
-    for (int symbol = threadIdx.x; symbol < kSymbols; symbol += kThreads) shared.entries[symbol] = code.entries[symbol];
+    for (int symbol = threadIdx.x; symbol < kSymbols; symbol += kThreads)
+      shared.entries[symbol] = code.entries[symbol];
     __syncthreads();
   }
 
@@ -137,8 +154,10 @@ class CodedRow {
 
   __device__ Bits At(int place) const {
     if (place == 0) return code_.Of(kAverageFilter);
-    if (place > tokens_.per_row) return place == places() - 1 && blockIdx.x == tokens_.rows - 1 ? code_.Of(kEndSymbol) : Bits();
-    const uint32_t token = __ldg(tokens_.data + static_cast<size_t>(blockIdx.x) * tokens_.per_row + place - 1);
+    if (place > tokens_.per_row)
+      return place == places() - 1 && blockIdx.x == tokens_.rows - 1 ? code_.Of(kEndSymbol) : Bits();
+    const uint32_t token =
+        __ldg(tokens_.data + static_cast<size_t>(blockIdx.x) * tokens_.per_row + place - 1);
     if (!tokens_.overlay) return code_.Of(token);
     return token >> 16 != 0 ? code_.OfMatch(token >> 16) : code_.OfOverlayLiterals(token);
   }
@@ -161,7 +180,8 @@ __global__ void RowBitsKernel(Tokens tokens, const __grid_constant__ PngCode cod
 // Writes from any bit on. Neighbours share their first and last words, so every word is ORed into zeros.
 class SharedBitWriter {
  public:
-  __device__ SharedBitWriter(uint32_t* out, uint64_t at) : out_(out + at / 32), pending_{0, static_cast<uint32_t>(at % 32)} {}
+  __device__ SharedBitWriter(uint32_t* out, uint64_t at)
+      : out_(out + at / 32), pending_{0, static_cast<uint32_t>(at % 32)} {}
   __device__ ~SharedBitWriter() {
     if (pending_.value != 0) atomicOr(out_, static_cast<uint32_t>(pending_.value));
   }
@@ -183,8 +203,8 @@ class SharedBitWriter {
   Bits pending_;
 };
 
-__global__ void PackKernel(Tokens tokens, const __grid_constant__ PngCode code, uint32_t header_bits, const uint32_t* __restrict__ row_bits,
-                           uint32_t* out, PngSums* sums) {
+__global__ void PackKernel(Tokens tokens, const __grid_constant__ PngCode code, uint32_t header_bits,
+                           const uint32_t* __restrict__ row_bits, uint32_t* out, PngSums* sums) {
   constexpr int kEach = 8;
   using Scan = cub::BlockScan<uint32_t, kThreads>;
   __shared__ Scan::TempStorage scan;
@@ -210,7 +230,8 @@ __global__ void PackKernel(Tokens tokens, const __grid_constant__ PngCode code, 
 
 void PaintOverlay(cudaStream_t stream, const uint8_t* grey, MaskView mask, Size size, uint8_t* rgb) {
   const int each = size.width % 8 == 0 ? 8 : 1;
-  (each == 8 ? OverlayKernel<8> : OverlayKernel<1>)<<<BlocksFor(size.pixels(), each * 256), 256, 0, stream>>>(grey, mask, size, rgb);
+  (each == 8 ? OverlayKernel<8> : OverlayKernel<1>)<<<BlocksFor(size.pixels(), each * 256), 256, 0, stream>>>(
+      grey, mask, size, rgb);
 }
 
 void Tokenize(cudaStream_t stream, FrameView frame, MaskView mask, Tokens tokens, PngSums* sums) {
@@ -218,13 +239,15 @@ void Tokenize(cudaStream_t stream, FrameView frame, MaskView mask, Tokens tokens
     OverlayKeysKernel<<<tokens.rows, kThreads, 0, stream>>>(frame.data, mask, tokens, sums);
     MatchKernel<<<tokens.rows, kWarp, 0, stream>>>(tokens);
   } else {
-    (frame.format.type == PixelType::kUint8 ? GreyTokensKernel<1> : GreyTokensKernel<2>)<<<tokens.rows, kThreads, 0, stream>>>(frame.data, tokens, sums);
+    (frame.format.type == PixelType::kUint8
+         ? GreyTokensKernel<1>
+         : GreyTokensKernel<2>)<<<tokens.rows, kThreads, 0, stream>>>(frame.data, tokens, sums);
   }
   CountKernel<<<Lesser(tokens.rows, kSampledRows), 1024, 0, stream>>>(tokens, sums);
 }
 
-void PackTokens(cudaStream_t stream, Tokens tokens, const PngCode& code, uint32_t header_bits, uint32_t* row_bits,
-                uint32_t* out, PngSums* sums) {
+void PackTokens(cudaStream_t stream, Tokens tokens, const PngCode& code, uint32_t header_bits,
+                uint32_t* row_bits, uint32_t* out, PngSums* sums) {
   RowBitsKernel<<<tokens.rows, kThreads, 0, stream>>>(tokens, code, row_bits);
   PackKernel<<<tokens.rows, kThreads, 0, stream>>>(tokens, code, header_bits, row_bits, out, sums);
 }

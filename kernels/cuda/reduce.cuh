@@ -1,4 +1,5 @@
-// Sums and extremes across threads. Every thread of the warp or block must take part, and each gets the result.
+// Sums and extremes across threads. Every thread of the warp or block must take part, and each gets the
+// result.
 
 #ifndef SWELLGRID_KERNELS_CUDA_REDUCE_CUH_
 #define SWELLGRID_KERNELS_CUDA_REDUCE_CUH_
@@ -10,7 +11,8 @@ inline constexpr unsigned kWholeWarp = 0xffffffff;
 
 template <typename T, typename Combine>
 __device__ T AcrossWarp(T value, Combine combine) {
-  for (int apart = kWarp / 2; apart > 0; apart /= 2) value = combine(value, __shfl_xor_sync(kWholeWarp, value, apart));
+  for (int apart = kWarp / 2; apart > 0; apart /= 2)
+    value = combine(value, __shfl_xor_sync(kWholeWarp, value, apart));
   return value;
 }
 
@@ -19,7 +21,9 @@ __device__ T WarpSum(T value) {
   return AcrossWarp(value, [](T a, T b) { return a + b; });
 }
 
-__device__ inline float WarpMin(float value) { return AcrossWarp(value, [](float a, float b) { return fminf(a, b); }); }
+__device__ inline float WarpMin(float value) {
+  return AcrossWarp(value, [](float a, float b) { return fminf(a, b); });
+}
 __device__ inline float WarpMax(float value) { return -WarpMin(-value); }
 
 // In the same order every time.

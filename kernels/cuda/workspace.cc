@@ -15,7 +15,8 @@ absl::StatusOr<std::vector<Rows>> CudaWorkspace::PlanBands(int frames, uint64_t 
   size_t free_bytes = 0, total_bytes = 0;
   SG_CUDA(cudaMemGetInfo, &free_bytes, &total_bytes);
   // The rest is for the lanes, and for another job that is planning at this moment.
-  return SplitIntoBands(scene_.format.size.height, sizeof(float) * frames * scene_.format.size.width, free_bytes / 4);
+  return SplitIntoBands(scene_.format.size.height, sizeof(float) * frames * scene_.format.size.width,
+                        free_bytes / 4);
 }
 
 absl::Status CudaWorkspace::StartBand(int frames, Rows rows) {
@@ -32,7 +33,8 @@ absl::Status CudaWorkspace::FinishBand() {
   SG_RETURN_IF_ERROR(stream_.Upload(std::span(network), network_));
   SG_RETURN_IF_ERROR(baseline_.Reserve(sizeof(float) * size.pixels()));
   MedianOf(stream_.get(), band_.data<float>(), band_frames_, band_pixels(), network_.data<Comparator>(),
-           static_cast<int>(network.size()), baseline_.data<float>() + static_cast<size_t>(band_rows_.begin) * size.width);
+           static_cast<int>(network.size()),
+           baseline_.data<float>() + static_cast<size_t>(band_rows_.begin) * size.width);
   SG_RETURN_IF_ERROR(stream_.Wait());
   if (band_rows_.end == size.height) band_ = DeviceMemory();
   return absl::OkStatus();
@@ -50,7 +52,8 @@ absl::Status CudaWorkspace::AddArrivals(const BitMask& mask, int frame) {
     SG_RETURN_IF_ERROR(arrival_stream_.Fill(arrivals_, sizeof(int32_t) * mask.size().pixels(), 0xff));
   }
   SG_RETURN_IF_ERROR(arrival_stream_.Upload(mask.words(), covered_));
-  cuda::AddArrivals(arrival_stream_.get(), ViewOf(covered_), mask.size(), frame, arrived_.data<uint64_t>(), arrivals_.data<int32_t>());
+  cuda::AddArrivals(arrival_stream_.get(), ViewOf(covered_), mask.size(), frame, arrived_.data<uint64_t>(),
+                    arrivals_.data<int32_t>());
   return Check(cudaGetLastError(), "starting a kernel");
 }
 

@@ -10,7 +10,8 @@ namespace swellgrid::cuda {
 // What a job keeps on the device for all of its lanes.
 class CudaWorkspace : public Workspace {
  public:
-  CudaWorkspace(int device, Scene scene) : device_(device), scene_(std::move(scene)), stream_(device), arrival_stream_(device) {}
+  CudaWorkspace(int device, Scene scene)
+      : device_(device), scene_(std::move(scene)), stream_(device), arrival_stream_(device) {}
   absl::Status UploadRoi();
 
   absl::StatusOr<std::unique_ptr<Lane>> NewLane() override;

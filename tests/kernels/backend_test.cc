@@ -56,7 +56,8 @@ class Kernels : public OnEachBackend {
   static cv::Mat Smoothed(const cv::Mat& frame) {
     cv::Mat values;
     frame.convertTo(values, CV_32F);
-    cv::GaussianBlur(values, values, {frame.cols > 1 ? 5 : 1, frame.rows > 1 ? 5 : 1}, 0.5, 0.5, cv::BORDER_REFLECT);
+    cv::GaussianBlur(values, values, {frame.cols > 1 ? 5 : 1, frame.rows > 1 ? 5 : 1}, 0.5, 0.5,
+                     cv::BORDER_REFLECT);
     return values;
   }
 
@@ -75,8 +76,10 @@ TEST_P(Kernels, ComposeLayersInOrderAndCountInsideTheRoi) {
     for (cv::Mat& layer : drawn) layer = RandomMask(size, 1, random_);
     Open({{size}, BitsOf(drawn[5])});
     ComposedMask mask{BitMask(size), BitMask(size)};
-    Must(lane_->Compose({BitsOf(drawn[0]), BitsOf(drawn[1]), BitsOf(drawn[2]), BitsOf(drawn[3]), BitsOf(drawn[4])}, mask));
-    const cv::Mat composed = (((drawn[0] | drawn[1]) & ~drawn[2]) | drawn[3]) & ~drawn[4], measured = composed & drawn[5];
+    Must(lane_->Compose(
+        {BitsOf(drawn[0]), BitsOf(drawn[1]), BitsOf(drawn[2]), BitsOf(drawn[3]), BitsOf(drawn[4])}, mask));
+    const cv::Mat composed = (((drawn[0] | drawn[1]) & ~drawn[2]) | drawn[3]) & ~drawn[4],
+                  measured = composed & drawn[5];
     EXPECT_EQ(mask.composed, *BitsOf(composed));
     EXPECT_EQ(mask.measured, *BitsOf(measured));
     EXPECT_EQ(mask.composed_px, cv::countNonZero(composed));
@@ -90,8 +93,9 @@ TEST_P(Kernels, ComposeLayersInOrderAndCountInsideTheRoi) {
 
 TEST_P(Kernels, SumAndSmoothEveryPixelType) {
   using enum PixelType;
-  const std::pair<PixelType, int> types[] = {{kUint8, CV_8U},   {kInt8, CV_8S},   {kUint16, CV_16U},  {kInt16, CV_16S},
-                                             {kUint32, CV_32S}, {kInt32, CV_32S}, {kFloat32, CV_32F}, {kFloat64, CV_64F}};
+  const std::pair<PixelType, int> types[] = {{kUint8, CV_8U},    {kInt8, CV_8S},    {kUint16, CV_16U},
+                                             {kInt16, CV_16S},   {kUint32, CV_32S}, {kInt32, CV_32S},
+                                             {kFloat32, CV_32F}, {kFloat64, CV_64F}};
   for (const auto& [type, cv_type] : types) {
     for (const Size size : kSizes) {
       SCOPED_TRACE(fmt::format("{} {}", NameOf(type), ToString(size)));
@@ -117,9 +121,11 @@ TEST_P(Kernels, SumTheBrightestWidestRowsExactly) {
 TEST_P(Kernels, ShiftBackAsWarpAffineDoes) {
   Open({.format = {{40, 70}, PixelType::kFloat32}, .smoothing = false, .stabilized = true});
   const cv::Mat frame = Noise(CV_32F);
-  for (const Point offset : {Point{0, 0}, {1.44F, -0.556F}, {-7.03F, 12.5F}, {0.015F, 0.016F}, {90, -60}, {-90, 3}}) {
+  for (const Point offset :
+       {Point{0, 0}, {1.44F, -0.556F}, {-7.03F, 12.5F}, {0.015F, 0.016F}, {90, -60}, {-90, 3}}) {
     cv::Mat expected;
-    cv::warpAffine(frame, expected, cv::Matx23f(1, 0, -offset.x, 0, 1, -offset.y), frame.size(), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+    cv::warpAffine(frame, expected, cv::Matx23f(1, 0, -offset.x, 0, 1, -offset.y), frame.size(),
+                   cv::INTER_LINEAR, cv::BORDER_REPLICATE);
     EXPECT_LT(Apart(Processed(frame, offset), expected), 1e-4) << offset.x;
   }
 }
@@ -207,8 +213,10 @@ TEST_P(Kernels, MeasureOutsidePointsAsPointPolygonTestDoes) {
       std::vector<Point> points(count);
       const double phase = random_.uniform(0.0, 6.0);
       for (int i = 0; i < count; ++i) {
-        const double angle = 2 * std::numbers::pi * i / count, reach = radius * (1 + 0.6 * std::sin(7 * angle + phase));
-        points[i] = {static_cast<float>(300 + reach * std::cos(angle)), static_cast<float>(200 + reach * std::sin(angle))};
+        const double angle = 2 * std::numbers::pi * i / count,
+                     reach = radius * (1 + 0.6 * std::sin(7 * angle + phase));
+        points[i] = {static_cast<float>(300 + reach * std::cos(angle)),
+                     static_cast<float>(200 + reach * std::sin(angle))};
       }
       return points;
     };
@@ -228,7 +236,8 @@ TEST_P(Kernels, MeasureOutsidePointsAsPointPolygonTestDoes) {
 
 TEST_P(Kernels, LeaveOutAPointExactlyAtTheLeastDistance) {
   Open({{{1, 1}}});
-  const std::vector<Point> square = {{0, 0}, {9, 0}, {9, 9}, {0, 9}}, points = {{12, 4}, {13, 9}, {4, 4}, {-5, 0}};
+  const std::vector<Point> square = {{0, 0}, {9, 0}, {9, 9}, {0, 9}},
+                           points = {{12, 4}, {13, 9}, {4, 4}, {-5, 0}};
   const OutlinePair pair{square, points};
   Advance found;
   Must(lane_->Advances({&pair, 1}, 3, {&found, 1}));
@@ -243,7 +252,8 @@ RC_GTEST_PROP(MedianNetwork, LeavesTheMiddleValuesWhereSortingWould, (std::vecto
   for (const Comparator step : MedianNetwork(static_cast<int>(values.size()))) {
     if (values[step.high] < values[step.low]) std::swap(values[step.low], values[step.high]);
   }
-  for (const size_t middle : {(values.size() - 1) / 2, values.size() / 2}) RC_ASSERT(values[middle] == sorted[middle]);
+  for (const size_t middle : {(values.size() - 1) / 2, values.size() / 2})
+    RC_ASSERT(values[middle] == sorted[middle]);
 }
 
 RC_GTEST_PROP(Bands, CoverTheFrameAndFitInTheirMemory, ()) {

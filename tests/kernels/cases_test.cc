@@ -12,7 +12,8 @@ TEST(Cases, TheGpuAgreesWithTheCpuOnEach) {
   SKIP_WITHOUT_GPU();
   uint32_t seed = 0;
   for (const KernelCase& kernel_case : KernelCases()) {
-    for (const Size size : {Size{1, 1}, {3, 2}, {7, 121}, {64, 128}, {131, 517}, {5, 16384}, {2050, 8}, {552, 804}}) {
+    for (const Size size :
+         {Size{1, 1}, {3, 2}, {7, 121}, {64, 128}, {131, 517}, {5, 16384}, {2050, 8}, {552, 804}}) {
       EXPECT_EQ(ErrorOf(CompareWithCpu(**TestGpu(), kernel_case, size, ++seed)), "(no error)");
     }
   }
@@ -29,7 +30,8 @@ TEST(Cases, EveryInstructionSetOfThisProcessorGivesTheSameValues) {
     };
     const std::vector<double> expected = outcome(supported);
     // Each turn takes away the best that is left.
-    for (int64_t targets = supported; (targets &= targets - 1) != 0;) EXPECT_EQ(outcome(targets), expected) << kernel_case.name;
+    for (int64_t targets = supported; (targets &= targets - 1) != 0;)
+      EXPECT_EQ(outcome(targets), expected) << kernel_case.name;
   }
   hwy::SetSupportedTargetsForTest(0);
 }

@@ -22,7 +22,8 @@ void TimeCase(benchmark::State& state, Backend* backend, KernelCase kernel_case)
 void Register(Backend& backend) {
   benchmark::AddCustomContext(backend.name(), backend.device_name());
   for (const KernelCase& kernel_case : KernelCases()) {
-    benchmark::RegisterBenchmark(fmt::format("{}/{}", kernel_case.name, backend.name()).c_str(), TimeCase, &backend, kernel_case)
+    benchmark::RegisterBenchmark(fmt::format("{}/{}", kernel_case.name, backend.name()).c_str(), TimeCase,
+                                 &backend, kernel_case)
         ->Unit(benchmark::kMillisecond)
         ->UseRealTime();
   }

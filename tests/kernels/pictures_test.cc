@@ -41,9 +41,11 @@ class Pictures : public OnEachBackend {
     }));
     MemoryFile file;
     ImageWriter writer(file, ImageFormat::kPng, {format, IsOverlay(picture) ? 3 : 1});
-    Must(lane->Render(picture, Encoding::kPng, std::nullopt, [&](Bytes piece) { return writer.Append(piece); }));
+    Must(lane->Render(picture, Encoding::kPng, std::nullopt,
+                      [&](Bytes piece) { return writer.Append(piece); }));
     Must(writer.Finish());
-    const uint32_t png_format = IsOverlay(picture) ? PNG_FORMAT_RGB : (deep ? PNG_FORMAT_LINEAR_Y : PNG_FORMAT_GRAY);
+    const uint32_t png_format =
+        IsOverlay(picture) ? PNG_FORMAT_RGB : (deep ? PNG_FORMAT_LINEAR_Y : PNG_FORMAT_GRAY);
     EXPECT_TRUE(DecodePng(file.contents(), format.size, png_format) == pixels) << ToString(format.size);
     return file.contents().size();
   }

@@ -31,8 +31,9 @@ class OnEachBackend : public testing::TestWithParam<std::string> {
   static Backend& backend() { return GetParam() == "cpu" ? CpuBackend() : **TestGpu(); }
 };
 
-#define INSTANTIATE_ON_EACH_BACKEND(suite) \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values("cpu", "cuda"), [](const auto& named) { return named.param; })
+#define INSTANTIATE_ON_EACH_BACKEND(suite)                          \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values("cpu", "cuda"), \
+                           [](const auto& named) { return named.param; })
 
 }  // namespace swellgrid
 

@@ -27,7 +27,8 @@ inline void Must(const absl::Status& status) {
   if (!status.ok()) throw std::runtime_error(Message(status));
 }
 
-// The message of a Status or StatusOr, or `(no error)`: EXPECT_THAT(ErrorOf(Open(path)), HasSubstr("cut short")).
+// The message of a Status or StatusOr, or `(no error)`: EXPECT_THAT(ErrorOf(Open(path)), HasSubstr("cut
+// short")).
 template <typename Result>
 std::string ErrorOf(const Result& result) {
   return result.ok() ? "(no error)" : Message(StatusOf(result));

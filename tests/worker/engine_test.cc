@@ -36,13 +36,16 @@ class EngineTest : public testing::Test {
     job_.set_event_digest(Must(project->EventDigest(event)));
     job_.mutable_settings()->set_layout(layout);
     for (const v1::Output output : Must(ParseOutputs(only, layout)).outputs.List()) job_.add_outputs(output);
-    *job_.mutable_frames() = SliceOf(Must(FindStack(files_, *project, {})).table, event.baseline_and_frames());
+    *job_.mutable_frames() =
+        SliceOf(Must(FindStack(files_, *project, {})).table, event.baseline_and_frames());
   }
 
   absl::StatusOr<v1::JobResult> Run(const EngineOptions& options = {.backend = BackendChoice::kCpu}) {
     job_.set_staging_path(NewFolder());
     std::promise<absl::StatusOr<v1::JobResult>> result;
-    Must(Engine::Make(options))->Start(job_, files_, control_, [&](auto done) { result.set_value(std::move(done)); });
+    Must(Engine::Make(options))->Start(job_, files_, control_, [&](auto done) {
+      result.set_value(std::move(done));
+    });
     return result.get_future().get();
   }
 
@@ -59,7 +62,8 @@ class EngineTest : public testing::Test {
   }
 
   static constexpr std::string_view kImages = "baseline,frames,analysis,analysis-overlays,overlays,masks";
-  const RecordingPlan kSmall = {.size = {61, 83}, .events = 1, .event_frames = 12, .baseline_frames = 5, .speed_um_per_sec = 200};
+  const RecordingPlan kSmall = {
+      .size = {61, 83}, .events = 1, .event_frames = 12, .baseline_frames = 5, .speed_um_per_sec = 200};
 
   FileSystem& files_ = LocalFileSystem();
   Scratch scratch_;
@@ -70,7 +74,12 @@ class EngineTest : public testing::Test {
 
 TEST_F(EngineTest, ARoundWavesSpeedHoldsAtEveryFrameRate) {
   for (const double fps : {0.5, 2.0, 12.0}) {
-    Record({.size = {400, 640}, .events = 1, .event_frames = static_cast<int>(20 * fps), .baseline_frames = 1, .fps = fps}, "speed");
+    Record({.size = {400, 640},
+            .events = 1,
+            .event_frames = static_cast<int>(20 * fps),
+            .baseline_frames = 1,
+            .fps = fps},
+           "speed");
     EXPECT_NEAR(Must(Run()).figures().mean_speed_um_per_sec(), 50, 2.5) << fps;
   }
 }
@@ -173,11 +182,12 @@ class DeviceGateTest : public EngineTest {
   absl::StatusOr<v1::JobResult> Through(DeviceGate& gate, bool worth_gpu, bool lose_it = false) {
     const auto project = Must(Project::Open(files_, job_.project_path()));
     job_.set_staging_path(NewFolder());
-    return gate.Run(worth_gpu, files_, job_.staging_path(), [&](Backend& backend) -> absl::StatusOr<v1::JobResult> {
-      auto result = RunEventJob(job_, *project, files_, backend, BudgetOf(job_, 2, 1 << 30), control_);
-      if (lose_it && backend.name() != "cpu") return absl::AbortedError("device lost");
-      return result;
-    });
+    return gate.Run(
+        worth_gpu, files_, job_.staging_path(), [&](Backend& backend) -> absl::StatusOr<v1::JobResult> {
+          auto result = RunEventJob(job_, *project, files_, backend, BudgetOf(job_, 2, 1 << 30), control_);
+          if (lose_it && backend.name() != "cpu") return absl::AbortedError("device lost");
+          return result;
+        });
   }
 
   bool lost_ = false;
@@ -211,7 +221,8 @@ TEST_F(DeviceGateTest, AutoRedoesAJobOnTheCpuAfterADeviceErrorAndStaysThere) {
 TEST_F(DeviceGateTest, WhenCudaIsAskedForADeviceErrorIsAnError) {
   DeviceGate gate = Gate(BackendChoice::kCuda);
   EXPECT_EQ(ErrorOf(Through(gate, false, true)), "device lost");
-  EXPECT_THAT(ErrorOf(Engine::Make({.backend = BackendChoice::kCuda, .device = 999})), HasSubstr("--backend cuda: "));
+  EXPECT_THAT(ErrorOf(Engine::Make({.backend = BackendChoice::kCuda, .device = 999})),
+              HasSubstr("--backend cuda: "));
 }
 
 TEST(Cgroups, TheTightestAncestorCountsInEitherVersion) {

@@ -28,15 +28,17 @@ cv::Mat AnyMask(Size size) {
 Size AnySize() { return {*rc::gen::inRange(1, 60), *rc::gen::resize(100, rc::gen::inRange(1, 140))}; }
 
 FrameShapes ShapesOf(const cv::Mat& composed, const cv::Mat& measured) {
-  return FindShapes({*BitsOf(composed), *BitsOf(measured), cv::countNonZero(composed), cv::countNonZero(measured)}, true);
+  return FindShapes(
+      {*BitsOf(composed), *BitsOf(measured), cv::countNonZero(composed), cv::countNonZero(measured)}, true);
 }
 
 // The definition, word for word.
 std::vector<Point> SlowOutline(const cv::Mat& mask) {
   std::vector<std::vector<cv::Point>> contours;
   cv::findContours(mask, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE);
-  const auto largest = std::max_element(contours.begin(), contours.end(),
-                                        [](const auto& a, const auto& b) { return cv::contourArea(a) < cv::contourArea(b); });
+  const auto largest = std::max_element(contours.begin(), contours.end(), [](const auto& a, const auto& b) {
+    return cv::contourArea(a) < cv::contourArea(b);
+  });
   if (largest == contours.end() || largest->size() < 3) return {};
   const int count = static_cast<int>(largest->size());
   std::vector<std::complex<double>> points, smoothed(count);
@@ -48,14 +50,17 @@ std::vector<Point> SlowOutline(const cv::Mat& mask) {
     for (int j = 0; j < count; ++j) smoothed[j] += coefficient * turn(j);
   }
   std::vector<Point> outline;
-  for (const auto point : count > 50 ? smoothed : points) outline.push_back({static_cast<float>(point.real()), static_cast<float>(point.imag())});
+  for (const auto point : count > 50 ? smoothed : points)
+    outline.push_back({static_cast<float>(point.real()), static_cast<float>(point.imag())});
   return outline;
 }
 
 void AssertOutlineOf(const cv::Mat& mask, const OutlineRef& outline) {
-  const std::vector<Point> expected = SlowOutline(mask), found = outline ? outline->Points() : std::vector<Point>();
+  const std::vector<Point> expected = SlowOutline(mask),
+                           found = outline ? outline->Points() : std::vector<Point>();
   RC_ASSERT(found.size() == expected.size());
-  for (size_t i = 0; i < found.size(); ++i) RC_ASSERT(std::hypot(found[i].x - expected[i].x, found[i].y - expected[i].y) < 3e-5);
+  for (size_t i = 0; i < found.size(); ++i)
+    RC_ASSERT(std::hypot(found[i].x - expected[i].x, found[i].y - expected[i].y) < 3e-5);
 }
 
 RC_GTEST_PROP(Components, AreOpenCvsInItsOrder, ()) {
@@ -64,7 +69,8 @@ RC_GTEST_PROP(Components, AreOpenCvsInItsOrder, ()) {
   const int count = cv::connectedComponentsWithStats(mask, labels, stats, centroids, 8) - 1;
   const Components found = FindComponents(*BitsOf(mask));
   RC_ASSERT(found.items.size() == count);
-  for (size_t i = 0; i < found.runs.size(); ++i) RC_ASSERT(found.of_run[i] + 1 == labels.at<int>(found.runs[i].y, found.runs[i].begin));
+  for (size_t i = 0; i < found.runs.size(); ++i)
+    RC_ASSERT(found.of_run[i] + 1 == labels.at<int>(found.runs[i].y, found.runs[i].begin));
   for (int i = 0; i < count; ++i) {
     const int* stat = stats.ptr<int>(i + 1);
     RC_ASSERT(found.items[i].bounds == Box(stat[0], stat[1], stat[2], stat[3]));
@@ -82,7 +88,8 @@ RC_GTEST_PROP(Components, OverlapByTheirSharedPixels, ()) {
   cv::connectedComponents(now, now_labels, 8);
   std::map<std::pair<int, int>, int64_t> expected, found;
   for (int place = 0; place < before.total(); ++place) {
-    if ((before.data[place] & now.data[place]) != 0) ++expected[{before_labels.at<int>(place) - 1, now_labels.at<int>(place) - 1}];
+    if ((before.data[place] & now.data[place]) != 0)
+      ++expected[{before_labels.at<int>(place) - 1, now_labels.at<int>(place) - 1}];
   }
   for (const Overlap& overlap : FindOverlaps(FindComponents(*BitsOf(before)), FindComponents(*BitsOf(now)))) {
     found[{overlap.before, overlap.now}] = overlap.px;
@@ -92,7 +99,8 @@ RC_GTEST_PROP(Components, OverlapByTheirSharedPixels, ()) {
 
 RC_GTEST_PROP(Outlines, AreTheLargestContourWithFiftyCoefficients, ()) {
   const Size size = AnySize();
-  const cv::Mat composed = AnyMask(size), measured = *rc::gen::arbitrary<bool>() ? composed : composed & ~AnyMask(size);
+  const cv::Mat composed = AnyMask(size),
+                measured = *rc::gen::arbitrary<bool>() ? composed : composed & ~AnyMask(size);
   const FrameShapes found = ShapesOf(composed, measured);
   AssertOutlineOf(measured, found.outline);
   AssertOutlineOf(composed, found.ComposedOutline());
@@ -115,12 +123,15 @@ TEST(Quantile, InterpolatesBetweenSortedValues) {
 // At 100 px/mm and 1 fps, a pixel a frame is 10 µm/s.
 class SpeedTest : public testing::Test {
  protected:
-  // Only the tip of this triangle moves, so a step's shift is exactly the tip's. A negative reach is a frame with no mask.
+  // Only the tip of this triangle moves, so a step's shift is exactly the tip's. A negative reach is a frame
+  // with no mask.
   Speeds Measure(const std::vector<float>& reaches) {
     std::vector<OutlineRef> outlines;
     outlines.reserve(reaches.size());
-    for (const float reach : reaches) outlines.push_back(reach < 0 ? nullptr : Outline::Of({{{0, -5}, {0, 5}, {reach, 0}}}));
-    Event event{.frames = {FrameIndex(100), FrameIndex(99) + static_cast<int>(reaches.size())}, .calibration = {1.0, 100.0}};
+    for (const float reach : reaches)
+      outlines.push_back(reach < 0 ? nullptr : Outline::Of({{{0, -5}, {0, 5}, {reach, 0}}}));
+    Event event{.frames = {FrameIndex(100), FrameIndex(99) + static_cast<int>(reaches.size())},
+                .calibration = {1.0, 100.0}};
     const auto workspace = Must(CpuBackend().NewWorkspace({{{1, 1}}}));
     JobControl control;
     LanePool lanes(*workspace, control, 2);
@@ -136,7 +147,8 @@ class SpeedTest : public testing::Test {
 
 TEST_F(SpeedTest, StallsAreZeroAndGapsStayEmptyByDefault) {
   const Speeds speeds = Measure(kGapThenStall);
-  EXPECT_THAT(speeds.um_per_sec, ElementsAre(IsNan(), 40, IsNan(), IsNan(), 100, 0, 0, 40, 40, 40, 40, 40, 40, 40));
+  EXPECT_THAT(speeds.um_per_sec,
+              ElementsAre(IsNan(), 40, IsNan(), IsNan(), 100, 0, 0, 40, 40, 40, 40, 40, 40, 40));
   EXPECT_THAT(speeds.gaps, ElementsAre(Frames(102, 103)));
   EXPECT_THAT(speeds.stalls, ElementsAre(Frames(105, 106)));
 }
@@ -214,7 +226,9 @@ TEST(Lineage, AtASplitTheLargerOverlapContinues) {
 }
 
 TEST(Lineage, ATrackJumpsOnlyToANearCentroidOrContour) {
-  const auto tracks = [](cv::Rect before, cv::Rect now) { return LineageOf({{before}, {now}}).tracks.size(); };
+  const auto tracks = [](cv::Rect before, cv::Rect now) {
+    return LineageOf({{before}, {now}}).tracks.size();
+  };
   EXPECT_EQ(tracks({0, 0, 2, 2}, {10, 0, 2, 2}), 1);
   EXPECT_EQ(tracks({0, 0, 2, 2}, {11, 0, 2, 2}), 2);
   EXPECT_EQ(tracks({0, 0, 50, 2}, {54, 0, 50, 2}), 1);

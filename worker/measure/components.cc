@@ -13,7 +13,8 @@ DisjointSets JoinTouchingRuns(const std::vector<PixelRun>& runs) {
   for (int here = 0; here < runs.size(); ++here) {
     const PixelRun run = runs[here];
     while (runs[above].y + 1 < run.y || (runs[above].y + 1 == run.y && runs[above].end < run.begin)) ++above;
-    for (int other = above; runs[other].y + 1 == run.y && runs[other].begin <= run.end; ++other) sets.Join(other, here);
+    for (int other = above; runs[other].y + 1 == run.y && runs[other].begin <= run.end; ++other)
+      sets.Join(other, here);
   }
   return sets;
 }
@@ -68,12 +69,14 @@ Components FindComponents(const BitMask& mask) {
     const int first = sets.Lowest(i);
     if (first == i) {
       found.of_run[i] = static_cast<int>(sums.size());
-      sums.push_back({.component = {.bounds = {run.begin, run.y}, .first_run = i}, .first_block = {run.y / 2, run.begin / 2}});
+      sums.push_back({.component = {.bounds = {run.begin, run.y}, .first_run = i},
+                      .first_block = {run.y / 2, run.begin / 2}});
     }
     sums[found.of_run[i] = found.of_run[first]].Add(run);
   }
 
-  std::sort(sums.begin(), sums.end(), [](const Sums& a, const Sums& b) { return a.first_block < b.first_block; });
+  std::sort(sums.begin(), sums.end(),
+            [](const Sums& a, const Sums& b) { return a.first_block < b.first_block; });
   std::vector<int> renumbered(sums.size());
   found.items.reserve(sums.size());
   for (Sums& sum : sums) {
@@ -96,10 +99,12 @@ std::vector<Overlap> FindOverlaps(const Components& before, const Components& no
     ++(std::tie(a.y, a.end) < std::tie(b.y, b.end) ? i : j);
   }
   const auto pair_of = [](const Overlap& overlap) { return std::pair(overlap.now, overlap.before); };
-  std::sort(pieces.begin(), pieces.end(), [&](const auto& a, const auto& b) { return pair_of(a) < pair_of(b); });
+  std::sort(pieces.begin(), pieces.end(),
+            [&](const auto& a, const auto& b) { return pair_of(a) < pair_of(b); });
   std::vector<Overlap> overlaps;
   for (const Overlap& piece : pieces) {
-    if (overlaps.empty() || pair_of(overlaps.back()) != pair_of(piece)) overlaps.push_back({piece.before, piece.now});
+    if (overlaps.empty() || pair_of(overlaps.back()) != pair_of(piece))
+      overlaps.push_back({piece.before, piece.now});
     overlaps.back().px += piece.px;
   }
   return overlaps;

@@ -10,7 +10,9 @@ namespace {
 
 Box Grown(Box box, int px) { return {box.x - px, box.y - px, box.width + 2 * px, box.height + 2 * px}; }
 
-bool Meet(Box a, Box b) { return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height; }
+bool Meet(Box a, Box b) {
+  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
 
 // Finds the boxes near a box without trying them all, as a frame of many specks needs.
 class BoxGrid {
@@ -41,7 +43,8 @@ class BoxGrid {
     const int last_row = std::min((box.y + box.height) / cell_px_, rows_ - 1);
     const int last_column = std::min((box.x + box.width) / cell_px_, columns_ - 1);
     for (int row = std::max(box.y, 0) / cell_px_; row <= last_row; ++row) {
-      for (int column = std::max(box.x, 0) / cell_px_; column <= last_column; ++column) visit(cells_[row * columns_ + column]);
+      for (int column = std::max(box.x, 0) / cell_px_; column <= last_column; ++column)
+        visit(cells_[row * columns_ + column]);
     }
   }
 
@@ -51,15 +54,18 @@ class BoxGrid {
   std::vector<std::vector<int>> cells_;
 };
 
-// The least distance between the points of two contours, if it is at most `reach`; else something more than that.
-double ContourGap(const std::vector<Point>& a, Box a_bounds, const std::vector<Point>& b, Box b_bounds, int reach) {
+// The least distance between the points of two contours, if it is at most `reach`; else something more than
+// that.
+double ContourGap(const std::vector<Point>& a, Box a_bounds, const std::vector<Point>& b, Box b_bounds,
+                  int reach) {
   const auto near = [reach](Point point, Box box) {
     return Meet({static_cast<int>(point.x), static_cast<int>(point.y), 1, 1}, Grown(box, reach));
   };
   double least = std::numeric_limits<double>::infinity();
   if (!Meet(Grown(a_bounds, reach), b_bounds)) return least;
   std::vector<Point> of_a;
-  std::copy_if(a.begin(), a.end(), std::back_inserter(of_a), [&](Point point) { return near(point, b_bounds); });
+  std::copy_if(a.begin(), a.end(), std::back_inserter(of_a),
+               [&](Point point) { return near(point, b_bounds); });
   for (const Point point : b) {
     if (!near(point, a_bounds)) continue;
     for (const Point other : of_a) {
@@ -94,7 +100,8 @@ int Tracker::StartTrack() {
 
 void Tracker::StartMerges(FrameIndex frame, const std::vector<Overlap>& overlaps) {
   for (auto first = overlaps.begin(), end = first; first != overlaps.end(); first = end) {
-    end = std::find_if(first, overlaps.end(), [&](const Overlap& overlap) { return overlap.now != first->now; });
+    end = std::find_if(first, overlaps.end(),
+                       [&](const Overlap& overlap) { return overlap.now != first->now; });
     if (end - first < 2) continue;
     Track& child = tracks_[assigned_[first->now] = StartTrack()];
     for (auto overlap = first; overlap != end; ++overlap) {
@@ -111,7 +118,8 @@ void Tracker::StartMerges(FrameIndex frame, const std::vector<Overlap>& overlaps
 }
 
 std::vector<Tracker::Candidate> Tracker::NearPairs(const FrameShapes& now) const {
-  const double max_centroid_px = kMaxCentroidDistanceMm * px_per_mm_, max_gap_px = kMaxBoundaryDistanceMm * px_per_mm_;
+  const double max_centroid_px = kMaxCentroidDistanceMm * px_per_mm_,
+               max_gap_px = kMaxBoundaryDistanceMm * px_per_mm_;
   const int reach = WholePixels(max_centroid_px);
   const std::vector<Component>& components = now.components.items;
   BoxGrid grid(components, std::max(reach, 16));
@@ -126,8 +134,8 @@ std::vector<Tracker::Candidate> Tracker::NearPairs(const FrameShapes& now) const
       const Component& next = components[i];
       double score = std::hypot(next.centroid_x - last.centroid_x, next.centroid_y - last.centroid_y);
       if (score > max_centroid_px) {
-        const double gap = ContourGap(before_.shapes[before].contour, last.bounds, now.shapes[i].contour, next.bounds,
-                                      WholePixels(max_gap_px));
+        const double gap = ContourGap(before_.shapes[before].contour, last.bounds, now.shapes[i].contour,
+                                      next.bounds, WholePixels(max_gap_px));
         if (gap > max_gap_px) continue;
         score = max_centroid_px + gap;
       }
@@ -140,7 +148,8 @@ std::vector<Tracker::Candidate> Tracker::NearPairs(const FrameShapes& now) const
 void Tracker::Continue(std::vector<Candidate> candidates) {
   std::sort(candidates.begin(), candidates.end());
   for (const Candidate& pair : candidates) {
-    if (waiting_[pair.before] >= 0 && assigned_[pair.now] < 0) assigned_[pair.now] = std::exchange(waiting_[pair.before], -1);
+    if (waiting_[pair.before] >= 0 && assigned_[pair.now] < 0)
+      assigned_[pair.now] = std::exchange(waiting_[pair.before], -1);
   }
 }
 
@@ -151,7 +160,8 @@ void Tracker::Add(FrameIndex frame, FrameShapes now) {
   std::vector<Candidate> overlapping;
   overlapping.reserve(overlaps.size());
   for (const Overlap& overlap : overlaps) {
-    overlapping.push_back({-static_cast<double>(overlap.px), waiting_[overlap.before], overlap.now, overlap.before});
+    overlapping.push_back(
+        {-static_cast<double>(overlap.px), waiting_[overlap.before], overlap.now, overlap.before});
   }
   Continue(std::move(overlapping));
   Continue(NearPairs(now));
@@ -161,8 +171,8 @@ void Tracker::Add(FrameIndex frame, FrameShapes now) {
   for (int i = 0; i < assigned_.size(); ++i) {
     if (assigned_[i] < 0) assigned_[i] = StartTrack();
     const Component& component = now.components.items[i];
-    tracks_[assigned_[i]].points.push_back({frame, component.area_px, now.shapes[i].area_in_roi_px, component.centroid_x,
-                                            component.centroid_y, component.bounds});
+    tracks_[assigned_[i]].points.push_back({frame, component.area_px, now.shapes[i].area_in_roi_px,
+                                            component.centroid_x, component.centroid_y, component.bounds});
     shapes_[assigned_[i]].push_back({i, now.shapes[i].outline});
   }
   waiting_ = assigned_;
@@ -173,9 +183,11 @@ TrackedEvent Tracker::Finish() && {
   TrackedEvent event;
   Lineage& lineage = event.lineage;
   lineage.raw_track_count = static_cast<int>(tracks_.size());
-  lineage.min_area_px = static_cast<int64_t>(std::min(std::ceil(kMinTrackAreaMm2 * (px_per_mm_ * px_per_mm_)), 1e18));
+  lineage.min_area_px =
+      static_cast<int64_t>(std::min(std::ceil(kMinTrackAreaMm2 * (px_per_mm_ * px_per_mm_)), 1e18));
   std::vector<bool> noise(tracks_.size() + 1);
-  for (const Track& track : tracks_) noise[track.id] = track.points.size() == 1 && track.points[0].area_px < lineage.min_area_px;
+  for (const Track& track : tracks_)
+    noise[track.id] = track.points.size() == 1 && track.points[0].area_px < lineage.min_area_px;
   const auto is_noise = [&](int id) -> bool { return noise[id]; };
 
   DisjointSets families(noise.size());

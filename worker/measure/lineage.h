@@ -44,8 +44,8 @@ class Tracker {
   std::vector<Track> tracks_;
   std::vector<std::vector<TrackedShape>> shapes_;
   FrameShapes before_;
-  // The place of each component's track, or -1: in the frame before while the track is still to be continued, and
-  // in this frame once the component has one.
+  // The place of each component's track, or -1: in the frame before while the track is still to be continued,
+  // and in this frame once the component has one.
   std::vector<int> waiting_;
   std::vector<int> assigned_;
 };

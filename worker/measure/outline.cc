@@ -2,7 +2,10 @@
 
 #include <array>
 #include <cmath>
+#include <complex>
 #include <numbers>
+#include <numeric>
+#include <utility>
 
 namespace swellgrid {
 namespace {
@@ -10,49 +13,46 @@ namespace {
 // The smoothing keeps the frequencies from -kHighest up to kHighest - 1.
 constexpr int kHighest = 25;
 
-// cos and sin of 2πjk/count for k = 0, 1, … in turn. Points j and count - j mirror each other, so only the first half
-// are kept.
-struct Waves {
-  explicit Waves(int count) : size(count / 2 + 1), step_cos(size), step_sin(size), cos(size, 1.0), sin(size) {
-    const double turn = 2 * std::numbers::pi / count, turn_cos = std::cos(turn), turn_sin = std::sin(turn);
-    step_cos[0] = 1;
-    for (int j = 1; j < size; ++j) {
-      step_cos[j] = step_cos[j - 1] * turn_cos - step_sin[j - 1] * turn_sin;
-      step_sin[j] = step_sin[j - 1] * turn_cos + step_cos[j - 1] * turn_sin;
+// Points j and count - j mirror each other, so the sums run over the first half, kBlock points at a time.
+constexpr int kBlock = 8;
+using Block = std::array<double, kBlock>;
+
+// cos and sin of 2πjk/count, for a block of j and for k = 0, 1, … in turn.
+class Waves {
+ public:
+  explicit Waves(int count) : turn_(std::polar(1.0, 2 * std::numbers::pi / count)) {}
+
+  // Moves to the next block, and back to k = 0.
+  void NextBlock() {
+    for (int i = 0; i < kBlock; ++i) {
+      twice_cos_[i] = 2 * next_.real();
+      cos[i] = 1, cos_before_[i] = next_.real();
+      sin[i] = 0, sin_before_[i] = -next_.imag();
+      next_ = {next_.real() * turn_.real() - next_.imag() * turn_.imag(),
+               next_.real() * turn_.imag() + next_.imag() * turn_.real()};
     }
   }
 
+  // Chebyshev's recurrence.
   void NextHarmonic() {
-    double *c = cos.data(), *s = sin.data();
-    const double *by_c = step_cos.data(), *by_s = step_sin.data();
-#pragma omp simd
-    for (int j = 0; j < size; ++j) {
-      const double turned = c[j] * by_c[j] - s[j] * by_s[j];
-      s[j] = s[j] * by_c[j] + c[j] * by_s[j];
-      c[j] = turned;
+#pragma GCC unroll 8
+    for (int i = 0; i < kBlock; ++i) {
+      cos_before_[i] = std::exchange(cos[i], twice_cos_[i] * cos[i] - cos_before_[i]);
+      sin_before_[i] = std::exchange(sin[i], twice_cos_[i] * sin[i] - sin_before_[i]);
     }
   }
 
-  int size;
-  std::vector<double> step_cos, step_sin, cos, sin;
+  Block cos{}, sin{};
+
+ private:
+  std::complex<double> turn_, next_ = 1;
+  Block twice_cos_{}, cos_before_{}, sin_before_{};
 };
 
-double Dot(const std::vector<double>& a, const std::vector<double>& b) {
-  const double *x = a.data(), *y = b.data();
-  const size_t count = a.size();
-  double sum = 0;
-#pragma omp simd simdlen(8) reduction(+ : sum)
-  for (size_t j = 0; j < count; ++j) sum += x[j] * y[j];
-  return sum;
-}
-
-void AddScaled(std::vector<double>& sums, double factor, const std::vector<double>& wave) {
-  double* out = sums.data();
-  const double* in = wave.data();
-  const size_t count = sums.size();
-#pragma omp simd
-  for (size_t j = 0; j < count; ++j) out[j] += factor * in[j];
-}
+// The parts of x and y that go with the cosines, and those that go with the sines.
+struct Parts {
+  Block x_even{}, x_odd{}, y_even{}, y_odd{};
+};
 
 }  // namespace
 
@@ -100,17 +100,31 @@ Outline::Outline(std::span<const Point> contour) : count_(static_cast<int>(conto
     points_.assign(contour.begin(), contour.end());
     return;
   }
+  std::array<Parts, kHighest + 1> sums;
   Waves waves(count_);
-  std::vector<double> x_even(waves.size), x_odd(waves.size), y_even(waves.size), y_odd(waves.size);
-  for (int j = 0; j < waves.size; ++j) {
-    const Point here = contour[j], mirror = j == 0 || 2 * j == count_ ? Point{} : contour[count_ - j];
-    x_even[j] = here.x + mirror.x, x_odd[j] = here.x - mirror.x;
-    y_even[j] = here.y + mirror.y, y_odd[j] = here.y - mirror.y;
+  for (int first = 0; first <= count_ / 2; first += kBlock) {
+    Parts parts;
+    for (int i = 0, j = first; i < kBlock && j <= count_ / 2; ++i, ++j) {
+      const Point here = contour[j], mirror = j == 0 || 2 * j == count_ ? Point{} : contour[count_ - j];
+      parts.x_even[i] = here.x + mirror.x, parts.x_odd[i] = here.x - mirror.x;
+      parts.y_even[i] = here.y + mirror.y, parts.y_odd[i] = here.y - mirror.y;
+    }
+    waves.NextBlock();
+    for (Parts& sum : sums) {
+#pragma GCC unroll 8
+      for (int i = 0; i < kBlock; ++i) {
+        sum.x_even[i] += parts.x_even[i] * waves.cos[i], sum.x_odd[i] += parts.x_odd[i] * waves.sin[i];
+        sum.y_even[i] += parts.y_even[i] * waves.cos[i], sum.y_odd[i] += parts.y_odd[i] * waves.sin[i];
+      }
+      waves.NextHarmonic();
+    }
   }
-  for (int k = 0; k <= kHighest; ++k, waves.NextHarmonic()) {
-    const double scale = (k == 0 ? 1.0 : 2.0) / count_;
-    harmonics_.push_back({scale * Dot(x_even, waves.cos), scale * Dot(x_odd, waves.sin), scale * Dot(y_even, waves.cos),
-                          scale * Dot(y_odd, waves.sin)});
+  for (const Parts& sum : sums) {
+    const double scale = (harmonics_.empty() ? 1.0 : 2.0) / count_;
+    const auto total = [scale](const Block& block) {
+      return scale * std::accumulate(block.begin(), block.end(), 0.0);
+    };
+    harmonics_.push_back({total(sum.x_even), total(sum.x_odd), total(sum.y_even), total(sum.y_odd)});
   }
   // Of the highest harmonic, only the half that turns backwards is kept.
   const Harmonic both = harmonics_.back();
@@ -120,19 +134,27 @@ Outline::Outline(std::span<const Point> contour) : count_(static_cast<int>(conto
 
 std::vector<Point> Outline::Points() const {
   if (harmonics_.empty()) return points_;
-  Waves waves(count_);
-  std::vector<double> x_even(waves.size), x_odd(waves.size), y_even(waves.size), y_odd(waves.size);
-  for (const Harmonic& harmonic : harmonics_) {
-    AddScaled(x_even, harmonic.x_cos, waves.cos);
-    AddScaled(y_even, harmonic.y_cos, waves.cos);
-    AddScaled(x_odd, harmonic.x_sin, waves.sin);
-    AddScaled(y_odd, harmonic.y_sin, waves.sin);
-    waves.NextHarmonic();
-  }
   std::vector<Point> points(count_);
-  for (int j = 0; j < waves.size; ++j) {
-    if (j > 0) points[count_ - j] = {static_cast<float>(x_even[j] - x_odd[j]), static_cast<float>(y_even[j] - y_odd[j])};
-    points[j] = {static_cast<float>(x_even[j] + x_odd[j]), static_cast<float>(y_even[j] + y_odd[j])};
+  Waves waves(count_);
+  for (int first = 0; first <= count_ / 2; first += kBlock) {
+    Parts sum;
+    waves.NextBlock();
+    for (const Harmonic harmonic : harmonics_) {
+#pragma GCC unroll 8
+      for (int i = 0; i < kBlock; ++i) {
+        sum.x_even[i] += harmonic.x_cos * waves.cos[i], sum.x_odd[i] += harmonic.x_sin * waves.sin[i];
+        sum.y_even[i] += harmonic.y_cos * waves.cos[i], sum.y_odd[i] += harmonic.y_sin * waves.sin[i];
+      }
+      waves.NextHarmonic();
+    }
+    for (int i = 0, j = first; i < kBlock && j <= count_ / 2; ++i, ++j) {
+      const auto point = [&](double side) {
+        return Point{static_cast<float>(sum.x_even[i] + side * sum.x_odd[i]),
+                     static_cast<float>(sum.y_even[i] + side * sum.y_odd[i])};
+      };
+      if (j > 0) points[count_ - j] = point(-1);
+      points[j] = point(1);
+    }
   }
   return points;
 }

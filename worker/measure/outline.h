@@ -9,13 +9,15 @@
 
 namespace swellgrid {
 
-// The outer contour of the component whose first run is `first`: the points, in the order, that cv::findContours gives
-// with CHAIN_APPROX_NONE. It takes time by the contour's length, not by the frame's size.
+// The outer contour of the component whose first run is `first`: the points, in the order, that
+// cv::findContours gives with CHAIN_APPROX_NONE. It takes time by the contour's length, not by the frame's
+// size.
 std::vector<Point> TraceContour(const BitMask& mask, PixelRun first);
 
 double PolygonArea(std::span<const Point> points);
 
-// A smoothed contour. A long one is kept as its Fourier coefficients, so that all of an event's fit in little memory.
+// A smoothed contour. A long one is kept as its Fourier coefficients, so that all of an event's fit in little
+// memory.
 class Outline {
  public:
   // Null for a contour of under three points.

@@ -7,8 +7,8 @@
 
 namespace swellgrid {
 
-// The value at `fraction` of the way through `values` in sorted order, interpolated linearly, as NumPy has it.
-// It reorders them. They are not empty and hold no NaN.
+// The value at `fraction` of the way through `values` in sorted order, interpolated linearly, as NumPy has
+// it. It reorders them. They are not empty and hold no NaN.
 template <typename T>
 double Quantile(std::span<T> values, double fraction) {
   const double place = fraction * static_cast<double>(values.size() - 1), below = std::floor(place);

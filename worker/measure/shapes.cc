@@ -5,7 +5,8 @@
 namespace swellgrid {
 namespace {
 
-// Picks the contour of largest area. OpenCV lists contours from the last in raster order, and the first of equals wins.
+// Picks the contour of largest area. OpenCV lists contours from the last in raster order, and the first of
+// equals wins.
 struct Largest {
   std::pair<double, int> rank = {-1, 0};
   int component = -1;
@@ -33,7 +34,8 @@ OutlineRef FrameShapes::ComposedOutline() const {
 FrameShapes FindShapes(const ComposedMask& mask, bool outline_each) {
   FrameShapes found{.components = FindComponents(mask.composed)};
   found.shapes.resize(found.components.items.size());
-  for (int i = 0; i < found.shapes.size(); ++i) found.shapes[i].contour = ContourOf(mask.composed, found.components, i);
+  for (int i = 0; i < found.shapes.size(); ++i)
+    found.shapes[i].contour = ContourOf(mask.composed, found.components, i);
 
   // The ROI cuts a shape into pieces, each of them a component of the measured mask.
   const bool cut = mask.measured_px != mask.composed_px;
@@ -49,7 +51,8 @@ FrameShapes FindShapes(const ComposedMask& mask, bool outline_each) {
     const int shape = cut ? found.components.Holding(pieces.runs[pieces.items[piece].first_run]) : piece;
     const int64_t area_px = pieces.items[piece].area_px;
     found.shapes[shape].area_in_roi_px += area_px;
-    if (area_px != found.components.items[shape].area_px) cut_contours[piece] = ContourOf(mask.measured, pieces, piece);
+    if (area_px != found.components.items[shape].area_px)
+      cut_contours[piece] = ContourOf(mask.measured, pieces, piece);
     const double area = PolygonArea(contour_of(piece, shape));
     largest_of_shape[shape].Offer(piece, pieces, area);
     largest.Offer(piece, pieces, area);

@@ -22,8 +22,12 @@ class EventShifts {
       : outlines_(outlines), px_per_mm_(px_per_mm), measure_(measure) {}
 
   int frames() const { return static_cast<int>(outlines_.size()); }
-  bool HasBoth(int frame, int stride) const { return frame >= stride && outlines_[frame] && outlines_[frame - stride]; }
-  OutlineStep Step(int frame, int stride) const { return {outlines_[frame - stride].get(), outlines_[frame].get()}; }
+  bool HasBoth(int frame, int stride) const {
+    return frame >= stride && outlines_[frame] && outlines_[frame - stride];
+  }
+  OutlineStep Step(int frame, int stride) const {
+    return {outlines_[frame - stride].get(), outlines_[frame].get()};
+  }
   absl::StatusOr<Series> Measure(std::span<const OutlineStep> steps) const {
     return measure_(steps, kMinShiftMm * px_per_mm_);
   }
@@ -91,12 +95,17 @@ void FindEmptyRuns(const EventShifts& shifts, FrameIndex start, Speeds& speeds) 
 
 void ApplyPolicies(const v1::Settings& settings, FrameIndex start, Speeds& speeds) {
   Series& values = speeds.um_per_sec;
-  const auto fill = [&](FrameIndex first, int count, double value) { std::fill_n(&values[first - start], count, value); };
-  const auto stop = [&](FrameRange run) { fill(run.first, static_cast<int>(values.size()) - (run.first - start), kEmpty); };
+  const auto fill = [&](FrameIndex first, int count, double value) {
+    std::fill_n(&values[first - start], count, value);
+  };
+  const auto stop = [&](FrameRange run) {
+    fill(run.first, static_cast<int>(values.size()) - (run.first - start), kEmpty);
+  };
   const auto interpolate = [&](FrameRange run) {
     double* before = &values[run.first - start - 1];
     const int steps = run.size() + 1;
-    for (int step = 1; step < steps; ++step) before[step] = std::lerp(*before, before[steps], double{1} * step / steps);
+    for (int step = 1; step < steps; ++step)
+      before[step] = std::lerp(*before, before[steps], double{1} * step / steps);
   };
   if (settings.stalls() == v1::STALL_POLICY_STOP && !speeds.stalls.empty()) {
     stop(speeds.stalls.front());
@@ -154,7 +163,8 @@ absl::StatusOr<Speeds> MeasureSpeeds(const Event& event, const v1::Settings& set
   for (double& speed : speeds.um_per_sec) speed *= um_per_sec_per_px;
 
   const FrameIndex start = event.frames.first;
-  if (tracks != nullptr) SG_RETURN_IF_ERROR(MeasureTrackSpeeds(shifts, start, speeds, um_per_sec_per_px, *tracks));
+  if (tracks != nullptr)
+    SG_RETURN_IF_ERROR(MeasureTrackSpeeds(shifts, start, speeds, um_per_sec_per_px, *tracks));
   FindEmptyRuns(shifts, start, speeds);
   ApplyPolicies(settings, start, speeds);
   return speeds;

@@ -23,10 +23,13 @@ struct OutlineStep {
   bool operator==(const OutlineStep&) const = default;
 };
 
-// The shift in pixels of each step, all of which have both outlines; kEmpty where no point moved out by over `min_px`.
-using MeasureShifts = std::function<absl::StatusOr<Series>(std::span<const OutlineStep> steps, double min_px)>;
+// The shift in pixels of each step, all of which have both outlines; kEmpty where no point moved out by over
+// `min_px`.
+using MeasureShifts =
+    std::function<absl::StatusOr<Series>(std::span<const OutlineStep> steps, double min_px)>;
 
-// `outlines` has one for each of the event's frames. The points of `tracks`, if there are any, get their speeds too.
+// `outlines` has one for each of the event's frames. The points of `tracks`, if there are any, get their
+// speeds too.
 absl::StatusOr<Speeds> MeasureSpeeds(const Event& event, const v1::Settings& settings,
                                      std::span<const OutlineRef> outlines, TrackedEvent* tracks,
                                      const MeasureShifts& measure);

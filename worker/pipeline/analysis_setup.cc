@@ -11,7 +11,9 @@ namespace {
 
 using enum FrameLoader::Use;
 
-bool HasBaseline(const Event& event) { return event.processing.baseline_subtraction && !event.baseline.empty(); }
+bool HasBaseline(const Event& event) {
+  return event.processing.baseline_subtraction && !event.baseline.empty();
+}
 
 // The frame denoised and smoothed, or an empty matrix if that is flat.
 absl::StatusOr<cv::Mat> PatternOf(const JobContext& context, Lane& lane, FrameIndex frame) {
@@ -104,14 +106,17 @@ absl::Status FindRange(const JobContext& context, AnalysisSetup& setup) {
   std::vector<float> values(places.size());
   SG_RETURN_IF_ERROR(context.lanes.ForEach(sampled, [&](Lane& lane, int i) {
     const auto timer = context.clock.Time(Stage::kBaseline);
-    SG_RETURN_IF_ERROR(context.frames.Load(lane, frames.first + i * kEvery, kAgainLater, setup.OffsetOf(i * kEvery)));
+    SG_RETURN_IF_ERROR(
+        context.frames.Load(lane, frames.first + i * kEvery, kAgainLater, setup.OffsetOf(i * kEvery)));
     const size_t count = starts[i + 1] - starts[i];
-    return lane.SampleProcessed(std::span(places).subspan(starts[i], count), std::span(values).subspan(starts[i], count));
+    return lane.SampleProcessed(std::span(places).subspan(starts[i], count),
+                                std::span(values).subspan(starts[i], count));
   }));
   if (!std::all_of(values.begin(), values.end(), [](float value) { return std::isfinite(value); })) {
     return BadInput("pixel values are too large for analysis images, which are made in single precision");
   }
-  setup.range = {static_cast<float>(Quantile<float>(values, 0.01)), static_cast<float>(Quantile<float>(values, 0.99))};
+  setup.range = {static_cast<float>(Quantile<float>(values, 0.01)),
+                 static_cast<float>(Quantile<float>(values, 0.99))};
   setup.record.p1 = setup.range->low;
   setup.record.p99 = setup.range->high;
   return absl::OkStatus();
@@ -135,7 +140,8 @@ absl::StatusOr<std::optional<AnalysisRecord::Baseline>> DescribeBaseline(const J
   const Buffer buffer(size.pixels() * sizeof(float));
   const std::span values(buffer.data<float>(), size.pixels());
   SG_RETURN_IF_ERROR(context.lanes.workspace().CopyBaseline(values));
-  std::string sha256 = Sha256().Add(fmt::format("float32[{}, {}]", size.height, size.width)).Add(buffer.bytes()).Finish();
+  std::string sha256 =
+      Sha256().Add(fmt::format("float32[{}, {}]", size.height, size.width)).Add(buffer.bytes()).Finish();
   return AnalysisRecord::Baseline{std::move(sha256), static_cast<float>(Quantile(values, 0.5))};
 }
 

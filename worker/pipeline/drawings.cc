@@ -10,8 +10,10 @@ namespace swellgrid {
 
 absl::Status WriteContourMap(const JobContext& context, std::span<const OutlineRef> outlines) {
   const auto present = [](const OutlineRef& outline) { return outline != nullptr; };
-  const int first = static_cast<int>(std::find_if(outlines.begin(), outlines.end(), present) - outlines.begin());
-  const int last = static_cast<int>(outlines.rend() - std::find_if(outlines.rbegin(), outlines.rend(), present)) - 1;
+  const int first =
+      static_cast<int>(std::find_if(outlines.begin(), outlines.end(), present) - outlines.begin());
+  const int last =
+      static_cast<int>(outlines.rend() - std::find_if(outlines.rbegin(), outlines.rend(), present)) - 1;
   if (last < 0) return absl::OkStatus();
   return context.lanes.With([&](Lane& lane) -> absl::Status {
     const auto timer = context.clock.Time(Stage::kRender);
@@ -42,17 +44,19 @@ absl::Status WriteLineageImages(const JobContext& context, const TrackedEvent& t
     const auto timer = context.clock.Time(Stage::kRender);
     const Components components = FindComponents(swept.mask.composed);
     std::vector<std::vector<PixelRun>> runs(components.items.size());
-    for (size_t i = 0; i < components.runs.size(); ++i) runs[components.of_run[i]].push_back(components.runs[i]);
+    for (size_t i = 0; i < components.runs.size(); ++i)
+      runs[components.of_run[i]].push_back(components.runs[i]);
     std::vector<TrackShape> shapes;
     for (const auto& [track, component] : shown[swept.frame - frames.first]) {
-      shapes.push_back({track, &track->points[swept.frame - track->points[0].frame], std::move(runs.at(component))});
+      shapes.push_back(
+          {track, &track->points[swept.frame - track->points[0].frame], std::move(runs.at(component))});
     }
     SG_RETURN_IF_ERROR(context.frames.Load(lane, swept.frame, FrameLoader::Use::kLast));
     Buffer pixels;
     SG_ASSIGN_OR_RETURN(const FrameView background, GreyOf(lane, context.size(), pixels));
     SG_ASSIGN_OR_RETURN(const std::string png, DrawLineageFrame(background, shapes));
-    const ImageName name = NameOfImage(context.job.settings().layout(), v1::OUTPUT_LINEAGE_IMAGES, context.event,
-                                       context.job.frames(), swept.frame);
+    const ImageName name = NameOfImage(context.job.settings().layout(), v1::OUTPUT_LINEAGE_IMAGES,
+                                       context.event, context.job.frames(), swept.frame);
     return context.folder.Write(v1::OUTPUT_LINEAGE_IMAGES, name.path, png);
   });
 }

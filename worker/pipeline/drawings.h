@@ -13,7 +13,8 @@ namespace swellgrid {
 // `outlines` are those of the event frames' composed masks. With none, there is no map.
 absl::Status WriteContourMap(const JobContext& context, std::span<const OutlineRef> outlines);
 
-// One for each frame that has a track. It reads the masks again, since only now is it known which tracks are kept.
+// One for each frame that has a track. It reads the masks again, since only now is it known which tracks are
+// kept.
 absl::Status WriteLineageImages(const JobContext& context, const TrackedEvent& tracked);
 
 }  // namespace swellgrid

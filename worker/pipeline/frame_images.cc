@@ -31,7 +31,8 @@ absl::Status WritePicture(const JobContext& context, Lane& lane, FrameIndex fram
                           std::optional<Range> range) {
   const auto writing = context.clock.Time(Stage::kWrite);
   const ImageName name = NameOf(context, wanted.output, frame);
-  const FrameFormat format = wanted.picture == Picture::kSource ? context.frames.format() : FrameFormat{context.size()};
+  const FrameFormat format =
+      wanted.picture == Picture::kSource ? context.frames.format() : FrameFormat{context.size()};
   SG_ASSIGN_OR_RETURN(const auto file, context.folder.Create(wanted.output, name.path));
   ImageWriter writer(*file, name.format, {format, IsOverlay(wanted.picture) ? 3 : 1});
   {
@@ -45,7 +46,8 @@ absl::Status WritePicture(const JobContext& context, Lane& lane, FrameIndex fram
   return writer.Finish();
 }
 
-absl::Status WriteMask(const JobContext& context, v1::Output output, FrameIndex frame, const BitMask& mask, Box crop) {
+absl::Status WriteMask(const JobContext& context, v1::Output output, FrameIndex frame, const BitMask& mask,
+                       Box crop) {
   if (!context.outputs.Has(output)) return absl::OkStatus();
   const auto timer = context.clock.Time(Stage::kWrite);
   return context.folder.Write(output, NameOf(context, output, frame).path, EncodeMaskTiff(mask, crop));
@@ -57,8 +59,8 @@ bool HasPictures(const JobContext& context, FrameIndex frame, const ComposedMask
   return !PicturesOf(context, frame, mask).empty();
 }
 
-absl::Status WriteFrameImages(const JobContext& context, Lane& lane, FrameIndex frame, const ComposedMask& mask,
-                              std::optional<Range> range) {
+absl::Status WriteFrameImages(const JobContext& context, Lane& lane, FrameIndex frame,
+                              const ComposedMask& mask, std::optional<Range> range) {
   for (const Wanted wanted : PicturesOf(context, frame, mask)) {
     SG_RETURN_IF_ERROR(WritePicture(context, lane, frame, wanted, range));
   }
@@ -67,7 +69,8 @@ absl::Status WriteFrameImages(const JobContext& context, Lane& lane, FrameIndex 
     SG_RETURN_IF_ERROR(WriteMask(context, v1::OUTPUT_MASKS, frame, mask.composed, whole));
   }
   if (context.roi && mask.measured_px > 0) {
-    SG_RETURN_IF_ERROR(WriteMask(context, v1::OUTPUT_CROPPED_MASKS, frame, mask.measured, context.roi_bounds));
+    SG_RETURN_IF_ERROR(
+        WriteMask(context, v1::OUTPUT_CROPPED_MASKS, frame, mask.measured, context.roi_bounds));
   }
   return absl::OkStatus();
 }

@@ -15,8 +15,8 @@ inline constexpr OutputSet kAnalysisOutputs = {v1::OUTPUT_ANALYSIS, v1::OUTPUT_A
 bool HasPictures(const JobContext& context, FrameIndex frame, const ComposedMask& mask);
 
 // `lane` has composed `mask` and, if the frame HasPictures, has loaded it.
-absl::Status WriteFrameImages(const JobContext& context, Lane& lane, FrameIndex frame, const ComposedMask& mask,
-                              std::optional<Range> range);
+absl::Status WriteFrameImages(const JobContext& context, Lane& lane, FrameIndex frame,
+                              const ComposedMask& mask, std::optional<Range> range);
 
 }  // namespace swellgrid
 

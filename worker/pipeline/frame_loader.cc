@@ -20,7 +20,8 @@ absl::Status FrameLoader::Load(Lane& lane, FrameIndex frame, Use use, Point offs
 
   lock.lock();
   if (was_kept && use == Use::kLast) kept_.erase(found);
-  const bool keep = !was_kept && use == Use::kAgainLater && stack_.slow_to_decode() && kept_.size() < most_kept_;
+  const bool keep =
+      !was_kept && use == Use::kAgainLater && stack_.slow_to_decode() && kept_.size() < most_kept_;
   uint8_t* copy = keep ? kept_.emplace(frame, pixels.size()).first->second.data() : nullptr;
   lock.unlock();
   if (keep) std::copy(pixels.begin(), pixels.end(), copy);

@@ -10,8 +10,8 @@
 
 namespace swellgrid {
 
-// Loads frames into lanes. A frame that is slow to decode and will be wanted again is kept meanwhile, as far as the
-// budget goes. It may be shared between threads, which load different frames.
+// Loads frames into lanes. A frame that is slow to decode and will be wanted again is kept meanwhile, as far
+// as the budget goes. It may be shared between threads, which load different frames.
 class FrameLoader {
  public:
   enum class Use { kAgainLater, kLast };

@@ -31,7 +31,8 @@ absl::Status LanePool::ForEach(int count, const std::function<absl::Status(Lane&
   std::atomic<int> next = 0;
   FirstError error;
   const auto take_steps = [&](int /*thread*/) {
-    for (int i = next++; i < count && !error.met(); i = next++) error.Note(With([&](Lane& lane) { return step(lane, i); }));
+    for (int i = next++; i < count && !error.met(); i = next++)
+      error.Note(With([&](Lane& lane) { return step(lane, i); }));
   };
   tbb::parallel_for(0, std::min(width_, count), take_steps, tbb::simple_partitioner());
   return error.status();

@@ -26,12 +26,13 @@ class FirstError {
   absl::Status status_;
 };
 
-// Lends a job's lanes to its threads, making them as they are needed. Each loan is a step of the job: it is counted,
-// and refused once the job is cancelled.
+// Lends a job's lanes to its threads, making them as they are needed. Each loan is a step of the job: it is
+// counted, and refused once the job is cancelled.
 class LanePool {
  public:
   // `width` is how many threads the job's memory allows.
-  LanePool(Workspace& workspace, JobControl& control, int width) : workspace_(workspace), control_(control), width_(width) {}
+  LanePool(Workspace& workspace, JobControl& control, int width)
+      : workspace_(workspace), control_(control), width_(width) {}
 
   Workspace& workspace() const { return workspace_; }
   int width() const { return width_; }

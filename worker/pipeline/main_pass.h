@@ -1,5 +1,5 @@
-// The one pass over an event's baseline and event frames. Each frame is read once, and its measurements and images
-// are made while it is in cache.
+// The one pass over an event's baseline and event frames. Each frame is read once, and its measurements and
+// images are made while it is in cache.
 
 #ifndef SWELLGRID_WORKER_PIPELINE_MAIN_PASS_H_
 #define SWELLGRID_WORKER_PIPELINE_MAIN_PASS_H_

@@ -16,8 +16,9 @@ struct SweptFrame {
 
 inline int SlotsOf(const JobContext& context) { return 2 * context.lanes.width(); }
 
-// Streams the event's masks over `frames`. Each is composed and given to `side_by_side` with the lane that composed
-// it, and afterwards to `in_order`, if there is one. Only a few frames are in flight at a time, however many there are.
+// Streams the event's masks over `frames`. Each is composed and given to `side_by_side` with the lane that
+// composed it, and afterwards to `in_order`, if there is one. Only a few frames are in flight at a time,
+// however many there are.
 absl::Status SweepMasks(const JobContext& context, FrameRange frames,
                         const std::function<absl::Status(Lane&, const SweptFrame&)>& side_by_side,
                         const std::function<absl::Status(const SweptFrame&)>& in_order = nullptr);

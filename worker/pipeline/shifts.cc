@@ -30,11 +30,13 @@ MeasureShifts ShiftsOn(LanePool& lanes, StageClock& clock) {
   return [&](std::span<const OutlineStep> steps, double min_px) -> absl::StatusOr<Series> {
     const size_t batch = std::clamp<size_t>(steps.size() / 64, 16, 512);
     Series shifts(steps.size());
-    SG_RETURN_IF_ERROR(lanes.ForEach(static_cast<int>((steps.size() + batch - 1) / batch), [&](Lane& lane, int i) {
-      const auto timer = clock.Time(Stage::kMeasure);
-      const size_t first = i * batch;
-      return MeasureBatch(lane, steps.subspan(first, std::min(batch, steps.size() - first)), min_px, &shifts[first]);
-    }));
+    SG_RETURN_IF_ERROR(
+        lanes.ForEach(static_cast<int>((steps.size() + batch - 1) / batch), [&](Lane& lane, int i) {
+          const auto timer = clock.Time(Stage::kMeasure);
+          const size_t first = i * batch;
+          return MeasureBatch(lane, steps.subspan(first, std::min(batch, steps.size() - first)), min_px,
+                              &shifts[first]);
+        }));
     return shifts;
   };
 }

@@ -22,8 +22,10 @@ StageClock::Timer::~Timer() {
 }
 
 void StageClock::Report(v1::JobResult& result) const {
-  constexpr std::array kNames = {"read_frames", "read_masks", "compose", "measure", "baseline", "render", "write", "tables"};
-  for (size_t stage = 0; stage < seconds_.size(); ++stage) (*result.mutable_stage_seconds())[kNames[stage]] = seconds_[stage];
+  constexpr std::array kNames = {"read_frames", "read_masks", "compose", "measure",
+                                 "baseline",    "render",     "write",   "tables"};
+  for (size_t stage = 0; stage < seconds_.size(); ++stage)
+    (*result.mutable_stage_seconds())[kNames[stage]] = seconds_[stage];
 }
 
 }  // namespace swellgrid

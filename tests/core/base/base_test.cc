@@ -12,7 +12,8 @@ namespace {
 
 using testing::HasSubstr;
 
-RC_GTEST_PROP(BitMask, BytesBitsAndRunsHoldTheSamePixels, (const std::vector<std::pair<uint8_t, uint8_t>>& stretches)) {
+RC_GTEST_PROP(BitMask, BytesBitsAndRunsHoldTheSamePixels,
+              (const std::vector<std::pair<uint8_t, uint8_t>>& stretches)) {
   std::vector<uint8_t> bytes = {0};
   for (const auto& [length, value] : stretches) bytes.insert(bytes.end(), length / 2, value % 2 * value);
   const Size size = {2, static_cast<int>(bytes.size())};
@@ -43,7 +44,8 @@ TEST(BitMask, BoundsHoldEveryPixel) {
 }
 
 TEST(Digests, MatchThePublishedVectors) {
-  EXPECT_EQ(Sha256().Add("a").Add("bc").Finish(), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  EXPECT_EQ(Sha256().Add("a").Add("bc").Finish(),
+            "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
   EXPECT_EQ(Sha1("abc"), "a9993e364706816aba3e25717850c26c9cd0d89d");
   EXPECT_EQ(Checksum().value(), 0x2d06800538d394c2);
 }
@@ -71,7 +73,8 @@ TEST(FileSystem, RefusesAPipeAndAReadPastTheEnd) {
   EXPECT_THAT(ErrorOf(LocalFileSystem().Open(scratch / "pipe")), HasSubstr("pipe: not a file"));
   PutFile(scratch / "short", "abc");
   std::array<uint8_t, 3> bytes{};
-  EXPECT_THAT(ErrorOf(Must(LocalFileSystem().Open(scratch / "short")).ReadAt(1, bytes)), HasSubstr("cut short"));
+  EXPECT_THAT(ErrorOf(Must(LocalFileSystem().Open(scratch / "short")).ReadAt(1, bytes)),
+              HasSubstr("cut short"));
 }
 
 }  // namespace
