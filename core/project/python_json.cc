@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -66,7 +67,7 @@ void Standardise(std::string& text) {
 // it adds.
 class Builder : public Json::json_sax_t {
  public:
-  explicit Builder(ListLimits limits) : limits_(limits) {}
+  explicit Builder(std::span<const ListLimit> limits) : limits_(limits) {}
 
   Json& root() { return root_; }
   const absl::Status& status() const { return status_; }
@@ -144,7 +145,7 @@ class Builder : public Json::json_sax_t {
     return level;
   }
 
-  const std::vector<ListLimit> limits_;
+  const std::span<const ListLimit> limits_;
   std::vector<Level> open_;
   Json root_;
   absl::Status status_;
