@@ -58,7 +58,7 @@ std::string ProjectText(const v1::ProjectPlan& project) {
                event.has_job() ? BytesText(event.estimated_bytes()) : "", ActionOn(event)});
   }
   if (!project.events().empty()) text += table.Text("  ");
-  return text + NoticesText(OutcomeOf(project), "  ") + "\n";
+  return text + NoticesText(OutcomeOf(project), "  ", TerminalWidth(stdout)) + "\n";
 }
 
 Json WordList(const Outputs& outputs) {

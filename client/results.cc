@@ -53,7 +53,7 @@ struct Cells {
   std::string wave_speed;
 };
 
-std::string TableText(const v1::ProjectOutcome& project) {
+std::string TableText(const v1::ProjectOutcome& project, int width) {
   Table table({{"event"},
                {"state"},
                {"frames", true},
@@ -73,7 +73,7 @@ std::string TableText(const v1::ProjectOutcome& project) {
       Printable(fmt::format("{} → {}", project.name(), ShortPath(project.export_path()))) + "\n";
   if (rows > 0) text += table.Text("  ");
   if (rows > kMostRows) text += fmt::format("  and {} more: see events_manifest.csv\n", rows - kMostRows);
-  return text + NoticesText(project, "  ") + "\n";
+  return text + NoticesText(project, "  ", width) + "\n";
 }
 
 std::string PlainText(const v1::ProjectOutcome& project) {
@@ -88,7 +88,7 @@ std::string PlainText(const v1::ProjectOutcome& project) {
     if (!cells.speed.empty()) line += ", mean speed " + cells.speed;
     text += Printable(line) + "\n";
   }
-  return text + NoticesText(project, project.name() + ": ");
+  return text + NoticesText(project, project.name() + ": ", 0);
 }
 
 template <typename Value>
@@ -155,10 +155,10 @@ ExitStatus ExitStatusOf(const v1::Outcome& outcome) {
   return failed ? ExitStatus::kFailed : ExitStatus::kDone;
 }
 
-std::string OutcomeText(const v1::Outcome& outcome, bool table) {
+std::string OutcomeText(const v1::Outcome& outcome, int width) {
   std::string text;
   for (const v1::ProjectOutcome& project : outcome.projects()) {
-    if (!project.refused()) text += table ? TableText(project) : PlainText(project);
+    if (!project.refused()) text += width > 0 ? TableText(project, width) : PlainText(project);
   }
   for (const std::string& notice : outcome.notices()) {
     // A single project has them already, once it is assembled.
@@ -169,7 +169,7 @@ std::string OutcomeText(const v1::Outcome& outcome, bool table) {
   return text;
 }
 
-std::string NoticesText(const v1::ProjectOutcome& project, std::string_view lead) {
+std::string NoticesText(const v1::ProjectOutcome& project, std::string_view lead, int width) {
   std::vector<std::string> in_order;
   std::map<std::string, std::vector<const Event*>> events_of;
   const auto note = [&](const std::string& notice, const Event& event) {
@@ -184,12 +184,12 @@ std::string NoticesText(const v1::ProjectOutcome& project, std::string_view lead
   }
   std::string text;
   for (const std::string& notice : project.notices())
-    text += Printable(fmt::format("{}notice: {}", lead, notice)) + "\n";
+    text += Wrapped(Printable(fmt::format("{}notice: {}", lead, notice)), width);
   for (const std::string& notice : in_order) {
     const std::vector<const Event*>& events = events_of[notice];
     std::string whom = fmt::format("event \"{}\"", events.front()->label());
     if (events.size() > 1) whom += " and " + Counted(std::ssize(events) - 1, "other");
-    text += Printable(fmt::format("{}notice: {}: {}", lead, whom, notice)) + "\n";
+    text += Wrapped(Printable(fmt::format("{}notice: {}: {}", lead, whom, notice)), width);
   }
   return text;
 }
@@ -232,7 +232,7 @@ ExitStatus PrintOutcome(const v1::Outcome& outcome, bool json, double seconds, s
     if (!submission.empty()) document["submission"] = submission;
     PrintJson(document);
   } else {
-    Print(OutcomeText(outcome, TerminalWidth(stdout) > 0));
+    Print(OutcomeText(outcome, TerminalWidth(stdout)));
   }
   PrintFailures(outcome);
   if (!json && status != ExitStatus::kRefused)

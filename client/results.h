@@ -15,10 +15,11 @@ namespace swellgrid {
 // An event that is still pending counts as failed.
 ExitStatus ExitStatusOf(const v1::Outcome& outcome);
 
-// Each project's events and notices, as a table or as a plain line each.
-std::string OutcomeText(const v1::Outcome& outcome, bool table);
+// Each project's events and notices, as a table for a terminal of `width` columns or, with 0, as a plain line
+// each.
+std::string OutcomeText(const v1::Outcome& outcome, int width);
 // The project's notices and its events', a line each. One that several events share is given once.
-std::string NoticesText(const v1::ProjectOutcome& project, std::string_view lead);
+std::string NoticesText(const v1::ProjectOutcome& project, std::string_view lead, int width);
 // {"projects": […]}, as docs/commands.md describes it.
 Json OutcomeJson(const v1::Outcome& outcome);
 // A line on standard error for each project and event that failed, with its cause.

@@ -70,6 +70,25 @@ std::string CutTo(std::string_view text, int columns) {
   return cut + "…";
 }
 
+std::string Wrapped(std::string_view text, int columns) {
+  constexpr std::string_view kIndent = "    ";
+  std::string lines;
+  int used = 0;
+  while (!text.empty()) {
+    // With the spaces before it.
+    std::string_view word = text.substr(0, text.find(' ', text.find_first_not_of(' ')));
+    text.remove_prefix(word.size());
+    if (columns > 0 && used > 0 && used + ColumnsOf(word) >= columns) {
+      lines += fmt::format("\n{}", kIndent);
+      used = kIndent.size();
+      word.remove_prefix(1);
+    }
+    lines += word;
+    used += ColumnsOf(word);
+  }
+  return lines + "\n";
+}
+
 int TerminalWidth(std::FILE* stream) {
   const char* kind = std::getenv("TERM");
   winsize size{};

@@ -22,6 +22,9 @@ std::string Printable(std::string_view text);
 // How wide printable text is on a terminal, and the same text cut to that width, with `…` where it was cut.
 int ColumnsOf(std::string_view text);
 std::string CutTo(std::string_view text, int columns);
+// As whole lines, broken at spaces to fit `columns`; those after the first are indented. With 0 it stays one
+// line.
+std::string Wrapped(std::string_view text, int columns);
 
 // In columns; 0 for a pipe, a file or a terminal that cannot redraw a line.
 int TerminalWidth(std::FILE* stream);

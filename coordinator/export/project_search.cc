@@ -107,8 +107,9 @@ void NameExports(std::vector<FoundProject>& projects) {
   std::set<std::string> taken;
   for (const FoundProject& project : projects) taken.insert(CaseFolded(project.export_name.string()));
   for (std::vector<FoundProject*>& group : Collisions(projects)) {
-    std::stable_partition(group.begin(), group.end(),
-                          [](const auto* found) { return found->path.extension() == ".swell"; });
+    const auto newest = std::find_if(group.begin(), group.end(),
+                                     [](const auto* found) { return found->path.extension() == ".swell"; });
+    if (newest != group.end()) std::rotate(group.begin(), newest, newest + 1);
     for (FoundProject* project : std::span(group).subspan(1)) {
       const std::string stem = project->export_name.string();
       for (int number = 2; !taken.insert(CaseFolded(project->export_name.string())).second; ++number) {

@@ -134,8 +134,8 @@ absl::Status Replacement::Apply(const google::protobuf::MessageLite& record, con
 
 absl::Status Replacement::RemoveOld() {
   // The files at the top, which sum up the rest, go first and arrive last.
-  std::stable_partition(removals_.begin(), removals_.end(),
-                        [](const Path& path) { return !path.has_parent_path(); });
+  std::partition(removals_.begin(), removals_.end(),
+                 [](const Path& path) { return !path.has_parent_path(); });
   std::set<Path, std::greater<>> folders;
   for (const Path& path : removals_) {
     SG_RETURN_IF_ERROR(RemoveIfThere(files_, folder_ / path));
@@ -159,8 +159,8 @@ RecordedFiles Replacement::entries() const {
 }
 
 absl::Status Replacement::MoveIn() {
-  std::stable_partition(moves_.begin(), moves_.end(),
-                        [](const auto& move) { return move.second.has_parent_path(); });
+  std::partition(moves_.begin(), moves_.end(),
+                 [](const auto& move) { return move.second.has_parent_path(); });
   std::set<Path> folders = {folder_};
   for (const auto& [from, path] : moves_) {
     Path folder = folder_;

@@ -74,6 +74,11 @@ TEST(Table, LinesUpWideCharactersAndDropsEmptyColumns) {
   EXPECT_EQ(table.Text(), "name      n\n波波波    1\né       200\n");
 }
 
+TEST(Wrapped, BreaksBetweenWords) {
+  EXPECT_EQ(Wrapped("  give it with --px-per-mm", 18), "  give it with\n    --px-per-mm\n");
+  EXPECT_EQ(Wrapped("  give it with --px-per-mm", 0), "  give it with --px-per-mm\n");
+}
+
 TEST(ProgressLine, FitsATerminalOfAnyWidth) {
   const Progress progress{.activity = "exporting", .done = 1, .total = 2, .events_done = 500, .events = 1000};
   for (int width = 2; width < 200; ++width) EXPECT_LT(ColumnsOf(ProgressLine(progress, 200, width)), width);
@@ -109,8 +114,8 @@ TEST(OutcomeText, GivesASharedNoticeOnceAndNoEscape) {
     event.add_notices("no \x1b scale");
     event.mutable_figures()->set_peak_area_mm2(12.345);
   }
-  for (const bool table : {false, true}) {
-    EXPECT_THAT(OutcomeText(outcome, table), AllOf(Not(HasSubstr("\x1b")), HasSubstr("12.3 mm²"),
+  for (const int width : {0, 80}) {
+    EXPECT_THAT(OutcomeText(outcome, width), AllOf(Not(HasSubstr("\x1b")), HasSubstr("12.3 mm²"),
                                                    HasSubstr("and 2 others: no \\x1b scale\n")));
   }
 }

@@ -183,11 +183,19 @@ TEST_F(Running, NeverSkipsAChangedMaskCalibrationOrFrame) {
   expect_stale({"stale", "current"});
 }
 
-TEST_F(Running, ReadsADecimalCommaAndWritesTheSameInEveryLocale) {
-  ASSERT_THAT(
-      Export({"--fps", "0,5"}, {.environment = {"LC_ALL=de_DE.UTF-8", "LANG=de_DE.UTF-8", "TZ=Asia/Tokyo"}}),
-      EndsWithStatus(0));
+TEST_F(Running, ReadsADecimalComma) {
+  ASSERT_THAT(Export({"--fps", "0,5"}), EndsWithStatus(0));
   EXPECT_EQ(Json::parse(ContentsOf(out_ / "SD 1/metrics/summary_metrics.json"))["frames_per_sec"], 0.5);
+}
+
+TEST_F(Running, WritesTheSameInAGermanLocale) {
+  const Ended defined =
+      Process({"-i", "de_DE", "-f", "ISO-8859-1", scratch_ / "de_DE"}, {.program = "/usr/bin/localedef"})
+          .Wait();
+  if (defined.status != 0) GTEST_SKIP() << "it needs the package `locales`: " << defined.err;
+  const Launch german = {
+      .environment = {"LOCPATH=" + scratch_.path().string(), "LC_ALL=de_DE", "TZ=Europe/Berlin"}};
+  ASSERT_THAT(Export({"--fps", "0.5"}, german), EndsWithStatus(0));
   EXPECT_THAT(Differences(VisibleFiles(out_), Clean({"--fps", "0.5"})), IsEmpty());
 }
 

@@ -26,7 +26,7 @@ using ::testing::Not;
 
 class AnExport : public testing::Test {
  protected:
-  std::string Run() { return ErrorsOf(Export(files_, request_)); }
+  std::string RunErrors() { return ErrorsOf(Export(files_, request_)); }
   v1::ProjectPlan Planned() { return Must(Admit(files_, request_)).projects(0); }
   std::string Refusal() { return ErrorOf(Admit(files_, request_)); }
 
@@ -80,7 +80,7 @@ TEST_F(AnExport, IsNotTouchedByAdmission) {
 }
 
 TEST_F(AnExport, ThatIsUpToDateKeepsEveryFileAsItIs) {
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   const auto manifest = Must(files_.Stat(out_ / "events_manifest.json"));
   const auto project = Must(files_.Stat(out_ / "recording.swell"));
   const v1::Outcome again = Must(Export(files_, request_));
@@ -91,28 +91,28 @@ TEST_F(AnExport, ThatIsUpToDateKeepsEveryFileAsItIs) {
 }
 
 TEST_F(AnExport, GetsBackOnlyTheOutputThatLostAFile) {
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   fs::remove(out_ / "SD 2/baseline/0.png");
   EXPECT_FALSE(Planned().events(0).has_job());
   EXPECT_THAT(Planned().events(1).job().outputs(), ElementsAre(v1::OUTPUT_BASELINE));
-  EXPECT_EQ(Run(), "");
+  EXPECT_EQ(RunErrors(), "");
   EXPECT_EQ(ContentsOf(out_ / "SD 2/baseline/0.png"), "pixels");
   EXPECT_TRUE(fs::exists(out_ / "SD 2/metrics/summary.csv"));
 }
 
 TEST_F(AnExport, RemakesAllItsMetricsWhenOneIsAdded) {
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   request_.set_only("area");
   EXPECT_THAT(Planned().events(0).job().outputs(),
               ElementsAre(v1::OUTPUT_SPEED, v1::OUTPUT_AREA, v1::OUTPUT_PROJECT));
 }
 
 TEST_F(AnExport, ThatIsStaleNeedsOverwriteAndShowsNoOldNumber) {
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   const Tree before = VisibleFiles(out_ / "SD 1");
   EXPECT_THAT(ContentsOf(out_ / "events_manifest.json"), HasSubstr("\"mean_speed_um_per_sec\": 100"));
   request_.mutable_settings()->set_fps(2);
-  EXPECT_THAT(Run(), AllOf(HasSubstr("--overwrite"), HasSubstr("speed")));
+  EXPECT_THAT(RunErrors(), AllOf(HasSubstr("--overwrite"), HasSubstr("speed")));
   EXPECT_EQ(VisibleFiles(out_ / "SD 1"), before);
   EXPECT_THAT(States(), ElementsAre("stale", "stale"));
   EXPECT_THAT(ContentsOf(out_ / "events_manifest.json"), Not(HasSubstr("\"mean_speed_um_per_sec\": 100")));
@@ -120,12 +120,12 @@ TEST_F(AnExport, ThatIsStaleNeedsOverwriteAndShowsNoOldNumber) {
 }
 
 TEST_F(AnExport, LosesOnOverwriteOnlyOurFilesThatNoLongerApply) {
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   const auto image = Must(files_.Stat(out_ / "SD 1/baseline/0.png"));
   PutFile(out_ / "SD 2/warnings/mine.txt", "mine");
   Recalibrate();
   request_.set_only("speed");
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   EXPECT_FALSE(fs::exists(out_ / "SD 1/warnings"));
   EXPECT_THAT(VisibleFiles(out_ / "SD 2/warnings"), ElementsAre(testing::Pair("mine.txt", "mine")));
   EXPECT_EQ(Must(files_.Stat(out_ / "SD 1/baseline/0.png")), image);
@@ -135,7 +135,7 @@ TEST_F(AnExport, LosesOnOverwriteOnlyOurFilesThatNoLongerApply) {
 }
 
 TEST_F(AnExport, NeverReplacesAnEditedFile) {
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   std::string edited = ContentsOf(out_ / "SD 1/metrics/speed.csv");
   edited[0] = '#';
   const auto written = fs::last_write_time(out_ / "SD 1/metrics/speed.csv");
@@ -143,22 +143,22 @@ TEST_F(AnExport, NeverReplacesAnEditedFile) {
   fs::last_write_time(out_ / "SD 1/metrics/speed.csv", written + std::chrono::seconds(1));
   request_.set_only("speed,area");
   EXPECT_THAT(Planned().events(0).outcome().notices(), Contains(HasSubstr("metrics/speed.csv")));
-  EXPECT_EQ(Run(), "");
+  EXPECT_EQ(RunErrors(), "");
   EXPECT_EQ(ContentsOf(out_ / "SD 1/metrics/speed.csv"), edited);
   Recalibrate();
-  EXPECT_THAT(Run(), HasSubstr("SD 1/metrics/speed.csv was edited"));
+  EXPECT_THAT(RunErrors(), HasSubstr("SD 1/metrics/speed.csv was edited"));
   EXPECT_EQ(ContentsOf(out_ / "SD 1/metrics/speed.csv"), edited);
   EXPECT_THAT(States(), ElementsAre("stale", "current"));
   fs::rename(out_ / "SD 1/metrics/speed.csv", out_ / "mine.csv");
-  EXPECT_EQ(Run(), "");
+  EXPECT_EQ(RunErrors(), "");
 }
 
 TEST_F(AnExport, NeverReplacesAProjectThatWasSavedInIt) {
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   PutFile(out_ / "recording.swell", "a day's segmenting");
-  EXPECT_EQ(Run(), "");
+  EXPECT_EQ(RunErrors(), "");
   Recalibrate();
-  EXPECT_THAT(Run(), HasSubstr("out/recording.swell was edited"));
+  EXPECT_THAT(RunErrors(), HasSubstr("out/recording.swell was edited"));
   EXPECT_EQ(ContentsOf(out_ / "recording.swell"), "a day's segmenting");
   EXPECT_THAT(States(), ElementsAre("current", "current"));
 }
@@ -166,10 +166,10 @@ TEST_F(AnExport, NeverReplacesAProjectThatWasSavedInIt) {
 TEST_F(AnExport, NeverReplacesAFileThatIsNotInItsRecordAndRemembersTheFailure) {
   PutFile(out_ / "SD 1/metrics/speed.csv", "mine");
   request_.set_overwrite(true);
-  EXPECT_THAT(Run(), HasSubstr("SD 1/metrics/speed.csv is in the way"));
+  EXPECT_THAT(RunErrors(), HasSubstr("SD 1/metrics/speed.csv is in the way"));
   EXPECT_THAT(VisibleFiles(out_ / "SD 1"), ElementsAre(testing::Pair("metrics/speed.csv", "mine")));
   request_.add_events("SD 2");
-  EXPECT_EQ(Run(), "");
+  EXPECT_EQ(RunErrors(), "");
   EXPECT_THAT(States(), ElementsAre("failed", "current"));
 }
 
@@ -177,12 +177,12 @@ TEST_F(AnExport, WritesNothingThroughALinkInPlaceOfAnEventsFolder) {
   fs::create_directories(scratch_ / "elsewhere");
   fs::create_directories(out_);
   fs::create_directory_symlink(scratch_ / "elsewhere", out_ / "SD 1");
-  EXPECT_THAT(Run(), HasSubstr("in the way"));
+  EXPECT_THAT(RunErrors(), HasSubstr("in the way"));
   EXPECT_TRUE(fs::is_empty(scratch_ / "elsewhere"));
 }
 
 TEST_F(AnExport, VerifiesChecksumsAfterAReboot) {
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   const Path image = out_ / "SD 1/baseline/0.png";
   const auto written = fs::last_write_time(image);
   PutFile(image, std::string(6, '\0'));
@@ -190,17 +190,17 @@ TEST_F(AnExport, VerifiesChecksumsAfterAReboot) {
   Reboot(out_ / "SD 1");
   Reboot(out_ / "SD 2");
   EXPECT_FALSE(Planned().events(1).has_job());
-  EXPECT_EQ(Run(), "");
+  EXPECT_EQ(RunErrors(), "");
   EXPECT_EQ(ContentsOf(image), "pixels");
 }
 
 TEST_F(AnExport, RecoversFromAPowerCutThatEmptiedItsRecords) {
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   const Tree clean = VisibleFiles(out_);
   for (const char* name :
        {"SD 1/.swellgrid-record", "SD 1/metrics/speed.csv", ".swellgrid/record", "events_manifest.json"})
     PutFile(out_ / name, "");
-  EXPECT_EQ(Run(), "");
+  EXPECT_EQ(RunErrors(), "");
   EXPECT_THAT(Differences(VisibleFiles(out_), clean), IsEmpty());
 }
 
@@ -212,16 +212,16 @@ TEST_F(AnExport, OfALaterReleaseIsRefused) {
 }
 
 TEST_F(AnExport, IsStillUpToDateOnceCopiedOrWhenItsProjectHasMoved) {
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   fs::copy(out_, scratch_ / "copy", fs::copy_options::recursive);
   fs::rename(scratch_ / "in", scratch_ / "moved");
   request_ = RequestFor(scratch_ / "moved/recording.swell", scratch_ / "copy");
   EXPECT_EQ(Planned().events(0).outcome().state(), v1::EventOutcome::STATE_UP_TO_DATE);
-  EXPECT_EQ(Run(), "");
+  EXPECT_EQ(RunErrors(), "");
 }
 
 TEST_F(AnExport, OfAnotherProjectOrProgramIsRefusedEvenWithOverwrite) {
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   request_ = RequestFor(TinyRecording(scratch_ / "other", 2).project, out_);
   request_.set_overwrite(true);
   EXPECT_THAT(Refusal(), HasSubstr("another project, " + recording_.project.string()));
@@ -245,7 +245,7 @@ TEST_F(AnExport, ThatIsOrHoldsAnInputIsRefusedUnderAnyName) {
 
 TEST_F(AnExport, SelectsEventsByIdOrLabelAndRefusesOthers) {
   request_.add_events(recording_.waves[1].event_id);
-  EXPECT_EQ(Run(), "");
+  EXPECT_EQ(RunErrors(), "");
   EXPECT_THAT(States(), ElementsAre("not run", "current"));
   request_.add_events("SD 3");
   EXPECT_THAT(Refusal(), AllOf(HasSubstr("\"SD 3\""), HasSubstr("\"SD 1\"")));
@@ -253,10 +253,10 @@ TEST_F(AnExport, SelectsEventsByIdOrLabelAndRefusesOthers) {
 
 TEST_F(AnExport, KeepsEmbeddedFramesWhenItsProjectIsRebuilt) {
   request_.set_embed(true);
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   request_.set_embed(false);
   Recalibrate();
-  ASSERT_EQ(Run(), "");
+  ASSERT_EQ(RunErrors(), "");
   EXPECT_EQ(EntriesOf(out_ / "recording.swell").at("images/frame_2.tif"),
             ContentsOf(recording_.stack / "frame_2.tif"));
 }
@@ -282,7 +282,7 @@ TEST_F(AnExport, ListsEachSourcesHashAndReadsAFileForItOnlyOnce) {
   Must(ReleaseClaim(files_, plan, ClaimBy("a")));
   EXPECT_THAT(ContentsOf(out_ / "events_manifest.json"), HasSubstr(Sha256().Add(first).Finish()));
   PutFile(frame, second);
-  EXPECT_EQ(Run(), "");
+  EXPECT_EQ(RunErrors(), "");
   EXPECT_THAT(ContentsOf(out_ / "events_manifest.json"), Not(HasSubstr(Sha256().Add(first).Finish())));
 }
 
@@ -368,7 +368,7 @@ TEST_F(AnExport, OfNamedFilesIsNamedByStemUnlessStemsCollide) {
 TEST_F(AnExport, IsMadeThoughAnotherProjectIsBroken) {
   PutFile(scratch_ / "in/broken.swell", "PK");
   request_.set_projects(0, (scratch_ / "in").string());
-  EXPECT_THAT(Run(), HasSubstr("broken.swell"));
+  EXPECT_THAT(RunErrors(), HasSubstr("broken.swell"));
   EXPECT_FALSE(fs::exists(out_ / "broken"));
   EXPECT_TRUE(fs::exists(out_ / "recording/SD 2/event_summary.json"));
 }
