@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <span>
+#include <tuple>
 #include <vector>
 
 namespace swellgrid {
@@ -33,7 +34,8 @@ std::vector<int> HuffmanDepths(std::vector<uint64_t> weights) {
 void FitLengths(std::span<const uint32_t> counts, int limit, std::span<int> lengths) {
   std::vector<int> order(counts.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return counts[a] < counts[b]; });
+  std::sort(order.begin(), order.end(),
+            [&](int a, int b) { return std::tie(counts[a], a) < std::tie(counts[b], b); });
   const uint64_t total = std::accumulate(counts.begin(), counts.end(), uint64_t{0});
   std::vector<uint64_t> weights(counts.size());
   for (uint64_t least = (total >> limit) + 1;; least += least / 2 + 1) {

@@ -14,7 +14,7 @@
 namespace swellgrid {
 namespace {
 
-std::string Hex(Bytes bytes) { return absl::BytesToHexString({AsText(bytes).data(), bytes.size()}); }
+std::string Hex(Bytes bytes) { return absl::BytesToHexString(std::string(AsText(bytes))); }
 
 }  // namespace
 

@@ -14,7 +14,7 @@ std::atomic<int64_t> calls_until_failure = -1;
 int64_t FailCallAfter(int64_t calls) { return calls_until_failure.exchange(calls); }
 
 absl::Status Check(cudaError_t result, const char* call) {
-  if (calls_until_failure >= 0 && calls_until_failure-- == 0) result = cudaErrorUnknown;
+  if (calls_until_failure >= 0 && calls_until_failure.fetch_sub(1) == 0) result = cudaErrorUnknown;
   if (result == cudaSuccess) return absl::OkStatus();
   cudaGetLastError();  // Reported now, so not again by the thread's next job.
   return absl::AbortedError(fmt::format("{}: {}", call, cudaGetErrorString(result)));

@@ -92,7 +92,7 @@ TEST_P(Pictures, ASinksErrorIsPassedOn) {
   const auto workspace = Must(backend().NewWorkspace({{{8, 8}}}));
   const auto lane = Must(workspace->NewLane());
   Must(lane->Load(frame.data, {}));
-  const absl::Status full = absl::ResourceExhaustedError("disk full");
+  absl::Status full = absl::ResourceExhaustedError("disk full");
   for (const Encoding encoding : {Encoding::kPixels, Encoding::kPng}) {
     EXPECT_EQ(lane->Render(Picture::kAnalysis, encoding, std::nullopt, [&](Bytes) { return full; }), full);
   }

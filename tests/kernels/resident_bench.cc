@@ -97,8 +97,7 @@ class ResidentBench {
     const std::vector<float> baseline(noise.begin(), noise.begin() + kPixels);
     SG_RETURN_IF_ERROR(stream.Upload(std::span(baseline), baseline_));
     SG_RETURN_IF_ERROR(stream.Upload(std::span(noise).last(kMaskBytes), roi_));
-    for (size_t i = 0; i < kFrames; ++i) {
-      Frame& frame = frames_[i];
+    for (Frame& frame : frames_) {
       const std::pair<DeviceMemory*, size_t> buffers[] = {
           {&frame.pixels, kPixels},      {&frame.committed, kMaskBytes},
           {&frame.exclude, kMaskBytes},  {&frame.composed, kMaskBytes},
