@@ -31,6 +31,13 @@ absl::StatusOr<std::vector<std::string>> NoticesOf(const JobContext& context) {
   return notices;
 }
 
+// The desktop treats stalls and gaps only for a table of speeds. Without one, its summary is of the speeds as
+// they were measured.
+bool TreatsEmptyRuns(const JobContext& context) {
+  return context.job.settings().layout() != v1::LAYOUT_DESKTOP || context.outputs.Has(v1::OUTPUT_PROJECT) ||
+         SummarizedFor(context.outputs).Has(v1::OUTPUT_SPEED);
+}
+
 // What follows from the main pass, but for the contour map.
 absl::StatusOr<v1::EventFigures> Conclude(const JobContext& context, PassResults& pass,
                                           EventResults& results) {
@@ -41,6 +48,8 @@ absl::StatusOr<v1::EventFigures> Conclude(const JobContext& context, PassResults
     SG_ASSIGN_OR_RETURN(measurements.speeds,
                         MeasureSpeeds(context.event, context.job.settings(), pass.outlines, tracks,
                                       ShiftsOn(context.lanes, context.clock)));
+    if (TreatsEmptyRuns(context))
+      ApplyPolicies(context.job.settings(), context.event.frames.first, measurements.speeds);
   }
   if (tracks != nullptr) {
     if (context.outputs.Has(v1::OUTPUT_LINEAGE_IMAGES))

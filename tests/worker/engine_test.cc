@@ -84,6 +84,19 @@ TEST_F(EngineTest, ARoundWavesSpeedHoldsAtEveryFrameRate) {
   }
 }
 
+TEST_F(EngineTest, TheDesktopLayoutCountsStallsAsZeroOnlyBesideATableOfSpeeds) {
+  // At a twentieth of a pixel a frame, many frames have the mask of the one before.
+  const auto mean_speed = [&](std::string_view only, v1::StallPolicy stalls) {
+    Record({.size = {61, 83}, .events = 1, .event_frames = 60, .baseline_frames = 1, .speed_um_per_sec = 5},
+           only, v1::LAYOUT_DESKTOP);
+    job_.mutable_settings()->set_stalls(stalls);
+    return Must(Run()).figures().mean_speed_um_per_sec();
+  };
+  const double as_measured = mean_speed("area", v1::STALL_POLICY_ZERO);
+  EXPECT_EQ(mean_speed("area", v1::STALL_POLICY_STOP), as_measured);
+  EXPECT_LT(mean_speed("speed", v1::STALL_POLICY_ZERO), as_measured);
+}
+
 TEST_F(EngineTest, ThreadsAndMemoryChangeNoByte) {
   Record(kSmall, "all");
   const Checksums one_thread = ChecksumsOf(Must(Run({.backend = BackendChoice::kCpu, .threads = 1})));

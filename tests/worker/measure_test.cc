@@ -136,7 +136,9 @@ class SpeedTest : public testing::Test {
     JobControl control;
     LanePool lanes(*workspace, control, 2);
     StageClock clock;
-    return Must(MeasureSpeeds(event, settings_, outlines, nullptr, ShiftsOn(lanes, clock)));
+    Speeds speeds = Must(MeasureSpeeds(event, settings_, outlines, nullptr, ShiftsOn(lanes, clock)));
+    ApplyPolicies(settings_, event.frames.first, speeds);
+    return speeds;
   }
 
   static FrameRange Frames(int first, int last) { return {FrameIndex(first), FrameIndex(last)}; }

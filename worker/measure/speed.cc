@@ -93,36 +93,7 @@ void FindEmptyRuns(const EventShifts& shifts, FrameIndex start, Speeds& speeds) 
   }
 }
 
-void ApplyPolicies(const v1::Settings& settings, FrameIndex start, Speeds& speeds) {
-  Series& values = speeds.um_per_sec;
-  const auto fill = [&](FrameIndex first, int count, double value) {
-    std::fill_n(&values[first - start], count, value);
-  };
-  const auto stop = [&](FrameRange run) {
-    fill(run.first, static_cast<int>(values.size()) - (run.first - start), kEmpty);
-  };
-  const auto interpolate = [&](FrameRange run) {
-    double* before = &values[run.first - start - 1];
-    const int steps = run.size() + 1;
-    for (int step = 1; step < steps; ++step)
-      before[step] = std::lerp(*before, before[steps], double{1} * step / steps);
-  };
-  if (settings.stalls() == v1::STALL_POLICY_STOP && !speeds.stalls.empty()) {
-    stop(speeds.stalls.front());
-    speeds.gaps.clear();
-    return;
-  }
-  for (const FrameRange run : speeds.stalls) {
-    if (settings.stalls() == v1::STALL_POLICY_ZERO) fill(run.first, run.size(), 0);
-    if (settings.stalls() == v1::STALL_POLICY_INTERPOLATE) interpolate(run);
-  }
-  for (const FrameRange run : speeds.gaps) {
-    if (settings.gaps() == v1::GAP_POLICY_INTERPOLATE) interpolate(run);
-    if (settings.gaps() == v1::GAP_POLICY_STOP) return stop(run);
-  }
-}
-
-// `event_speeds` are as measured, before any policy. The main front's track mostly repeats them.
+// The main front's track mostly repeats `event_speeds`.
 absl::Status MeasureTrackSpeeds(const EventShifts& shifts, FrameIndex start, const Speeds& event_speeds,
                                 double um_per_sec_per_px, TrackedEvent& tracked) {
   const int stride = event_speeds.stride_frames;
@@ -166,8 +137,36 @@ absl::StatusOr<Speeds> MeasureSpeeds(const Event& event, const v1::Settings& set
   if (tracks != nullptr)
     SG_RETURN_IF_ERROR(MeasureTrackSpeeds(shifts, start, speeds, um_per_sec_per_px, *tracks));
   FindEmptyRuns(shifts, start, speeds);
-  ApplyPolicies(settings, start, speeds);
   return speeds;
+}
+
+void ApplyPolicies(const v1::Settings& settings, FrameIndex start, Speeds& speeds) {
+  Series& values = speeds.um_per_sec;
+  const auto fill = [&](FrameIndex first, int count, double value) {
+    std::fill_n(&values[first - start], count, value);
+  };
+  const auto stop = [&](FrameRange run) {
+    fill(run.first, static_cast<int>(values.size()) - (run.first - start), kEmpty);
+  };
+  const auto interpolate = [&](FrameRange run) {
+    double* before = &values[run.first - start - 1];
+    const int steps = run.size() + 1;
+    for (int step = 1; step < steps; ++step)
+      before[step] = std::lerp(*before, before[steps], double{1} * step / steps);
+  };
+  if (settings.stalls() == v1::STALL_POLICY_STOP && !speeds.stalls.empty()) {
+    stop(speeds.stalls.front());
+    speeds.gaps.clear();
+    return;
+  }
+  for (const FrameRange run : speeds.stalls) {
+    if (settings.stalls() == v1::STALL_POLICY_ZERO) fill(run.first, run.size(), 0);
+    if (settings.stalls() == v1::STALL_POLICY_INTERPOLATE) interpolate(run);
+  }
+  for (const FrameRange run : speeds.gaps) {
+    if (settings.gaps() == v1::GAP_POLICY_INTERPOLATE) interpolate(run);
+    if (settings.gaps() == v1::GAP_POLICY_STOP) return stop(run);
+  }
 }
 
 }  // namespace swellgrid

@@ -34,6 +34,9 @@ absl::StatusOr<Speeds> MeasureSpeeds(const Event& event, const v1::Settings& set
                                      std::span<const OutlineRef> outlines, TrackedEvent* tracks,
                                      const MeasureShifts& measure);
 
+// Treats the stalls and gaps as --stalls and --gaps say. `start` is the event's first frame.
+void ApplyPolicies(const v1::Settings& settings, FrameIndex start, Speeds& speeds);
+
 }  // namespace swellgrid
 
 #endif  // SWELLGRID_WORKER_MEASURE_SPEED_H_
