@@ -123,7 +123,9 @@ const std::vector<CoordinatorSetting>& CoordinatorSettings() {
 absl::StatusOr<std::vector<GivenSetting>> ParseConfig(std::string_view text, const Path& path) {
   if (text.find('\0') != std::string_view::npos) return BadInput("{}: it is not UTF-8 text", path.string());
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  const std::string lines = absl::StrReplaceAll({text.data(), text.size()}, {{"\r\n", "\n"}, {"\r", "\n"}});
+  // Text that was pasted from a web page has no-break spaces.
+  const std::string lines =
+      absl::StrReplaceAll({text.data(), text.size()}, {{"\r\n", "\n"}, {"\r", "\n"}, {"\xC2\xA0", " "}});
   std::vector<GivenSetting> settings;
   int number = 0;
   for (absl::string_view line : absl::StrSplit(lines, '\n')) {

@@ -38,7 +38,7 @@ absl::StatusOr<ExitStatus> TokenAddCommand(Remote& remote, const std::string& na
     return BadInput("{} exists already; choose another -o", file.string());
 
   SG_ASSIGN_OR_RETURN(const auto added, remote.connection.Call<v1::AddTokenResponse>(request));
-  const absl::Status written =
+  absl::Status written =
       WritePrivateFile(file, AccessText({added.address(), remote.access.authority, added.token()}));
   if (!written.ok()) {
     SG_RETURN_IF_ERROR(Revoke(remote, name));

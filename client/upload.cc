@@ -66,6 +66,7 @@ class Cargo {
   // Fills in the digests of the inputs that Plan made.
   absl::Status Hash() {
     std::vector<Parcel*> all;
+    all.reserve(parcels_.size());
     for (auto& [place, parcel] : parcels_) all.push_back(&parcel);
     return Each("reading", all, [](const std::vector<Parcel*>& batch) -> absl::Status {
       for (Parcel* parcel : batch) {

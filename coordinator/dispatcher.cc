@@ -140,7 +140,13 @@ int Dispatcher::OpenJobsOf(const std::string& user) {
 void Dispatcher::Explain(v1::SubmissionStatus& status) {
   const std::scoped_lock lock(mutex_);
   const auto found = submissions_.find(status.id());
-  if (found == submissions_.end() || status.state() != v1::SubmissionStatus::STATE_WAITING) return;
+  if (found == submissions_.end()) return;
+  if (!store_health_.ok()) {
+    status.set_state(v1::SubmissionStatus::STATE_WAITING);
+    status.set_reason(Message(store_health_));
+    return;
+  }
+  if (status.state() != v1::SubmissionStatus::STATE_WAITING) return;
   const auto& jobs_by_memory = found->second.jobs_by_memory;
   const std::optional<uint64_t> largest = scheduler_.LargestMemoryBytes();
   if (jobs_by_memory.empty()) {
@@ -315,8 +321,9 @@ void Dispatcher::Tick() {
     });
     if (lost > 0) WakeWorkers();
   }
-  // Whoever depends on a commit asks for one, and hears of a failure.
-  store_.Commit().IgnoreError();
+  const absl::Status committed = store_.Commit();
+  const std::scoped_lock lock(mutex_);
+  store_health_ = committed;
 }
 
 void Dispatcher::KeepClaimsSoon() {

@@ -92,6 +92,8 @@ class Dispatcher {
   std::map<std::string, Entry> submissions_;
   std::unordered_map<JobId, OpenJob> jobs_;
   std::map<std::string, std::shared_ptr<Worker>> workers_;
+  // Of the timer's last commit.
+  absl::Status store_health_;
 
   // Apart, so that a disk that hangs does not stop leases from expiring.
   std::jthread lease_timer_;

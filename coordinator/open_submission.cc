@@ -237,7 +237,7 @@ void OpenSubmission::EndProject(int project) {
 
 absl::StatusOr<v1::Outcome> OpenSubmission::AssembleCohort() {
   const std::stop_callback on_shutdown(office_.shutdown, [&] { stop_assembly_.request_stop(); });
-  const v1::Outcome admitted = OutcomeOf(opened_.plan());
+  v1::Outcome admitted = OutcomeOf(opened_.plan());
   if (!Commit() || stop_assembly_.stop_requested() || opened_.status().uploaded()) return admitted;
   SG_ASSIGN_OR_RETURN(StoredSubmission stored, office_.store.Load(opened_.status().id()));
   if (stored.projects.size() == 1 && stored.projects.front().head.owns_output()) return admitted;

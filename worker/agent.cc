@@ -162,8 +162,11 @@ class Agent {
 
       const std::scoped_lock lock(mutex_);
       attempt.stopped = stopped;
-      if (result.ok()) *attempt.end.emplace().mutable_result() = *std::move(result);
-      if (!attempt.end && !stopped) attempt.end.emplace().set_error(Message(result.status()));
+      if (result.ok()) {
+        *attempt.end.emplace().mutable_result() = *std::move(result);
+      } else if (!stopped) {
+        attempt.end.emplace().set_error(Message(result.status()));
+      }
       held_call_.request_stop();
     });
   }

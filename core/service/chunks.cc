@@ -114,7 +114,8 @@ absl::Status WriteChunks(ConfinedFileSystem& files, const Path& folder,
     Path path = folder;
     // One by one, so that a staging folder that was swept away is not made again.
     for (const Path& part : Path(names[i]).parent_path()) {
-      if (!folders.insert(path /= part).second) continue;
+      path /= part;
+      if (!folders.insert(path).second) continue;
       if (const absl::Status made = files.MakeFolder(path); !absl::IsAlreadyExists(made))
         SG_RETURN_IF_ERROR(made);
     }

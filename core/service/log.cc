@@ -4,8 +4,6 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "absl/strings/escaping.h"
-
 namespace swellgrid {
 namespace {
 
@@ -23,7 +21,16 @@ std::shared_ptr<spdlog::logger> Timed(std::shared_ptr<spdlog::logger> logger) {
 }
 
 void Write(const std::shared_ptr<spdlog::logger>& logger, std::string_view line) {
-  if (logger) logger->info(absl::Utf8SafeCHexEscape({line.data(), line.size()}));
+  if (!logger) return;
+  std::string text;
+  uint8_t before = 0;
+  for (const uint8_t byte : AsBytes(line)) {
+    // In UTF-8, the second range of control characters is 0xC2 and then 0x80 to 0x9F.
+    const bool control = byte < 0x20 || byte == 0x7F || (before == 0xC2 && byte < 0xA0);
+    text += control ? fmt::format("\\x{:02x}", byte) : std::string(1, static_cast<char>(byte));
+    before = byte;
+  }
+  logger->info(text);
 }
 
 }  // namespace

@@ -14,11 +14,11 @@ absl::StatusOr<DaemonOptions> Read(std::string_view text, std::string_view comma
 }
 
 TEST(Config, IsReadAsPeopleTypeIt) {
-  const DaemonOptions options =
-      Must(Read("\xEF\xBB\xBF# the lab\r\n[coordinator]\r\n\r\nstate=queue\r\n  Data_Root = \"/data/lab #2\" "
-                " # quoted\r\n"
-                "--data-root = /data/a b#c # not quoted\r\nlease-seconds = 0,5\r\nlisten = "
-                "[::]:80\r\nmax-upload = 2 GiB"));
+  const DaemonOptions options = Must(Read(
+      "\xEF\xBB\xBF# the lab\r\n[coordinator]\r\n\r\nstate=\u00A0queue\r\n  Data_Root = \"/data/lab #2\" "
+      " # quoted\r\n"
+      "--data-root = /data/a b#c # not quoted\r\nlease-seconds = 0,5\r\nlisten = "
+      "[::]:80\r\nmax-upload = 2 GiB"));
   EXPECT_EQ(options.state, "/etc/lab/queue");
   EXPECT_THAT(options.data_roots, ElementsAre("/data/lab #2", "/data/a b#c"));
   EXPECT_EQ(options.lease.count(), 500);

@@ -73,16 +73,16 @@ Channel Cluster::ChannelOf(const std::string& name) const {
   return Channel::Dial(found.address, found.authority, found.token);
 }
 
-Process& Cluster::StartWorker(Launch launch, const Arguments& options) {
+Process& Cluster::StartWorker(const Launch& launch, const Arguments& options) {
   return workers_.emplace_back(Arguments{"worker", "--access", access("worker"), "--backend", "cpu",
                                          "--threads", "1", "--scratch", private_.path()} +
                                    options,
                                launch);
 }
 
-Process& Cluster::AddWorker(Launch launch, const Arguments& options) {
+Process& Cluster::AddWorker(const Launch& launch, const Arguments& options) {
   const size_t joined = CountIn(coordinator_->err(), "has joined");
-  Process& worker = StartWorker(std::move(launch), options);
+  Process& worker = StartWorker(launch, options);
   Require(Eventually([&] { return CountIn(coordinator_->err(), "has joined") > joined; }), worker.err());
   return worker;
 }

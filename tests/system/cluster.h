@@ -38,10 +38,10 @@ class Cluster {
   // Kills it, and starts another on the same state and port.
   void Restart();
   // With one thread. It returns once the worker has joined.
-  Process& AddWorker(Launch launch = {}, const Arguments& options = {});
+  Process& AddWorker(const Launch& launch = {}, const Arguments& options = {});
   // The same, for one that does not have the data root's disk.
   Process& AddDisklessWorker(std::vector<std::string> faults = {});
-  Process& StartWorker(Launch launch = {}, const Arguments& options = {});
+  Process& StartWorker(const Launch& launch = {}, const Arguments& options = {});
   void AddUser(const std::string& name);
 
   Ended As(const std::string& name, const Arguments& arguments) const;

@@ -156,7 +156,8 @@ TEST_F(Gate, NeitherAnErrorNorADigestRevealsAnotherUsersFiles) {
   const Ended theirs = cluster_.As("bo", {"status", id_});
   EXPECT_EQ(theirs.status, 3);
   EXPECT_THAT(theirs.err, HasSubstr("you have no submission"));
-  EXPECT_THAT(cluster_.As("bo", {"status", "0123456789ab"}).err, HasSubstr("you have no submission"));
+  EXPECT_THAT(cluster_.As("bo", {"status", "0123\nforged"}).err, HasSubstr("you have no submission"));
+  EXPECT_THAT(ContentsOf(cluster_.state() / "audit.log"), HasSubstr("0123\\x0aforged"));
 
   v1::FindMissingRequest request;
   request.add_digests(Sha256().Add(ContentsOf(recording_.project)).Finish());

@@ -30,7 +30,8 @@ bool Flagged(const char* variable) {
   return flag != nullptr && access(flag, F_OK) == 0;
 }
 
-int Open(int folder, std::string_view name, int flags, va_list rest) {
+int Open(int folder, const char* path, int flags, va_list rest) {
+  const std::string_view name = path;
   const mode_t mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
   if (Holds(name, std::getenv("FAULT_CRASH"))) std::raise(SIGSEGV);
   if (const char* hidden = std::getenv("FAULT_HIDE"); hidden != nullptr && name.starts_with(hidden)) {
@@ -38,7 +39,7 @@ int Open(int folder, std::string_view name, int flags, va_list rest) {
     return -1;
   }
   if (name.ends_with(".tif") && Flagged("FAULT_HOLD")) usleep(100'000);
-  return syscall(SYS_openat, folder, name.data(), flags, mode);
+  return syscall(SYS_openat, folder, path, flags, mode);
 }
 
 bool IsFull(int file) {
