@@ -105,7 +105,7 @@ class Lane {
                                 std::span<Advance> advances) = 0;
 };
 
-// NewLane and the lanes may be used side by side. The rest is for one thread at a time.
+// NewLane and the lanes may be used side by side. The baseline and the arrival map are each for one thread.
 class Workspace {
  public:
   virtual ~Workspace() = default;
