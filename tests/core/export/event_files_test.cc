@@ -244,7 +244,7 @@ TEST_F(EventFiles, CohortHasARowForEveryEventAndNumbersOnlyForCurrentOnes) {
 TEST_F(EventFiles, ReportOfFiftyEventsStaysUnderTenMegabytesByThinningItsSliders) {
   for (int frame = 10; frame < 22; ++frame)
     findings_.small_frames.push_back({FrameIndex(frame), std::string(25'000, 'x')});
-  const std::string part = Write("report").at(std::string(kReportPartName));
+  std::string part = Write("report").at(std::string(kReportPartName));
   CohortProject project;
   project.events.assign(50, {.state = EventState::kCurrent, .read_part = [part] { return part; }});
   const std::string report = Must(MakeCohortFiles({&project, 1}, {})).report;
