@@ -28,6 +28,8 @@ class CudaLane : public Lane {
     on_host_ = {pixels, scene_.format.bytes()};
     offset_ = offset;
     has_levelled_ = has_analysis_ = false;
+    // The sum reads whole vectors, and ignores what lies past the frame's end.
+    if (frame_.data() == nullptr) SG_RETURN_IF_ERROR(stream_.Fill(frame_, on_host_.size() + 16, 0));
     return stream_.Upload(on_host_, frame_);
   }
 
