@@ -46,9 +46,9 @@ absl::StatusOr<Descriptor> TakeState(const Path& state) {
   SG_RETURN_IF_ERROR(CheckLocalDisk(state));
   SG_RETURN_IF_ERROR(LocalFileSystem().MakeFolders(state));
   Descriptor lock(open((state / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (lock.number() < 0) return absl::ErrnoToStatus(errno, state.string());
+  if (lock.number() < 0) return LastError(state);
   if (flock(lock.number(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) return absl::ErrnoToStatus(errno, state.string());
+    if (errno != EWOULDBLOCK) return LastError(state);
     return BadInput("another coordinator is using {}", state.string());
   }
   return lock;

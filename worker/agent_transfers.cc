@@ -21,8 +21,6 @@ constexpr std::string_view kFolderPrefix = "swellgrid-worker-";
 // A transfer outlasts any break: it is the coordinator that takes a job away.
 constexpr std::chrono::hours kPatience{24 * 365};
 
-absl::Status LastError(const Path& path) { return absl::ErrnoToStatus(errno, path.string()); }
-
 Descriptor LockFolder(const Path& path) {
   Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   struct stat found{};

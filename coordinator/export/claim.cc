@@ -110,8 +110,7 @@ absl::Status MarkAsTheProjects(FileSystem& files, const v1::ProjectPlan& project
 absl::Status ClaimExport(FileSystem& files, const v1::ProjectPlan& project, const v1::Claim& claim) {
   const Path export_path = project.export_path();
   SG_RETURN_IF_ERROR(files.MakeFolders(export_path));
-  SG_RETURN_IF_ERROR(
-      Within("cannot write into the export", EnsureFolder(files, export_path / kHiddenFolder)));
+  SG_RETURN_IF_ERROR(Within("cannot write into the export", files.EnsureFolder(export_path / kHiddenFolder)));
   SG_ASSIGN_OR_RETURN(const std::optional<FileInfo> held, Look(files, ClaimFolder(project, claim)));
   if (held) {
     SG_RETURN_IF_ERROR(TakeAgain(files, ClaimFolder(project, claim)));
@@ -133,7 +132,7 @@ absl::Status ClaimExport(FileSystem& files, const v1::ProjectPlan& project, cons
 
 absl::Status RenewClaim(FileSystem& files, const v1::ProjectPlan& project, const v1::Claim& claim) {
   const Path beat = ClaimFolder(project, claim) / "beat";
-  const absl::Status made = EnsureFolder(files, beat);
+  const absl::Status made = files.EnsureFolder(beat);
   if (absl::IsNotFound(made)) {
     return absl::NotFoundError(
         fmt::format("the lock on {} was removed, or taken by another run", project.export_path()));
@@ -176,7 +175,7 @@ absl::Status MakeStaging(FileSystem& files, const v1::ProjectPlan& project, cons
   if (absl::IsNotFound(made)) SG_RETURN_IF_ERROR(RenewClaim(files, project, claim));
   if (!absl::IsAlreadyExists(made)) return made;
   SG_RETURN_IF_ERROR(files.RemoveTree(staging));
-  return EnsureFolder(files, staging);
+  return files.EnsureFolder(staging);
 }
 
 absl::Status DiscardStaging(FileSystem& files, const v1::ProjectPlan& project, const v1::Claim& claim,

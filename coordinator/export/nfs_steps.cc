@@ -23,9 +23,4 @@ absl::Status RemoveIfThere(FileSystem& files, const Path& file) {
   return absl::IsNotFound(removed) ? absl::OkStatus() : removed;
 }
 
-absl::Status EnsureFolder(FileSystem& files, const Path& path) {
-  const absl::Status made = files.MakeFolder(path);
-  return absl::IsAlreadyExists(made) ? absl::OkStatus() : made;
-}
-
 }  // namespace swellgrid

@@ -19,9 +19,6 @@ absl::Status Move(FileSystem& files, const Path& from, const Path& to);
 
 absl::Status RemoveIfThere(FileSystem& files, const Path& file);
 
-// Makes a folder in one that exists, unless it is there.
-absl::Status EnsureFolder(FileSystem& files, const Path& path);
-
 }  // namespace swellgrid
 
 #endif  // SWELLGRID_COORDINATOR_EXPORT_NFS_STEPS_H_

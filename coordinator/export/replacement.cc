@@ -166,7 +166,7 @@ absl::Status Replacement::MoveIn() {
     Path folder = folder_;
     for (const Path& name : path.parent_path()) {
       folder /= name;
-      if (folders.insert(folder).second) SG_RETURN_IF_ERROR(EnsureFolder(files_, folder));
+      if (folders.insert(folder).second) SG_RETURN_IF_ERROR(files_.EnsureFolder(folder));
     }
     SG_RETURN_IF_ERROR(Move(files_, from, folder_ / path));
   }

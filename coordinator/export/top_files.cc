@@ -23,7 +23,7 @@ absl::StatusOr<std::unique_ptr<TopFiles>> TopFiles::Open(FileSystem& files, cons
   SG_RETURN_IF_ERROR(RenewClaim(files, project, claim));
   const Path staging = ClaimFolder(project, claim) / "assembly";
   SG_RETURN_IF_ERROR(files.RemoveTree(staging));
-  SG_RETURN_IF_ERROR(EnsureFolder(files, staging));
+  SG_RETURN_IF_ERROR(files.EnsureFolder(staging));
   SG_ASSIGN_OR_RETURN(v1::ExportRecord record, ReadExportRecord(files, project.export_path()));
   return std::make_unique<TopFiles>(files, project.export_path(), staging, claim.flush(), std::move(record));
 }

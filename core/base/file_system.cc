@@ -10,8 +10,6 @@
 namespace swellgrid {
 namespace {
 
-absl::Status LastError(const Path& path) { return absl::ErrnoToStatus(errno, path.string()); }
-
 absl::Status Checked(int result, const Path& path) { return result < 0 ? LastError(path) : absl::OkStatus(); }
 
 FileInfo InfoOf(const struct stat& found) {
@@ -49,6 +47,8 @@ class PosixOutputFile : public OutputFile {
 
 }  // namespace
 
+absl::Status LastError(const Path& path) { return absl::ErrnoToStatus(errno, path.string()); }
+
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
@@ -80,6 +80,11 @@ absl::Status FileSystem::WriteFile(const Path& path, Bytes bytes) {
   SG_ASSIGN_OR_RETURN(const auto file, Create(path));
   SG_RETURN_IF_ERROR(file->Append(bytes));
   return file->Close();
+}
+
+absl::Status FileSystem::EnsureFolder(const Path& path) {
+  const absl::Status made = MakeFolder(path);
+  return absl::IsAlreadyExists(made) ? absl::OkStatus() : made;
 }
 
 absl::Status FileSystem::MakeFolders(const Path& path) {

@@ -20,6 +20,9 @@ namespace swellgrid {
 
 using Path = std::filesystem::path;
 
+// What errno says, of this path.
+absl::Status LastError(const Path& path);
+
 struct FileInfo {
   enum class Kind { kFile, kFolder, kLink, kOther };
 
@@ -111,6 +114,8 @@ class FileSystem {
   absl::StatusOr<std::string> ReadFile(const Path& path);
   // Creates, fills and closes.
   absl::Status WriteFile(const Path& path, Bytes bytes);
+  // Makes a folder in one that exists, unless it is there: on NFS, a mkdir whose reply was lost says so too.
+  absl::Status EnsureFolder(const Path& path);
   // Makes those of the folder and its parents that are missing.
   absl::Status MakeFolders(const Path& path);
   // Removes a file, or a folder with all that it holds. It follows no link, and a missing path is no error.

@@ -49,9 +49,7 @@ absl::StatusOr<std::unique_ptr<OutputFile>> StagedFolder::Create(v1::Output outp
     for (const Path& name : Path(path).parent_path()) {
       folder /= name;
       if (folders_.contains(folder)) continue;
-      // On NFS, a mkdir whose reply was lost says that the folder exists.
-      if (absl::Status made = files_.MakeFolder(folder); !made.ok() && !absl::IsAlreadyExists(made))
-        return made;
+      SG_RETURN_IF_ERROR(files_.EnsureFolder(folder));
       folders_.insert(folder);
     }
   }

@@ -92,13 +92,13 @@ std::string AccessText(const Access& access) {
 absl::Status WritePrivateFile(const Path& path, std::string_view contents) {
   const Path draft = path.parent_path() / (".swellgrid-" + RandomText(8));
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  if (file.number() < 0) return absl::ErrnoToStatus(errno, path.string());
+  if (file.number() < 0) return LastError(path);
   const absl::Cleanup remove = [&] { unlink(draft.c_str()); };
   // A short write sets no errno.
   errno = ENOSPC;
   if (write(file.number(), contents.data(), contents.size()) != std::ssize(contents) ||
       fsync(file.number()) != 0) {
-    return absl::ErrnoToStatus(errno, path.string());
+    return LastError(path);
   }
   SG_RETURN_IF_ERROR(LocalFileSystem().Rename(draft, path));
   return LocalFileSystem().FlushFolder(path.parent_path() / ".");

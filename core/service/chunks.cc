@@ -100,7 +100,7 @@ absl::Status WriteChunk(const Descriptor& file, const Path& path, const v1::Chun
   for (size_t done = 0; done < chunk.data().size();) {
     const ssize_t written = TEMP_FAILURE_RETRY(
         pwrite(file.number(), chunk.data().data() + done, chunk.data().size() - done, chunk.offset() + done));
-    if (written < 0) return absl::ErrnoToStatus(errno, path.string());
+    if (written < 0) return LastError(path);
     done += written;
   }
   return absl::OkStatus();
@@ -115,15 +115,13 @@ absl::Status WriteChunks(ConfinedFileSystem& files, const Path& folder,
     // One by one, so that a staging folder that was swept away is not made again.
     for (const Path& part : Path(names[i]).parent_path()) {
       path /= part;
-      if (!folders.insert(path).second) continue;
-      if (const absl::Status made = files.MakeFolder(path); !absl::IsAlreadyExists(made))
-        SG_RETURN_IF_ERROR(made);
+      if (folders.insert(path).second) SG_RETURN_IF_ERROR(files.EnsureFolder(path));
     }
     path = folder / names[i];
     SG_ASSIGN_OR_RETURN(Descriptor file, files.OpenForWriting(path));
     SG_RETURN_IF_ERROR(WriteChunk(file, path, chunks[i]));
     if ((flush && fdatasync(file.number()) != 0) || close(file.Release()) != 0) {
-      return absl::ErrnoToStatus(errno, path.string());
+      return LastError(path);
     }
   }
   for (const Path& path : folders) SG_RETURN_IF_ERROR(flush ? files.FlushFolder(path) : absl::OkStatus());

@@ -15,8 +15,6 @@ namespace {
 // As many as Linux follows.
 constexpr int kMaxLinks = 40;
 
-absl::Status LastError(const Path& path) { return absl::ErrnoToStatus(errno, path.string()); }
-
 absl::Status Outside(const Path& path) {
   return absl::NotFoundError(
       fmt::format("{}: it leads outside the folders that this submission may use", path.string()));
