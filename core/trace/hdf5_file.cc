@@ -3,8 +3,9 @@
 #include <hdf5.h>
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
-#include <cstring>
+#include <cmath>
 #include <mutex>
 #include <type_traits>
 
@@ -19,6 +20,8 @@ constexpr size_t kMaxChunkBytes = 512 << 20;
 std::unique_lock<std::mutex> LockLibrary() {
   static std::mutex mutex;
   std::unique_lock lock(mutex);
+  // It must be the first call. The library's handler at exit would close files that other threads still use.
+  [[maybe_unused]] static const herr_t once = H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   return lock;
 }
@@ -51,6 +54,19 @@ absl::Status Elsewhere(const std::string& name) {
   return BadInput("{} lies in another file, and such links are not followed", name);
 }
 
+absl::Status CheckFilters(const Handle& creation, const std::string& name) {
+  for (int i = 0; i < H5Pget_nfilters(creation.id()); ++i) {
+    const H5Z_filter_t filter =
+        H5Pget_filter2(creation.id(), i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+    if (H5Zfilter_avail(filter) <= 0) {
+      return BadInput(
+          "{} is compressed by HDF5 filter {}, which is not supported: save it plain or with gzip", name,
+          filter);
+    }
+  }
+  return absl::OkStatus();
+}
+
 // MATLAB writes `µV` in Latin-1.
 std::string AsUtf8(std::string_view text) {
   std::string converted;
@@ -77,6 +93,7 @@ struct Hdf5File::State {
     if (H5Pget_layout(creation.id()) == H5D_VIRTUAL || H5Pget_external_count(creation.id()) != 0)
       return Elsewhere(name);
     if (H5Pget_nfilters(creation.id()) <= 0) return dataset;
+    SG_RETURN_IF_ERROR(CheckFilters(creation, name));
 
     // A compressed chunk is inflated whole, so unless it stays in the cache that happens again for every
     // piece.
@@ -96,7 +113,7 @@ struct Hdf5File::State {
     if (count < 0) return Unreadable(name);
     if (count > kMaxHeaderValues)
       return BadInput("{} has more values than the limit of {}", name, kMaxHeaderValues);
-    return count;
+    return H5Dget_storage_size(dataset.id()) == 0 ? 0 : count;
   }
 
   InputFile input;
@@ -127,6 +144,8 @@ absl::StatusOr<std::unique_ptr<Hdf5File>> Hdf5File::Open(InputFile input) {
   state->file = Handle(H5Fopen(name.c_str(), H5F_ACC_RDONLY, file_access.id()));
   if (!state->file.valid()) return BadInput("not an HDF5 file, or one that is cut short");
   state->access = Handle(H5Pcreate(H5P_DATASET_ACCESS));
+  // With a cache, the library would read every channel of a plain chunk to give one.
+  H5Pset_chunk_cache(state->access.id(), H5D_CHUNK_CACHE_NSLOTS_DEFAULT, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
   const H5L_elink_traverse_t refuse = [](const char*, const char*, const char*, const char*, unsigned*, hid_t,
                                          void* met) {
     *static_cast<bool*>(met) = true;
@@ -140,9 +159,19 @@ absl::StatusOr<std::unique_ptr<Hdf5File>> Hdf5File::Open(InputFile input) {
 
 bool Hdf5File::Has(const std::string& name) const {
   const auto lock = LockLibrary();
-  state_->met_external_link = false;
-  // What lies behind a link counts as there, so that reading it gives the reason.
-  return H5Lexists(state_->file.id(), name.c_str(), state_->access.id()) > 0 || state_->met_external_link;
+  // The library fails alike for a damaged group and a missing one, so it is asked step by step.
+  for (size_t end = 0; end != std::string::npos;) {
+    end = name.find('/', end + 1);
+    const htri_t exists = H5Lexists(state_->file.id(), name.substr(0, end).c_str(), state_->access.id());
+    if (exists <= 0) return exists < 0;
+  }
+  return true;
+}
+
+bool Hdf5File::IsDataset(const std::string& name) const {
+  const auto lock = LockLibrary();
+  const Handle object(H5Oopen(state_->file.id(), name.c_str(), state_->access.id()));
+  return object.valid() && H5Iget_type(object.id()) == H5I_DATASET;
 }
 
 absl::StatusOr<std::vector<std::string>> Hdf5File::TopNames() const {
@@ -161,11 +190,30 @@ absl::StatusOr<Hdf5File::Shape> Hdf5File::ShapeOf(const std::string& name) const
   const auto lock = LockLibrary();
   SG_ASSIGN_OR_RETURN(const Handle dataset, state_->OpenDataset(name));
   std::array<hsize_t, H5S_MAX_RANK> sides{};
-  const int rank = H5Sget_simple_extent_dims(Handle(H5Dget_space(dataset.id())).id(), sides.data(), nullptr);
+  std::array<hsize_t, H5S_MAX_RANK> largest{};
+  const Handle space(H5Dget_space(dataset.id()));
+  const int rank = H5Sget_simple_extent_dims(space.id(), sides.data(), largest.data());
   if (rank < 0) return Unreadable(name);
   const Handle type(H5Dget_type(dataset.id()));
-  return Shape{.sides = {sides.begin(), sides.begin() + rank},
-               .is_int16 = H5Tequal(type.id(), H5T_STD_I16LE) > 0 || H5Tequal(type.id(), H5T_STD_I16BE) > 0};
+  Shape shape{.sides = {sides.begin(), sides.begin() + rank},
+              .is_int16 = H5Tequal(type.id(), H5T_STD_I16LE) > 0 || H5Tequal(type.id(), H5T_STD_I16BE) > 0};
+  const Handle creation(H5Dget_create_plist(dataset.id()));
+  if (H5Pget_layout(creation.id()) != H5D_CHUNKED) {
+    shape.is_unwritten = H5Dget_storage_size(dataset.id()) == 0;
+    return shape;
+  }
+  std::array<hsize_t, H5S_MAX_RANK> chunk{};
+  hsize_t written = 0;
+  if (H5Pget_chunk(creation.id(), chunk.size(), chunk.data()) != rank ||
+      H5Dget_num_chunks(dataset.id(), space.id(), &written) < 0) {
+    return Unreadable(name);
+  }
+  double chunks = 1;
+  for (int i = 0; i < rank; ++i) chunks *= std::ceil(static_cast<double>(sides[i]) / chunk[i]);
+  if (written > 0 && written < chunks) return BadInput("{} states samples that were never written", name);
+  shape.is_unwritten = written == 0;
+  shape.is_one_fixed_chunk = chunk == sides && largest == sides;
+  return shape;
 }
 
 absl::StatusOr<std::vector<double>> Hdf5File::Numbers(const std::string& name) const {
@@ -180,35 +228,36 @@ absl::StatusOr<std::vector<double>> Hdf5File::Numbers(const std::string& name) c
   return numbers;
 }
 
-absl::StatusOr<std::vector<std::string>> Hdf5File::Texts(const std::string& name) const {
+absl::StatusOr<std::string> Hdf5File::Text(const std::string& name, size_t index) const {
   const auto lock = LockLibrary();
   SG_ASSIGN_OR_RETURN(const Handle dataset, state_->OpenDataset(name));
   SG_ASSIGN_OR_RETURN(const size_t count, State::CountOf(dataset, name));
   const Handle type(H5Dget_type(dataset.id()));
-  std::vector<std::string> texts;
-  if (count == 0 || H5Tget_class(type.id()) != H5T_STRING) return texts;
-  if (H5Tis_variable_str(type.id()) > 0) {
-    std::vector<char*> stored(count);
-    if (H5Dread(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<void*>(stored.data())) <
-        0)
-      return Unreadable(name);
-    for (char* text : stored) {
-      texts.push_back(AsUtf8(text != nullptr ? text : ""));
-      H5free_memory(text);
-    }
-    return texts;
-  }
-  const size_t size = H5Tget_size(type.id());
-  if (size > kMaxTextBytes)
-    return BadInput("{} has texts longer than the limit of {} bytes", name, kMaxTextBytes);
-  std::string stored(count * size, '\0');
-  if (H5Dread(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, stored.data()) < 0)
+  if (index >= count || H5Tget_class(type.id()) != H5T_STRING) return "";
+  const Handle stored(H5Dget_space(dataset.id()));
+  std::array<hsize_t, H5S_MAX_RANK> place{};
+  const int rank = H5Sget_simple_extent_dims(stored.id(), place.data(), nullptr);
+  for (int i = rank; i-- > 0;) place[i] = std::exchange(index, index / place[i]) % place[i];
+  if (rank > 0 && H5Sselect_elements(stored.id(), H5S_SELECT_SET, 1, place.data()) < 0)
     return Unreadable(name);
-  for (size_t i = 0; i < count; ++i) {
-    const std::string_view padded(&stored[i * size], strnlen(&stored[i * size], size));
-    texts.push_back(AsUtf8(padded.substr(0, padded.find_last_not_of(' ') + 1)));
+  const Handle one(H5Screate(H5S_SCALAR));
+  const auto read = [&](void* into) {
+    return H5Dread(dataset.id(), type.id(), one.id(), stored.id(), H5P_DEFAULT, into) >= 0;
+  };
+
+  std::array<char, kMaxTextBytes + 1> text{};
+  if (H5Tis_variable_str(type.id()) > 0) {
+    char* variable = nullptr;
+    if (!read(static_cast<void*>(&variable))) return Unreadable(name);
+    if (variable != nullptr) std::string_view(variable).copy(text.data(), kMaxTextBytes);
+    H5Dvlen_reclaim(type.id(), one.id(), H5P_DEFAULT, static_cast<void*>(&variable));
+  } else if (H5Tget_size(type.id()) > kMaxTextBytes) {
+    return BadInput("{} has texts longer than the limit of {} bytes", name, kMaxTextBytes);
+  } else if (!read(text.data())) {
+    return Unreadable(name);
   }
-  return texts;
+  const std::string_view padded = text.data();
+  return AsUtf8(padded.substr(0, padded.find_last_not_of(' ') + 1));
 }
 
 template <typename T>

@@ -116,17 +116,15 @@ class SampleList {
 template <typename Tally>
 class Binner {
  public:
-  Binner(const Hdf5File& file, const WaveSurferChannel& channel) : file_(file), channel_(channel) {
-    for (const Sweep& sweep : channel.sweeps) sweeps_.push_back(&sweep);
-    std::sort(sweeps_.begin(), sweeps_.end(),
-              [](const Sweep* a, const Sweep* b) { return a->start_sec < b->start_sec; });
-  }
+  Binner(const Hdf5File& file, const WaveSurferChannel& channel)
+      : file_(file), channel_(channel), ahead_(channel.sweeps) {}
 
   absl::StatusOr<TraceBin> Next(double from_sec, double to_sec) {
-    while (passed_ < sweeps_.size() && SampleAt(*sweeps_[passed_], from_sec) == sweeps_[passed_]->samples)
-      ++passed_;
-    for (size_t i = passed_; i < sweeps_.size() && sweeps_[i]->start_sec < to_sec; ++i) {
-      SG_RETURN_IF_ERROR(Add(*sweeps_[i], SampleAt(*sweeps_[i], from_sec), SampleAt(*sweeps_[i], to_sec)));
+    while (!ahead_.empty() && SampleAt(ahead_.front(), from_sec) == ahead_.front().samples)
+      ahead_ = ahead_.subspan(1);
+    for (const Sweep& sweep : ahead_) {
+      if (sweep.start_sec >= to_sec) break;
+      SG_RETURN_IF_ERROR(Add(sweep, SampleAt(sweep, from_sec), SampleAt(sweep, to_sec)));
     }
     levels_.clear();
     tally_.Drain(channel_, levels_);
@@ -157,8 +155,8 @@ class Binner {
 
   const Hdf5File& file_;
   const WaveSurferChannel& channel_;
-  std::vector<const Sweep*> sweeps_;
-  size_t passed_ = 0;
+  // The sweeps that do not end before the latest bin.
+  std::span<const Sweep> ahead_;
   const Sweep* piece_sweep_ = nullptr;
   int64_t piece_first_ = 0;
   std::vector<typename Tally::Count> piece_;

@@ -24,9 +24,7 @@ absl::StatusOr<std::vector<double>> NumbersOf(const Hdf5File& file, const std::s
 }
 
 absl::StatusOr<std::string> TextOf(const Hdf5File& file, const std::string& field, size_t index) {
-  if (field.empty()) return "";
-  SG_ASSIGN_OR_RETURN(const std::vector<std::string> texts, file.Texts(field));
-  return index < texts.size() ? texts[index] : "";
+  return field.empty() ? "" : file.Text(field, index);
 }
 
 absl::StatusOr<double> ReadRate(const Hdf5File& file) {
@@ -55,6 +53,55 @@ absl::StatusOr<std::vector<std::string>> SweepNames(const Hdf5File& file) {
   return names;
 }
 
+// Up to version 0.912 a sweep was given its whole planned length before it began, so one that was stopped
+// early ends in zeros. No converter is that quiet, on every channel at once.
+absl::StatusOr<int64_t> SamplesBeforeStop(const Hdf5File& file, const Sweep& sweep, uint64_t rows) {
+  constexpr int64_t kLeastZeros = 100;
+  std::vector<int16_t> piece;
+  int64_t recorded = 0;
+  for (uint64_t row = 0; row < rows; ++row) {
+    for (int64_t end = sweep.samples; end > recorded; end -= std::ssize(piece)) {
+      piece.resize(std::min<int64_t>(end - recorded, 1 << 16));
+      SG_RETURN_IF_ERROR(file.ReadRow(sweep.dataset, row, end - piece.size(), std::span(piece)));
+      const auto last = std::find_if(piece.rbegin(), piece.rend(), [](int16_t count) { return count != 0; });
+      if (last != piece.rend()) recorded = end - (last - piece.rbegin());
+    }
+  }
+  return sweep.samples - recorded >= kLeastZeros ? recorded : sweep.samples;
+}
+
+// Fills in the sweep's length. `rows` is that of the sweeps before it, or 0.
+absl::Status Measure(const Hdf5File& file, Sweep& sweep, uint64_t& rows, WaveSurferChannel& channel) {
+  constexpr uint64_t kMaxSamples = uint64_t{1} << 36;
+  SG_ASSIGN_OR_RETURN(const Hdf5File::Shape shape, file.ShapeOf(sweep.dataset));
+  if (shape.sides.size() != 2 || (rows != 0 && shape.sides[0] != rows)) {
+    return BadInput("{} does not have one row for each active channel", sweep.dataset);
+  }
+  if (shape.sides[1] > kMaxSamples)
+    return BadInput("{} has more samples than the limit of 2^36", sweep.dataset);
+  if (shape.is_unwritten) return absl::OkStatus();
+  rows = shape.sides[0];
+  sweep.samples = static_cast<int64_t>(shape.sides[1]);
+  channel.counts_are_int16 &= shape.is_int16;
+  if (shape.is_one_fixed_chunk && shape.is_int16) {
+    SG_ASSIGN_OR_RETURN(sweep.samples, SamplesBeforeStop(file, sweep, rows));
+  }
+  return absl::OkStatus();
+}
+
+// Timestamps come from the computer's clock, so neighbours may overlap by a little.
+absl::Status PutInOrder(WaveSurferChannel& channel) {
+  std::stable_sort(channel.sweeps.begin(), channel.sweeps.end(),
+                   [](const Sweep& a, const Sweep& b) { return a.start_sec < b.start_sec; });
+  const auto clash =
+      std::adjacent_find(channel.sweeps.begin(), channel.sweeps.end(), [&](const Sweep& a, const Sweep& b) {
+        return (b.start_sec - a.start_sec) * channel.samples_per_sec < a.samples / 2.0;
+      });
+  if (clash == channel.sweeps.end()) return absl::OkStatus();
+  return BadInput("by their timestamps, {} and {} were recorded at the same time", clash[0].dataset,
+                  clash[1].dataset);
+}
+
 // Says how many channels the sweeps hold.
 absl::StatusOr<uint64_t> ReadSweeps(const Hdf5File& file, WaveSurferChannel& channel) {
   SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, SweepNames(file));
@@ -62,33 +109,23 @@ absl::StatusOr<uint64_t> ReadSweeps(const Hdf5File& file, WaveSurferChannel& cha
   double end_sec = 0;
   uint64_t rows = 0;
   for (const std::string& name : names) {
-    Sweep sweep{.dataset = name + "/analogScans", .start_sec = end_sec};
-    if (file.Has(name + "/timestamp")) {
+    const bool is_bare = file.IsDataset(name);
+    Sweep sweep{.dataset = is_bare ? name : name + "/analogScans", .start_sec = end_sec};
+    if (!is_bare && file.Has(name + "/timestamp")) {
       SG_ASSIGN_OR_RETURN(const std::vector<double> timestamp, file.Numbers(name + "/timestamp"));
       if (!timestamp.empty() && std::isfinite(timestamp[0])) {
         if (!clock_start) clock_start = timestamp[0] - end_sec;
         sweep.start_sec = timestamp[0] - *clock_start;
       }
     }
-    if (!file.Has(sweep.dataset)) {
-      // A sweep that was stopped before its first sample has no counts.
-      if (name.starts_with("sweep_")) continue;
-      sweep.dataset = name;
-    }
-    SG_ASSIGN_OR_RETURN(const Hdf5File::Shape shape, file.ShapeOf(sweep.dataset));
-    if (shape.sides.size() != 2 || (rows != 0 && shape.sides[0] != rows)) {
-      return BadInput("{} does not have one row for each active channel", sweep.dataset);
-    }
-    constexpr uint64_t kMaxSamples = uint64_t{1} << 36;
-    if (shape.sides[1] > kMaxSamples)
-      return BadInput("{} has more samples than the limit of 2^36", sweep.dataset);
-    rows = shape.sides[0];
-    sweep.samples = static_cast<int64_t>(shape.sides[1]);
-    channel.counts_are_int16 &= shape.is_int16;
+    if (file.Has(sweep.dataset)) SG_RETURN_IF_ERROR(Measure(file, sweep, rows, channel));
+    // It was stopped before its first sample.
+    if (sweep.samples == 0) continue;
     end_sec = sweep.start_sec + sweep.samples / channel.samples_per_sec;
     channel.sweeps.push_back(std::move(sweep));
   }
-  if (rows == 0) return BadInput("it has no analog samples");
+  if (rows == 0 || channel.sweeps.empty()) return BadInput("it has no analog samples");
+  SG_RETURN_IF_ERROR(PutInOrder(channel));
   return rows;
 }
 
@@ -122,6 +159,9 @@ absl::Status ReadScaling(const Hdf5File& file, size_t configured, uint64_t rows,
     return BadInput("{} does not have one row for each active channel", field);
   }
   const auto powers = static_cast<ptrdiff_t>(coefficients.size() / rows);
+  constexpr int kMaxPowers = 64;
+  if (powers > kMaxPowers)
+    return BadInput("{} has more coefficients than the limit of {}", field, kMaxPowers);
   channel.coefficients.assign(coefficients.begin() + channel.row * powers,
                               coefficients.begin() + (channel.row + 1) * powers);
 

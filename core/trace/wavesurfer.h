@@ -28,6 +28,7 @@ struct WaveSurferChannel {
   // Lowest power first.
   std::vector<double> coefficients = {0, 1};
   double scale = 1;
+  // In the order of time. None is empty.
   std::vector<Sweep> sweeps;
   bool counts_are_int16 = true;
 

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <thread>
 
+#include "tests/core/trace/hdf5_writer.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"
 
@@ -18,62 +19,6 @@ using ::testing::DoubleNear;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsNan;
-
-using Rows = std::vector<std::vector<double>>;
-
-// An HDF5 file that is whole once it is destroyed.
-class Writer {
- public:
-  explicit Writer(const Path& path)
-      : file_(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)),
-        links_(H5Pcreate(H5P_LINK_CREATE)) {
-    H5Pset_create_intermediate_group(links_, 1);
-  }
-  ~Writer() {
-    H5Pclose(links_);
-    H5Fclose(file_);
-  }
-
-  void Numbers(const std::string& name, const Rows& rows, hid_t type = H5T_IEEE_F64LE,
-               hid_t creation = H5P_DEFAULT) {
-    std::vector<double> values;
-    for (const auto& row : rows) values.insert(values.end(), row.begin(), row.end());
-    Put(name, {rows.size(), rows[0].size()}, type, H5T_NATIVE_DOUBLE, values.data(), creation);
-  }
-  void Counts(const std::string& name, const Rows& rows, hid_t creation = H5P_DEFAULT) {
-    Numbers(name, rows, H5T_STD_I16LE, creation);
-  }
-  void Texts(const std::string& name, const std::vector<std::string>& texts) {
-    std::string padded;
-    for (const std::string& text : texts) padded += text + std::string(8 - text.size(), ' ');
-    const hid_t type = H5Tcopy(H5T_FORTRAN_S1);
-    H5Tset_size(type, 8);
-    Put(name, {texts.size()}, type, type, padded.data(), H5P_DEFAULT);
-    H5Tclose(type);
-  }
-  void Link(const std::string& name, const Path& other) {
-    H5Lcreate_external(other.c_str(), name.c_str(), file_, name.c_str(), links_, H5P_DEFAULT);
-  }
-
-  // The least header of a newer file.
-  void Header(double rate) {
-    Numbers("header/AcquisitionSampleRate", {{rate}});
-    Texts("header/VersionString", {"0.97"});
-  }
-
- private:
-  void Put(const std::string& name, const std::vector<hsize_t>& sides, hid_t type, hid_t given,
-           const void* data, hid_t creation) {
-    const hid_t space = H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr);
-    const hid_t dataset = H5Dcreate2(file_, name.c_str(), type, space, links_, creation, H5P_DEFAULT);
-    EXPECT_GE(H5Dwrite(dataset, given, H5S_ALL, H5S_ALL, H5P_DEFAULT, data), 0);
-    H5Dclose(dataset);
-    H5Sclose(space);
-  }
-
-  hid_t file_;
-  hid_t links_;
-};
 
 std::vector<double> Ramp(int count) {
   std::vector<double> ramp(count);
@@ -107,7 +52,7 @@ TEST_F(TraceTest, ScalesByTheActiveChannelsPolynomialAndTheConfiguredChannelsSca
         Names{"Acquisition/AnalogChannel", "Acquisition/IsAnalogChannelActive",
               "Acquisition/AnalogScalingCoefficients", "Acquisition/SampleRate"}}) {
     {
-      Writer file(path);
+      Hdf5Writer file(path);
       file.Numbers("header/" + names.rate, {{1}});
       file.Texts("header/" + names.channel + "Names", {"a", "off", "DC"});
       file.Texts("header/" + names.channel + "Units", {"V", "V", "\xb5V"});
@@ -125,7 +70,7 @@ TEST_F(TraceTest, ScalesByTheActiveChannelsPolynomialAndTheConfiguredChannelsSca
 
 TEST_F(TraceTest, TheOldestFilesStayInCountsWithTrialsBackToBackInNumberOrder) {
   {
-    Writer file(path);
+    Hdf5Writer file(path);
     file.Numbers("header/Acquisition/SampleRate", {{2}});
     file.Numbers("header/Acquisition/ChannelScales", {{10}});
     file.Counts("trial_10000", {{7, 9}});
@@ -137,7 +82,7 @@ TEST_F(TraceTest, TheOldestFilesStayInCountsWithTrialsBackToBackInNumberOrder) {
 
 TEST_F(TraceTest, TheClockStartsAtTheFirstSweepAndPausesHoldNoData) {
   {
-    Writer file(path);
+    Hdf5Writer file(path);
     file.Header(2);
     file.Counts("sweep_0001/analogScans", {{1, 3}});
     file.Numbers("sweep_0001/timestamp", {{0.4}});
@@ -152,7 +97,7 @@ TEST_F(TraceTest, UpToVersion0912TheRateIsWhatTheBoardCouldKeep) {
   for (const auto& [version, last] :
        {std::pair("0.912", 30003), {"0.8", 30003}, {"0.913", 29999}, {"0.97", 29999}, {"1.0.2", 29999}}) {
     {
-      Writer file(path);
+      Hdf5Writer file(path);
       file.Numbers("header/Acquisition/SampleRate", {{30000}});
       file.Texts("header/VersionString", {version});
       file.Counts("sweep_0001/analogScans", {Ramp(31000)});
@@ -163,7 +108,7 @@ TEST_F(TraceTest, UpToVersion0912TheRateIsWhatTheBoardCouldKeep) {
 
 TEST_F(TraceTest, ASampleOnAnEdgeBelongsToTheLaterBin) {
   {
-    Writer file(path);
+    Hdf5Writer file(path);
     file.Header(100);
     file.Counts("sweep_0001/analogScans", {Ramp(3000)});
   }
@@ -192,7 +137,7 @@ TEST_F(TraceTest, StatisticsEqualTheObviousOnesHoweverTheSamplesAreStored) {
                                        {H5T_STD_I16BE, deflated},
                                        {H5T_IEEE_F32LE, H5P_DEFAULT}}) {
     {
-      Writer file(path);
+      Hdf5Writer file(path);
       file.Header(1000);
       // It falls and then rises, so the order of the counts is not that of the values.
       file.Numbers("header/AIScalingCoefficients", {{0, -1e-3, 1e-7}});
@@ -216,13 +161,13 @@ TEST_F(TraceTest, StatisticsEqualTheObviousOnesHoweverTheSamplesAreStored) {
 TEST_F(TraceTest, NothingLeadsToAnotherFile) {
   const Path other = scratch / "other.h5";
   {
-    Writer file(other);
+    Hdf5Writer file(other);
     file.Header(1);
     file.Counts("sweep_0001/analogScans", {{1}});
   }
   for (const char* link : {"sweep_0001", "sweep_0001/analogScans"}) {
     {
-      Writer file(path);
+      Hdf5Writer file(path);
       file.Header(1);
       file.Link(link, other);
     }
@@ -236,7 +181,7 @@ TEST_F(TraceTest, NothingLeadsToAnotherFile) {
   H5Pset_virtual(mapped, space, other.c_str(), "sweep_0001/analogScans", space);
   for (const hid_t creation : {external, mapped}) {
     {
-      Writer file(path);
+      Hdf5Writer file(path);
       file.Header(1);
       file.Counts("sweep_0001/analogScans", {{1}}, creation);
     }
@@ -249,7 +194,7 @@ TEST_F(TraceTest, NothingLeadsToAnotherFile) {
 TEST_F(TraceTest, RefusesWhatWouldGiveWrongValues) {
   const auto error_with = [&](const std::string& name, const Rows& rows) {
     {
-      Writer file(path);
+      Hdf5Writer file(path);
       file.Header(1);
       file.Counts("sweep_0001/analogScans", {{1}, {2}});
       file.Numbers(name, rows);
@@ -264,13 +209,99 @@ TEST_F(TraceTest, RefusesWhatWouldGiveWrongValues) {
   EXPECT_THAT(error_with("sweep_0002/analogScans", {{1}}), HasSubstr("one row for each active channel"));
   PutFile(path, ContentsOf(path).substr(0, 2000));
   EXPECT_THAT(ErrorOf(Open()), HasSubstr("dc.h5: not an HDF5 file, or one that is cut short"));
-  Writer(path).Counts("x", {{1}});
+  Hdf5Writer(path).Counts("x", {{1}});
   EXPECT_THAT(ErrorOf(Open()), HasSubstr("not a WaveSurfer file"));
+}
+
+TEST_F(TraceTest, TheZerosThatFillASweepStoppedEarlyAreNoData) {
+  {
+    Hdf5Writer file(path);
+    file.Header(100);
+    file.Room("sweep_0001/analogScans", {2, 400}, {2, 400}, 150);
+  }
+  EXPECT_THAT(Means(4, 1), ElementsAre(7, 7, IsNan(), IsNan()));
+  EXPECT_THAT(Means(4, 1, 0, 1), ElementsAre(0, 0, IsNan(), IsNan()))
+      << "zeros beside a live channel are data";
+}
+
+TEST_F(TraceTest, ZerosAreDataInASweepThatWasNotMadeAheadOfTime) {
+  std::vector<double> counts(300);
+  counts[0] = 100;
+  {
+    Hdf5Writer file(path);
+    file.Header(100);
+    file.Counts("sweep_0001/analogScans", {counts});
+  }
+  EXPECT_THAT(Means(3, 1), ElementsAre(1, 0, 0));
+}
+
+TEST_F(TraceTest, ASweepThatWasMadeButNeverWrittenIsNoData) {
+  for (const std::vector<hsize_t>& chunk : {std::vector<hsize_t>{1, 2}, {}}) {
+    {
+      Hdf5Writer file(path);
+      file.Header(2);
+      file.Counts("sweep_0001/analogScans", {{1, 3}});
+      file.Numbers("sweep_0001/timestamp", {{0.4}});
+      file.Room("sweep_0002/analogScans", {1, 2}, chunk);
+      file.Room("sweep_0002/timestamp", {1, 1}, {});
+    }
+    EXPECT_THAT(Means(3, 1, -1), ElementsAre(IsNan(), 2, IsNan()));
+  }
+}
+
+TEST_F(TraceTest, ASweepMayBeABareDatasetAndATextOfVariableLength) {
+  {
+    Hdf5Writer file(path);
+    file.Header(2);
+    file.VariableText("header/AIChannelNames", "DC ");
+    file.Counts("sweep_0001", {{1, 3}});
+  }
+  EXPECT_THAT(Means(1, 1), ElementsAre(2));
+  EXPECT_EQ(Must(Open())->channel_name(), "DC");
+}
+
+TEST_F(TraceTest, RefusesSweepsWithHolesOrAnUnknownFilterOrTheSameTime) {
+  const auto error_after = [&](const auto& write) {
+    {
+      Hdf5Writer file(path);
+      file.Header(1);
+      file.Counts("sweep_0001/analogScans", {Ramp(10)});
+      file.Numbers("sweep_0001/timestamp", {{5}});
+      write(file);
+    }
+    return ErrorOf(Open());
+  };
+  const std::string second = "sweep_0002/analogScans";
+  EXPECT_THAT(error_after([&](Hdf5Writer& file) { file.Room(second, {1, 30}, {1, 10}, 10); }),
+              HasSubstr("sweep_0002/analogScans states samples that were never written"));
+  constexpr H5Z_filter_t kLzf = 32000;
+  EXPECT_THAT(error_after([&](Hdf5Writer& file) { file.Room(second, {1, 10}, {1, 10}, 10, kLzf); }),
+              HasSubstr("filter 32000, which is not supported"));
+  for (const auto& [timestamp, words] : {std::pair(5.0, "at the same time"), {14.5, "(no error)"}}) {
+    EXPECT_THAT(error_after([&, start = timestamp](Hdf5Writer& file) {
+                  file.Counts(second, {Ramp(10)});
+                  file.Numbers("sweep_0002/timestamp", {{start}});
+                }),
+                HasSubstr(words));
+  }
+}
+
+TEST_F(TraceTest, ADamagedGroupIsAnErrorAndNotAnEmptyOne) {
+  {
+    Hdf5Writer file(path);
+    file.Header(1);
+    file.Counts("sweep_0001/analogScans", {{1}});
+    file.Counts("sweep_0002/analogScans", {{2}});
+  }
+  // The signature of the last group's list of names.
+  std::string contents = ContentsOf(path);
+  PutFile(path, contents.replace(contents.rfind("SNOD"), 4, "oops"));
+  EXPECT_THAT(ErrorOf(Open()), HasSubstr("sweep_0002/analogScans cannot be read: the file is damaged"));
 }
 
 TEST_F(TraceTest, ThreadsMayOpenAndReadAtOnce) {
   {
-    Writer file(path);
+    Hdf5Writer file(path);
     file.Header(100);
     file.Counts("sweep_0001/analogScans", {Ramp(200)});
   }
