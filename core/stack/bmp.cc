@@ -1,10 +1,11 @@
-// Uncompressed BMP. Telling a file that is cut short, and grey from a palette, takes its whole header anyway.
+// Telling a BMP that is cut short, and grey from a palette, takes its whole header anyway.
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 
 #include "core/stack/formats.h"
+#include "core/stack/palette.h"
 #include "core/stack/samples.h"
 
 namespace swellgrid {
@@ -20,6 +21,7 @@ struct Header {
   FrameFormat format;
   bool top_down = false;
   int bits = 0;
+  bool in_runs = false;
   uint64_t pixels_offset = 0;
   // Where red lies in a pixel of 24 or 32 bits, and the way to green.
   int red_byte = 2;
@@ -29,6 +31,10 @@ struct Header {
   std::array<uint8_t, 3 * 256> palette{};
 
   size_t row_bytes() const { return (static_cast<size_t>(format.size.width) * bits + 31) / 32 * 4; }
+  // Row `stored` of the file, in the frame.
+  uint8_t* RowIn(MutableBytes grey, int stored) const {
+    return &grey[format.row_bytes() * (top_down ? stored : format.size.height - 1 - stored)];
+  }
   // BMP has no grey of its own: this is how a grey frame is stored, and its luma would be off by one in
   // places.
   bool is_grey() const {
@@ -58,8 +64,11 @@ absl::StatusOr<Header> ReadHeader(Source& source) {
   };
   const uint64_t header_bytes = number(kFileHeaderBytes, 4);
   const uint64_t palette_offset = kFileHeaderBytes + header_bytes;
-  if (header_bytes < kCoreHeaderBytes || palette_offset > head.size()) return CutShort();
   const bool is_core = header_bytes == kCoreHeaderBytes;
+  if (head.size() >= kFileHeaderBytes + 4 && !is_core && (header_bytes < 40 || header_bytes > 124)) {
+    return BadInput("a BMP with a header of {} bytes is not supported", header_bytes);
+  }
+  if (header_bytes == 0 || palette_offset > head.size()) return CutShort();
   const int64_t height = static_cast<int32_t>(is_core ? number(20, 2) : number(22, 4));
   Header header{.top_down = height < 0,
                 .bits = static_cast<int>(number(is_core ? 24 : 28, 2)),
@@ -67,17 +76,19 @@ absl::StatusOr<Header> ReadHeader(Source& source) {
   SG_ASSIGN_OR_RETURN(header.format.size, FrameSize(std::abs(height), number(18, is_core ? 2 : 4)));
 
   const uint64_t compression = is_core ? 0 : number(30, 4);
-  if (compression == kRuns8 || compression == kRuns4)
-    return BadInput("a BMP with RLE compression is not supported");
+  header.in_runs = (compression == kRuns8 && header.bits == 8) || (compression == kRuns4 && header.bits == 4);
   if (header.bits != 1 && header.bits != 4 && header.bits != 8 && header.bits != 24 && header.bits != 32) {
     return BadInput("a BMP with {} bits to a pixel is not supported", header.bits);
   }
   if (compression == kBitFields && header.bits == 32) {
     SG_RETURN_IF_ERROR(ReadBitFields(number(54, 4), number(58, 4), number(62, 4), header));
-  } else if (compression != kNone) {
+  } else if (compression != kNone && !header.in_runs) {
     return BadInput("BMP compression {} is not supported", compression);
   }
-  if (!source.Holds(header.pixels_offset, header.format.size.height * header.row_bytes())) return CutShort();
+  if (header.in_runs) SG_RETURN_IF_ERROR(CheckFileSize(source, header.format.size));
+  const uint64_t pixels_bytes =
+      header.in_runs ? number(34, 4) : header.format.size.height * header.row_bytes();
+  if (!source.Holds(header.pixels_offset, pixels_bytes)) return CutShort();
 
   const size_t entry_bytes = is_core ? 3 : 4;
   if (header.bits <= 8) {
@@ -92,24 +103,10 @@ absl::StatusOr<Header> ReadHeader(Source& source) {
   return header;
 }
 
-}  // namespace
-
-absl::StatusOr<Listing> ListBmp(Source& source, bool /*first_channel*/) {
-  SG_ASSIGN_OR_RETURN(const Header header, ReadHeader(source));
-  return Listing{.format = header.format, .unambiguous = header.is_grey()};
-}
-
-absl::StatusOr<Effort> DecodeBmp(Source& source, Canvas& canvas) {
+absl::Status ReadRows(Source& source, const Header& header, bool luma, MutableBytes grey) {
   thread_local Buffer scratch;
-  SG_ASSIGN_OR_RETURN(const Header header, ReadHeader(source));
-  SG_ASSIGN_OR_RETURN(const MutableBytes grey, canvas.Begin(header.format, 1));
-  const bool luma = !canvas.request().first_channel;
-  const bool is_grey = header.is_grey();
-  std::array<uint8_t, 256> grey_of{};
-  ToGrey({.pixel_step = 3, .luma = luma}, header.palette.data(), header.colours, grey_of.data());
   const SampleLayout layout{
       .pixel_step = static_cast<size_t>(header.bits / 8), .channel_step = header.channel_step, .luma = luma};
-
   const auto [height, width] = header.format.size;
   const size_t row_bytes = header.row_bytes();
   const int step = kPieceBytes / row_bytes;
@@ -119,20 +116,71 @@ absl::StatusOr<Effort> DecodeBmp(Source& source, Canvas& canvas) {
                         source.View(header.pixels_offset + top * row_bytes, rows * row_bytes, scratch));
     for (int row = 0; row < rows; ++row) {
       const uint8_t* stored = &piece[row * row_bytes];
-      uint8_t* into =
-          &grey[static_cast<size_t>(header.top_down ? top + row : height - 1 - top - row) * width];
       if (header.colours == 0) {
-        ToGrey(layout, stored + header.red_byte, width, into);
-        continue;
+        ToGrey(layout, stored + header.red_byte, width, header.RowIn(grey, top + row));
+      } else {
+        UnpackBits(stored, header.bits, false, width, header.RowIn(grey, top + row));
       }
-      UnpackBits(stored, header.bits, false, width, into);
-      if (header.colours < 1 << header.bits && *std::max_element(into, into + width) >= header.colours) {
-        return BadInput("the BMP is damaged: a pixel's colour is not in its palette");
-      }
-      if (!is_grey) std::transform(into, into + width, into, [&](uint8_t index) { return grey_of[index]; });
     }
   }
-  return is_grey ? Effort::kCopied : Effort::kDecoded;
+  return absl::OkStatus();
+}
+
+// Takes one row's runs off `stream`. A run is a count and a byte, or else a zero, a count and that many
+// pixels.
+absl::Status ReadRowOfRuns(const Header& header, Bytes& stream, uint8_t* row) {
+  enum Escape : uint8_t { kEndOfRow = 0, kEndOfImage = 1, kJump = 2 };
+  const size_t width = header.format.size.width;
+  // Some writers also encode the row's padding.
+  const size_t padded_width = header.row_bytes() * 8 / header.bits;
+  for (size_t x = 0;;) {
+    if (stream.size() < 2) return x >= width ? absl::OkStatus() : CutShort();
+    const bool repeats = stream[0] != 0;
+    if (!repeats && stream[1] <= kJump) {
+      if (stream[1] == kJump || x < width) return BadInput("the BMP's runs leave pixels without a value");
+      if (stream[1] == kEndOfRow) stream = stream.subspan(2);
+      return absl::OkStatus();
+    }
+    const size_t count = stream[repeats ? 0 : 1];
+    const size_t bytes = repeats ? 2 : 2 + (count * header.bits + 15) / 16 * 2;
+    if (bytes > stream.size()) return CutShort();
+    if (x + count > padded_width) return BadInput("the BMP is damaged: a run goes past the end of its row");
+    for (size_t i = 0; i < count && x + i < width; ++i) {
+      const uint8_t byte = stream[repeats ? 1 : 2 + i * header.bits / 8];
+      row[x + i] = header.bits == 8 ? byte : (i % 2 == 0 ? byte >> 4 : byte & 15);
+    }
+    x += count;
+    stream = stream.subspan(bytes);
+  }
+}
+
+absl::Status ReadRuns(Source& source, const Header& header, MutableBytes grey) {
+  thread_local Buffer scratch;
+  SG_ASSIGN_OR_RETURN(Bytes stream,
+                      source.View(header.pixels_offset, source.size() - header.pixels_offset, scratch));
+  for (int row = 0; row < header.format.size.height; ++row)
+    SG_RETURN_IF_ERROR(ReadRowOfRuns(header, stream, header.RowIn(grey, row)));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Listing> ListBmp(Source& source, bool /*first_channel*/) {
+  SG_ASSIGN_OR_RETURN(const Header header, ReadHeader(source));
+  return Listing{.format = header.format, .unambiguous = header.is_grey()};
+}
+
+absl::StatusOr<Effort> DecodeBmp(Source& source, Canvas& canvas) {
+  SG_ASSIGN_OR_RETURN(const Header header, ReadHeader(source));
+  SG_ASSIGN_OR_RETURN(const MutableBytes grey, canvas.Begin(header.format, 1));
+  const bool first_channel = canvas.request().first_channel || header.is_grey();
+  SG_RETURN_IF_ERROR(header.in_runs ? ReadRuns(source, header, grey)
+                                    : ReadRows(source, header, !first_channel, grey));
+  if (header.is_grey() && header.colours == 1 << header.bits)
+    return header.in_runs ? Effort::kDecoded : Effort::kCopied;
+  if (header.colours > 0)
+    SG_RETURN_IF_ERROR(Palette(Bytes(header.palette).first(3 * header.colours), first_channel).Apply(grey));
+  return Effort::kDecoded;
 }
 
 }  // namespace swellgrid

@@ -43,16 +43,20 @@ absl::Status CheckSignature(Bytes head) { return FormatOf(head).status(); }
 
 absl::StatusOr<Listing> ListFrames(Source& source, bool first_channel) {
   SG_ASSIGN_OR_RETURN(const Format* format, FormatOf(source));
-  return format->list(source, first_channel);
+  absl::StatusOr<Listing> listing = format->list(source, first_channel);
+  SG_RETURN_IF_ERROR(source.disk_error());
+  return listing;
 }
 
 absl::StatusOr<Effort> DecodeFrame(Source& source, const FrameRequest& request, MutableBytes into) {
   SG_ASSIGN_OR_RETURN(const Format* format, FormatOf(source));
   Canvas canvas(request, into);
-  SG_ASSIGN_OR_RETURN(const Effort effort, format->decode(source, canvas));
+  const absl::StatusOr<Effort> effort = format->decode(source, canvas);
+  SG_RETURN_IF_ERROR(source.disk_error());
+  SG_RETURN_IF_ERROR(effort.status());
   canvas.Finish();
   MakeFinite(request.format.type, into);
-  return effort;
+  return *effort;
 }
 
 }  // namespace swellgrid

@@ -1,9 +1,5 @@
 #include "core/stack/formats.h"
 
-#include <libdeflate.h>
-
-#include <memory>
-
 #include "core/stack/orientation.h"
 
 namespace swellgrid {
@@ -35,24 +31,8 @@ absl::StatusOr<Size> FrameSize(uint64_t height, uint64_t width) {
 absl::Status CheckFileSize(const Source& source, Size size) {
   constexpr uint64_t kRoomForMetadata = 64 << 20;
   if (source.size() <= size.pixels() * 16 + kRoomForMetadata) return absl::OkStatus();
-  return BadInput("{} bytes is past the limit for a file with one frame of {}", source.size(),
-                  ToString(size));
-}
-
-absl::StatusOr<size_t> Inflate(Bytes stream, MutableBytes into) {
-  thread_local const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (!inflater) throw std::bad_alloc();
-  size_t filled = 0;
-  switch (libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(), into.data(), into.size(),
-                                     &filled)) {
-    case LIBDEFLATE_SUCCESS:
-      return filled;
-    case LIBDEFLATE_INSUFFICIENT_SPACE:
-      return BadInput("the pixels are damaged: they inflate beyond the image's stated size");
-    default:
-      return BadInput("the pixels are damaged: they do not inflate");
-  }
+  return BadInput("it has {} bytes for one frame of {}, and the limit is 16 bytes a pixel plus 64 MiB",
+                  source.size(), ToString(size));
 }
 
 }  // namespace swellgrid

@@ -32,9 +32,6 @@ absl::StatusOr<Size> FrameSize(uint64_t height, uint64_t width);
 // Refuses a file far larger than any encoding of one frame of `size`, before it is read into memory.
 absl::Status CheckFileSize(const Source& source, Size size);
 
-// Inflates a zlib stream, checking its sum, and says how much of `into` it filled. More is an error.
-absl::StatusOr<size_t> Inflate(Bytes stream, MutableBytes into);
-
 absl::StatusOr<Listing> ListTiff(Source& source, bool first_channel);
 absl::StatusOr<Listing> ListPng(Source& source, bool first_channel);
 absl::StatusOr<Listing> ListJpeg(Source& source, bool first_channel);

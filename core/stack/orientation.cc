@@ -46,8 +46,8 @@ void TurnUpright(FrameView stored, int orientation, MutableBytes into) {
 
 int ExifOrientation(Bytes exif) {
   constexpr uint16_t kOrientationTag = 274;
-  Source source(exif);
-  return ShortTag(source, 0, kOrientationTag).value_or(1);
+  Source source(exif.subspan(AsText(exif).starts_with(kExifSignature) ? kExifSignature.size() : 0));
+  return static_cast<int>(ShortTag(source, 0, kOrientationTag).value_or(1));
 }
 
 }  // namespace swellgrid

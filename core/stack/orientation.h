@@ -3,6 +3,8 @@
 #ifndef SWELLGRID_CORE_STACK_ORIENTATION_H_
 #define SWELLGRID_CORE_STACK_ORIENTATION_H_
 
+#include <string_view>
+
 #include "core/base/image.h"
 
 namespace swellgrid {
@@ -14,7 +16,9 @@ FrameFormat Upright(FrameFormat stored, int orientation);
 // `into` must not overlap `stored`.
 void TurnUpright(FrameView stored, int orientation, MutableBytes into);
 
-// The orientation in an EXIF block that starts at its TIFF header; 1 if it has none that can be read.
+inline constexpr std::string_view kExifSignature("Exif\0\0", 6);
+
+// The orientation in an EXIF block, with or without its signature; 1 if it has none that can be read.
 int ExifOrientation(Bytes exif);
 
 }  // namespace swellgrid

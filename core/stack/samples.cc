@@ -69,7 +69,8 @@ size_t LumaOfLayout(const SampleLayout& layout, const uint8_t* first, size_t pix
   if (step != 1 && step != -1) return 0;
   if (step < 0) samples -= 2;
   if (layout.pixel_step == 3) return LumaOfVectors<T, 3>(samples, step, pixels, grey);
-  if (layout.pixel_step == 4 && step > 0) return LumaOfVectors<T, 4>(samples, step, pixels, grey);
+  // The last pixel's fourth sample may lie before its colours, and so nothing after them.
+  if (layout.pixel_step == 4 && pixels > 0) return LumaOfVectors<T, 4>(samples, step, pixels - 1, grey);
   return 0;
 }
 
@@ -175,8 +176,26 @@ void UnpackBits(const uint8_t* packed, int bits, bool is_signed, size_t count, u
   } else if (bits < 8) {
     UnpackBits<uint8_t>(packed, bits, is_signed, count, samples);
   } else {
-    UnpackBits(packed, bits, is_signed, count, reinterpret_cast<uint16_t*>(samples));
+    auto* words = reinterpret_cast<uint16_t*>(samples);
+    // What cameras pack: two samples in three bytes.
+    for (; bits == 12 && !is_signed && count >= 2; count -= 2, packed += 3) {
+      *words++ = packed[0] << 4 | packed[1] >> 4;
+      *words++ = (packed[1] & 15) << 8 | packed[2];
+    }
+    UnpackBits(packed, bits, is_signed, count, words);
   }
+}
+
+bool LongIntegersToFloats(bool is_signed, MutableBytes samples) {
+  constexpr int64_t kLargest = int64_t{1} << 53;
+  for (size_t at = 0; at < samples.size(); at += sizeof(int64_t)) {
+    int64_t whole = 0;
+    std::memcpy(&whole, &samples[at], sizeof(whole));
+    if (whole > kLargest || whole < (is_signed ? -kLargest : 0)) return false;
+    const auto real = static_cast<double>(whole);
+    std::memcpy(&samples[at], &real, sizeof(real));
+  }
+  return true;
 }
 
 void WidenHalfFloats(const uint8_t* halves, size_t count, uint8_t* floats) {

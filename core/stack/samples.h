@@ -29,6 +29,9 @@ void SwapBytes(size_t sample_bytes, MutableBytes samples);
 // Widens samples that are packed with the highest bit first: to one byte each up to 8 bits, else to two.
 void UnpackBits(const uint8_t* packed, int bits, bool is_signed, size_t count, uint8_t* samples);
 
+// From 64-bit integers to 64-bit floats, in place. False if one is past 2^53, where floats have gaps.
+bool LongIntegersToFloats(bool is_signed, MutableBytes samples);
+
 void WidenHalfFloats(const uint8_t* halves, size_t count, uint8_t* floats);
 
 // Pixels that are not finite become the median of those that are, or 0 if none is.

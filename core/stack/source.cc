@@ -18,7 +18,9 @@ MutableBytes RoomIn(Buffer& scratch, size_t size) {
 absl::Status Source::ReadFromDisk(uint64_t offset, MutableBytes into) {
   bytes_read_ += into.size();
   if (watched_ != nullptr) watched_->push_back({offset, into.size()});
-  return file_->ReadAt(offset, into);
+  absl::Status read = file_->ReadAt(offset, into);
+  disk_error_.Update(read);
+  return read;
 }
 
 absl::Status Source::ReadAt(uint64_t offset, MutableBytes into) {

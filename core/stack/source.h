@@ -33,6 +33,8 @@ class Source {
   uint64_t size() const { return size_; }
   bool in_memory() const { return !file_; }
   uint64_t bytes_read() const { return bytes_read_; }
+  // The first read that failed on disk. A parser may have taken it for the absence of what it looked for.
+  const absl::Status& disk_error() const { return disk_error_; }
   // From now on, adds to `ranges` whatever is read from disk.
   void Watch(std::vector<ByteRange>& ranges) { watched_ = &ranges; }
   bool Holds(uint64_t offset, uint64_t length) const { return offset <= size_ && length <= size_ - offset; }
@@ -59,6 +61,7 @@ class Source {
   Bytes contents_;
   uint64_t size_;
   uint64_t bytes_read_ = 0;
+  absl::Status disk_error_;
   std::vector<ByteRange>* watched_ = nullptr;
   Block head_;
   Block latest_;

@@ -72,8 +72,10 @@ absl::StatusOr<Source> SourceOpener::InflateInMemory(const v1::SourceFile& file)
 
 absl::StatusOr<std::shared_ptr<const InputFile>> SourceOpener::Extract(const v1::SourceFile& file) const {
   if (file.size() > (frame_size_.pixels() * 32 + kMebibyte) * frame_count_ + 64 * kMebibyte) {
-    return BadInput("{} bytes is past the limit for {} frames of {}", file.size(), frame_count_,
-                    ToString(frame_size_));
+    return BadInput(
+        "it has {} bytes for {} frames of {}, and the limit for an embedded file is 32 bytes a "
+        "pixel and 1 MiB a frame, plus 64 MiB",
+        file.size(), frame_count_, ToString(frame_size_));
   }
   const char* chosen = std::getenv("TMPDIR");
   const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";

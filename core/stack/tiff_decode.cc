@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/stack/decompress.h"
 #include "core/stack/formats.h"
 #include "core/stack/samples.h"
 #include "core/stack/tiff_file.h"
+#include "core/stack/tiff_predictor.h"
 
 namespace swellgrid {
 namespace {
@@ -13,37 +15,26 @@ namespace {
 // Uncompressed colour is read in pieces of this size, so that it is still in cache when it is made grey.
 constexpr size_t kPieceBytes = 256 << 10;
 
-template <typename T>
-void AddUp(uint8_t* row, size_t bytes, size_t step) {
-  T* samples = reinterpret_cast<T*>(row);
-  for (size_t first = 0; first < step; ++first) {
-    T sum = 0;
-    for (size_t i = first; i < bytes / sizeof(T); i += step) samples[i] = sum += samples[i];
+using Decompressor = absl::StatusOr<size_t> (*)(Bytes, MutableBytes);
+
+// Null for those that are left to libtiff.
+Decompressor DecompressorOf(uint16_t compression) {
+  switch (compression) {
+    case COMPRESSION_ADOBE_DEFLATE:
+      return Inflate;
+    case COMPRESSION_LZW:
+      return DecompressLzw;
+    case COMPRESSION_PACKBITS:
+      return DecompressPackBits;
+    case COMPRESSION_ZSTD:
+      return DecompressZstd;
+    default:
+      return nullptr;
   }
 }
 
-void UndoPredictor(const TiffPage& page, MutableBytes rows) {
-  const size_t sample_bytes = page.bits / 8;
-  const size_t row_bytes = page.chunk_row_bytes();
-  const size_t step = page.chunk_samples();
-  for (uint8_t* row = rows.data(); row < rows.data() + rows.size(); row += row_bytes) {
-    if (page.predictor == PREDICTOR_FLOATINGPOINT) {
-      // The row holds every sample's highest byte, then every second highest, and so on.
-      thread_local Buffer scratch;
-      AddUp<uint8_t>(row, row_bytes, step);
-      const uint8_t* stored =
-          static_cast<uint8_t*>(std::memcpy(RoomIn(scratch, row_bytes).data(), row, row_bytes));
-      for (size_t byte = sample_bytes; byte-- > 0;) {
-        for (size_t i = byte; i < row_bytes; i += sample_bytes) row[i] = *stored++;
-      }
-    } else {
-      (sample_bytes == 1   ? AddUp<uint8_t>
-       : sample_bytes == 2 ? AddUp<uint16_t>
-       : sample_bytes == 4 ? AddUp<uint32_t>
-                           : AddUp<uint64_t>)(row, row_bytes, step);
-    }
-  }
-}
+// Before TIFF 5 its codes began with the lowest bit.
+bool IsOldLzw(Bytes stream) { return stream.size() >= 2 && stream[0] == 0 && (stream[1] & 1) != 0; }
 
 // Turns one page's chunks into grey rows.
 class PageDecoder {
@@ -124,43 +115,48 @@ class PageDecoder {
 
   // A chunk's samples in the host's byte order. A compressed chunk is read whole.
   absl::Status ReadRows(uint32_t chunk, int first_row, MutableBytes into) {
-    if (!page_.compressed()) {
-      const uint64_t start = contiguous_
-                                 ? file_.ChunkOffset(0) + chunk * page_.chunk.height * page_.chunk_row_bytes()
-                                 : file_.ChunkOffset(chunk);
-      SG_RETURN_IF_ERROR(source_.ReadAt(start + shift_ + first_row * page_.chunk_row_bytes(), into));
-      if (page_.bits_reversed) TIFFReverseBits(into.data(), static_cast<tmsize_t>(into.size()));
-    } else if (page_.compression == COMPRESSION_ADOBE_DEFLATE) {
-      SG_RETURN_IF_ERROR(InflateChunk(chunk, into));
-    } else {
-      SG_RETURN_IF_ERROR(file_.DecodeChunk(page_, chunk, into));
-      if (page_.compression != COMPRESSION_PACKBITS) return absl::OkStatus();
-      // libtiff has swapped the bytes, which a float predictor's rows never need.
-      if (page_.swapped && page_.predictor == PREDICTOR_FLOATINGPOINT) SwapBytes(page_.bits / 8, into);
-      if (page_.predictor > PREDICTOR_NONE) UndoPredictor(page_, into);
-      return absl::OkStatus();
-    }
-    if (page_.swapped && page_.bits % 8 == 0 && page_.predictor != PREDICTOR_FLOATINGPOINT) {
-      SwapBytes(page_.bits / 8, into);
-    }
-    if (page_.predictor > PREDICTOR_NONE) UndoPredictor(page_, into);
+    SG_RETURN_IF_ERROR(page_.compressed() ? Decompress(chunk, into) : Copy(chunk, first_row, into));
+    if (page_.is_long_integer && !LongIntegersToFloats(page_.is_signed, into))
+      return BadInput("a TIFF with 64-bit integers past 2^53 is not supported");
     return absl::OkStatus();
   }
 
-  // Not through libtiff, which stops when it has enough bytes and so accepts a damaged stream unchecked.
-  absl::Status InflateChunk(uint32_t chunk, MutableBytes into) {
+  absl::Status ReadStored(uint64_t offset, MutableBytes into) {
+    SG_RETURN_IF_ERROR(source_.ReadAt(offset, into));
+    if (page_.bits_reversed) TIFFReverseBits(into.data(), static_cast<tmsize_t>(into.size()));
+    return absl::OkStatus();
+  }
+
+  absl::Status Copy(uint32_t chunk, int first_row, MutableBytes into) {
+    const size_t row_bytes = page_.chunk_row_bytes();
+    const uint64_t start = contiguous_ ? file_.ChunkOffset(0) + row_bytes * chunk * page_.chunk.height
+                                       : file_.ChunkOffset(chunk);
+    SG_RETURN_IF_ERROR(ReadStored(start + shift_ + first_row * row_bytes, into));
+    UndoByteOrderAndPredictor(page_, into);
+    return absl::OkStatus();
+  }
+
+  absl::Status Decompress(uint32_t chunk, MutableBytes into) {
     thread_local Buffer stream_scratch;
     thread_local Buffer padded_scratch;
-    // The rows of a last chunk that lie below the frame may be stored too.
-    const size_t padded_bytes = page_.chunk.height * page_.chunk_row_bytes();
+    const Decompressor decompress = DecompressorOf(page_.compression);
+    if (decompress == nullptr) return file_.DecodeChunk(page_, chunk, into);
+    const size_t padded_bytes = page_.padded_rows * page_.chunk_row_bytes();
     const MutableBytes stream =
         RoomIn(stream_scratch, std::min<uint64_t>(file_.ChunkBytes(chunk), 2 * padded_bytes + 1024));
-    SG_RETURN_IF_ERROR(source_.ReadAt(file_.ChunkOffset(chunk), stream));
-    if (page_.bits_reversed) TIFFReverseBits(stream.data(), static_cast<tmsize_t>(stream.size()));
-    const MutableBytes room = padded_bytes == into.size() ? into : RoomIn(padded_scratch, padded_bytes);
-    SG_ASSIGN_OR_RETURN(const size_t filled, Inflate(stream, room));
-    if (filled < into.size()) return BadInput("the pixels are damaged: some are missing");
-    if (room.data() != into.data()) std::memcpy(into.data(), room.data(), into.size());
+    SG_RETURN_IF_ERROR(ReadStored(file_.ChunkOffset(chunk), stream));
+    if (page_.compression == COMPRESSION_LZW && IsOldLzw(stream))
+      return file_.DecodeChunk(page_, chunk, into);
+
+    absl::StatusOr<size_t> filled = decompress(stream, into);
+    if (!filled.ok() && padded_bytes > into.size()) {
+      const MutableBytes padded = RoomIn(padded_scratch, padded_bytes);
+      filled = decompress(stream, padded);
+      if (filled.ok()) std::memcpy(into.data(), padded.data(), into.size());
+    }
+    SG_RETURN_IF_ERROR(filled.status());
+    if (*filled < into.size()) return BadInput("the pixels are damaged: some are missing");
+    UndoByteOrderAndPredictor(page_, into);
     return absl::OkStatus();
   }
 
@@ -180,7 +176,7 @@ class PageDecoder {
 
 absl::StatusOr<Effort> DecodeTiff(Source& source, Canvas& canvas) {
   const FrameRequest& request = canvas.request();
-  SG_ASSIGN_OR_RETURN(const std::unique_ptr<TiffFile> file, TiffFile::Open(source, request.offset));
+  SG_ASSIGN_OR_RETURN(const std::unique_ptr<TiffFile> file, TiffFile::OpenForPixels(source, request.offset));
   SG_ASSIGN_OR_RETURN(const TiffPage page, file->Page(request.first_channel));
   const uint64_t skipped = request.offset == 0 ? request.page : 0;
   if (skipped != 0 && !file->IsContiguous(page)) return BadInput("it has no frame {}", request.page);

@@ -24,7 +24,9 @@ struct TiffPage {
   int samples = 1;
   bool is_signed = false;
   bool is_half_float = false;
+  bool is_long_integer = false;
   bool is_colour = false;
+  bool has_alpha = false;
   bool is_lossy = false;
   bool in_planes = false;
   bool tiled = false;
@@ -33,6 +35,8 @@ struct TiffPage {
   uint16_t compression = 1;
   uint16_t predictor = 1;
   Size chunk;
+  // The most that a chunk may store, with those that lie below the frame.
+  int padded_rows = 0;
 
   bool compressed() const { return compression != 1; }
   int chunk_samples() const { return in_planes ? 1 : samples; }
@@ -52,8 +56,11 @@ struct TiffPage {
 // For one thread at a time. Calls are about the current directory.
 class TiffFile {
  public:
-  // Starts at the directory at `offset`, or at the first if that is 0. `source` must outlive the file.
-  static absl::StatusOr<std::unique_ptr<TiffFile>> Open(Source& source, uint64_t offset);
+  // Starts at the first directory. `source` must outlive the file.
+  static absl::StatusOr<std::unique_ptr<TiffFile>> Open(Source& source);
+  // Starts at the directory at `offset`, or at the first if that is 0, and leaves its private tags unread:
+  // the one directory of an ImageJ file has a label for each of its frames.
+  static absl::StatusOr<std::unique_ptr<TiffFile>> OpenForPixels(Source& source, uint64_t offset);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
   ~TiffFile();
@@ -63,6 +70,7 @@ class TiffFile {
   uint64_t directory_offset() const;
   bool is_thumbnail() const;
   std::string_view description() const;
+  std::string_view software() const;
 
   // Refuses a feature that we lack, and chunks that the file does not hold.
   absl::StatusOr<TiffPage> Page(bool first_channel);
@@ -78,21 +86,32 @@ class TiffFile {
 
   explicit TiffFile(Source& source) : source_(source) {}
 
+  absl::Status Start(const char* mode);
   absl::Status Failure() const;
+  // The tag's value, or `absent`. `T` must be the type that libtiff documents for the tag.
+  template <typename T>
+  T Field(uint32_t tag, T absent) const {
+    GetField(tag, &absent);
+    return absent;
+  }
+  void GetField(uint32_t tag, void* value) const;
   absl::Status ReadSampleFormat(TiffPage& page) const;
   absl::Status ReadCompression(TiffPage& page);
+  absl::StatusOr<uint16_t> PrepareJpeg(const TiffPage& page, uint16_t photometric) const;
   absl::Status ReadColours(TiffPage& page, bool first_channel) const;
   absl::Status ReadChunks(TiffPage& page) const;
 
   Source& source_;
   tiff* tiff_ = nullptr;
   uint64_t position_ = 0;
-  // Since the last step began: libtiff's first error, the first failed read, and whether a read passed the
-  // end.
+  // libtiff's first error since the last step began.
   std::string complaint_;
-  absl::Status read_error_;
   bool read_past_end_ = false;
   bool decoding_ = false;
+  // Whether libtiff passed over a tag that decides the pixels.
+  bool lost_a_tag_ = false;
+  // The directory whose private tags are hidden from libtiff, or 0.
+  uint64_t bare_directory_ = 0;
 };
 
 }  // namespace swellgrid

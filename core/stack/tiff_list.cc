@@ -9,34 +9,50 @@ namespace {
 
 absl::Status TooManyFrames() { return BadInput("it has more frames than the limit of 1,000,000 in a stack"); }
 
-std::string NoticeOf(const TiffDescription& stated, const TiffPage& page) {
-  const int64_t channels = stated.is_ome ? stated.channels / page.samples : stated.channels;
+TiffDescription DescriptionOf(const TiffFile& file) {
+  const TiffDescription stated = ParseTiffDescription(file.description());
+  // ScanImage has kept its settings there since 2016.
+  const TiffDescription settings = ParseTiffDescription(file.software());
+  return stated.kind.empty() && !settings.kind.empty() ? settings : stated;
+}
+
+std::string NoticeOf(const TiffDescription& stated, const TiffPage& page, bool first_channel) {
+  if (page.samples == 2 && !page.has_alpha && !first_channel)
+    return "it has two samples to a pixel, and only the first is read; the desktop averages them";
+  const int64_t channels = stated.kind == "OME" ? stated.channels / page.samples : stated.channels;
   if (channels <= 1 && stated.slices <= 1) return "";
   return fmt::format("its {} description states {}{}{}; its pages are read one by one, as consecutive frames",
-                     stated.is_ome ? "OME" : "ImageJ",
-                     channels > 1 ? fmt::format("{} channels", channels) : "",
+                     stated.kind, channels > 1 ? fmt::format("{} channels", channels) : "",
                      channels > 1 && stated.slices > 1 ? " and " : "",
                      stated.slices > 1 ? fmt::format("{} slices", stated.slices) : "");
 }
 
-// How many frames lie back to back under the only directory of an ImageJ file.
-absl::StatusOr<int> FramesOfImageJ(const Source& source, const TiffFile& file, const TiffPage& page,
-                                   int64_t images) {
-  if (images == 1 || page.in_planes || !file.IsContiguous(page)) return 1;
-  const uint64_t room =
-      (source.size() - file.ChunkOffset(0)) / (page.format.size.height * page.chunk_row_bytes());
+std::string_view OtherTypeNameOf(const TiffPage& page) {
+  if (page.is_long_integer) return page.is_signed ? "int64" : "uint64";
+  return page.is_half_float ? "float16" : (page.bits == 1 ? "bool" : "");
+}
+
+// How many frames lie back to back under a file's only directory.
+absl::StatusOr<int> FramesUnder(const Source& source, const TiffFile& file, const TiffPage& page,
+                                const TiffDescription& stated) {
+  const double images =
+      std::max<double>(stated.images, stated.truncated_samples / (page.format.size.pixels() * page.samples));
+  if (images < 2 || page.in_planes || !file.IsContiguous(page)) return 1;
+  const uint64_t start = file.ChunkOffset(0);
+  const uint64_t end = file.directory_offset() > start ? file.directory_offset() : source.size();
+  const uint64_t room = (end - start) / (page.format.size.height * page.chunk_row_bytes());
   // A page that was split off a stack keeps the stack's description.
   if (room < 2) return 1;
   if (images > kMaxStackFrames) return TooManyFrames();
   if (room < images) return BadInput("the file is cut short: it holds {} of its {} frames", room, images);
-  return images;
+  return static_cast<int>(images);
 }
 
 }  // namespace
 
 absl::StatusOr<Listing> ListTiff(Source& source, bool first_channel) {
-  SG_ASSIGN_OR_RETURN(const std::unique_ptr<TiffFile> file, TiffFile::Open(source, 0));
-  const TiffDescription stated = ParseTiffDescription(file->description());
+  SG_ASSIGN_OR_RETURN(const std::unique_ptr<TiffFile> file, TiffFile::Open(source));
+  const TiffDescription stated = DescriptionOf(*file);
   Listing listing{.offsets = {}};
   for (int directory = 0;; ++directory) {
     const auto on_page = [&](const absl::Status& status) {
@@ -49,8 +65,8 @@ absl::StatusOr<Listing> ListTiff(Source& source, bool first_channel) {
       const FrameFormat format = Upright(page->format, page->orientation);
       if (listing.offsets.empty()) {
         listing.format = format;
-        listing.other_type_name = page->is_half_float ? "float16" : (page->bits == 1 ? "bool" : "");
-        listing.notice = NoticeOf(stated, *page);
+        listing.other_type_name = OtherTypeNameOf(*page);
+        listing.notice = NoticeOf(stated, *page, first_channel);
       } else if (format != listing.format) {
         return BadInput("page {} is {} {}, but the pages before it are {} {}", directory,
                         ToString(format.size), NameOf(format.type), ToString(listing.format.size),
@@ -66,7 +82,7 @@ absl::StatusOr<Listing> ListTiff(Source& source, bool first_channel) {
     if (!more.ok()) return Within(fmt::format("page {}", directory + 1), more.status());
     if (*more) continue;
     if (directory == 0 && !listing.offsets.empty()) {
-      SG_ASSIGN_OR_RETURN(const int frames, FramesOfImageJ(source, *file, *page, stated.images));
+      SG_ASSIGN_OR_RETURN(const int frames, FramesUnder(source, *file, *page, stated));
       listing.offsets.assign(frames, 0);
     }
     return listing;

@@ -5,5 +5,5 @@ swellgrid_library(test_image_files
 target_compile_options(test_image_files PRIVATE -O1)
 
 swellgrid_test(stack_test
-  SOURCES decoder_test.cc find_stack_test.cc
+  SOURCES decoder_test.cc find_stack_test.cc tiff_test.cc
   LIBRARIES core_stack test_image_files test_project_draft)

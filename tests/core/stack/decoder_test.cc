@@ -8,7 +8,8 @@
 #include <limits>
 
 #include "core/stack/samples.h"
-#include "tests/core/stack/image_files.h"
+#include "tests/core/stack/decoding.h"
+#include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"
 
 namespace swellgrid {
@@ -19,39 +20,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Pointwise;
 using enum PixelType;
-
-// Past one band of PNG rows, one tile each way and a vector of pixels, and a multiple of none.
-constexpr Size kSize = {19, 67};
-
-absl::StatusOr<Listing> List(const std::string& file, bool first_channel = false) {
-  Source source(AsBytes(file));
-  return ListFrames(source, first_channel);
-}
-
-absl::StatusOr<std::vector<double>> Decode(const std::string& file, bool first_channel = false, int page = 0,
-                                           uint8_t old_contents = 0) {
-  SG_ASSIGN_OR_RETURN(const Listing listing, List(file, first_channel));
-  if (page >= std::ssize(listing.offsets)) return BadInput("no such page");
-  Source source(AsBytes(file));
-  std::vector<uint8_t> pixels(listing.format.bytes(), old_contents);
-  SG_RETURN_IF_ERROR(
-      DecodeFrame(source, {page, listing.offsets[page], listing.format, first_channel}, pixels).status());
-  return ValuesOf({listing.format, pixels.data()});
-}
-
-std::vector<double> Grey(const Picture& picture, PixelType type = kUint8, bool first_channel = false) {
-  std::vector<double> grey;
-  for (size_t i = 0; i < picture.values.size(); i += picture.samples) {
-    const auto single = [&](int sample) { return static_cast<float>(picture.values[i + sample]); };
-    if (picture.samples < 3 || first_channel) {
-      grey.push_back(picture.values[i]);
-    } else {
-      const float luma = (single(0) * 0.299F + single(1) * 0.587F) + single(2) * 0.114F;
-      grey.push_back(type >= kFloat32 ? luma : std::trunc(luma));
-    }
-  }
-  return grey;
-}
 
 Picture Coloured(const Picture& indices, const Picture& palette) {
   Picture picture{indices.size, 3};
@@ -76,15 +44,16 @@ std::vector<Case> TiffCases() {
     int bits;
     int sample_format;
   };
-  const std::vector<Depth> depths = {{kUint8, 1, 1},    {kUint8, 4, 1},   {kUint8, 8, 1},   {kInt8, 8, 2},
-                                     {kUint16, 10, 1},  {kInt16, 12, 2},  {kUint16, 14, 1}, {kUint16, 16, 1},
-                                     {kInt16, 16, 2},   {kUint32, 32, 1}, {kInt32, 32, 2},  {kFloat32, 16, 3},
-                                     {kFloat32, 32, 3}, {kFloat64, 64, 3}};
+  const std::vector<Depth> depths = {
+      {kUint8, 1, 1},    {kUint8, 4, 1},    {kUint8, 8, 1},   {kInt8, 8, 2},
+      {kUint16, 10, 1},  {kInt16, 12, 2},   {kUint16, 14, 1}, {kUint16, 16, 1},
+      {kInt16, 16, 2},   {kUint32, 32, 1},  {kInt32, 32, 2},  {kFloat32, 16, 3},
+      {kFloat32, 32, 3}, {kFloat64, 64, 3}, {kUint8, 2, 1},   {kUint16, 12, 1}};
   std::vector<Case> cases;
   int turn = 0;
   for (const auto [type, bits, sample_format] : depths) {
     for (const int compression : {COMPRESSION_NONE, COMPRESSION_ADOBE_DEFLATE, COMPRESSION_LZW,
-                                  COMPRESSION_PACKBITS, COMPRESSION_ZSTD}) {
+                                  COMPRESSION_PACKBITS, COMPRESSION_ZSTD, COMPRESSION_LZMA}) {
       for (int layout = 0; layout < 3; ++layout) {
         // The other features take turns, with periods that share no factor with the loops'.
         const int samples = std::array{1, 3, 1, 4, 2, 1, 3}[++turn % 7];
@@ -114,6 +83,8 @@ std::vector<Case> TiffCases() {
   const Picture grey = Noise(kSize, 1, 0, 255);
   cases.push_back({"palette", TiffOf({grey}, {.photometric = PHOTOMETRIC_PALETTE}), grey});
   cases.push_back({"min-is-white", TiffOf({grey}, {.photometric = PHOTOMETRIC_MINISWHITE}), grey});
+  const Picture bits = Noise(kSize, 1, 0, 1);
+  cases.push_back({"CCITT", TiffOf({bits}, {.bits = 1, .compression = COMPRESSION_CCITTFAX4}), bits});
   const Picture calm = Noise(kSize, 3, 100, 103);
   cases.push_back(
       {"JPEG",
@@ -258,6 +229,86 @@ TEST(Orientation, TurnsTiffPngAndJpegUpright) {
   }
 }
 
+TEST(Orientation, IsFoundInALargeExifBlockAfterManyChunksOfPixels) {
+  const Picture picture = Noise({40, 300}, 1, 0, 255);
+  const std::vector<double> turned(picture.values.rbegin(), picture.values.rend());
+  for (const size_t thumbnail : {700, 5000, 50'000}) {
+    const std::string exif = PngChunk("eXIf", ExifOf(3) + std::string(thumbnail, 'x'));
+    EXPECT_TRUE(Must(Decode(PngOf(picture, {.chunks_after = exif}))) == turned) << thumbnail;
+  }
+}
+
+TEST(Orientation, IsThatOfAJpegsFirstExifBlock) {
+  const Picture stored = Noise({2, 3}, 1, 0, 255);
+  const std::string first = JpegOf(stored, false, ExifOf(6));
+  const std::string both =
+      first.substr(0, first.find("\xff\xe0")) + JpegOf(stored, false, ExifOf(1)).substr(2);
+  EXPECT_EQ(Must(List(both)).format.size, (Size{3, 2}));
+}
+
+TEST(Png, TransparencyAndGammaLeaveTheValuesAsStored) {
+  const Picture picture = Noise(kSize, 1, 0, 3);
+  const std::string chunks = PngChunk("gAMA", BigEndian(20000, 4)) + PngChunk("tRNS", BigEndian(1, 2));
+  EXPECT_EQ(Must(Decode(PngOf(picture, {.chunks_before = chunks}))), picture.values);
+  const Picture palette = Noise({1, 4}, 3, 0, 255);
+  EXPECT_EQ(Must(Decode(PngOf(picture, {.palette = palette, .chunks_before = chunks}))),
+            Grey(Coloured(picture, palette)));
+}
+
+TEST(Png, AnAnimationIsItsFirstPictureWithANotice) {
+  const Picture picture = Noise(kSize, 1, 0, 255);
+  const std::string file =
+      PngOf(picture, {.chunks_before = PngChunk("acTL", BigEndian(5, 4) + BigEndian(0, 4)),
+                      .chunks_after = PngChunk("fdAT", "later pixels")});
+  EXPECT_EQ(Must(Decode(file)), picture.values);
+  EXPECT_THAT(Must(List(file)).notice, HasSubstr("animation of 5 pictures"));
+}
+
+TEST(Png, InterlacedImagesSmallerThanTheGridLackSomePasses) {
+  for (int height = 1; height <= 9; ++height) {
+    for (int width = 1; width <= 9; ++width) {
+      const Picture picture = Noise({height, width}, 1, 0, 3);
+      EXPECT_EQ(Must(Decode(PngOf(picture, {.bits = 2, .interlaced = true}))), picture.values);
+    }
+  }
+}
+
+TEST(Bmp, BitFieldsPutTheColoursInAnyOrderOfBytes) {
+  const Picture colour = Noise({3, 64}, 3, 0, 255);
+  for (const auto& [red, step] : {std::pair(2, -1), {3, -1}, {0, 1}, {1, 1}}) {
+    std::string file = BmpOf(colour, 32, true).substr(0, 54);
+    file.replace(10, 4, LittleEndian(66, 4)).replace(30, 4, LittleEndian(3, 4));
+    for (int sample = 0; sample < 3; ++sample) file += LittleEndian(0xffU << 8 * (red + sample * step), 4);
+    for (size_t i = 0; i < colour.values.size(); i += 3) {
+      std::string pixel(4, 'x');
+      for (int sample = 0; sample < 3; ++sample)
+        pixel[red + sample * step] = static_cast<char>(static_cast<int>(colour.values[i + sample]));
+      file += pixel;
+    }
+    EXPECT_EQ(Must(Decode(file)), Grey(colour)) << red;
+  }
+}
+
+TEST(Bmp, RunsRepeatOrSpellOutPixelsFromTheBottomRowUp) {
+  EXPECT_THAT(Must(Decode(BmpOfRuns({2, 5}, 8, {2, 9, 0, 3, 1, 2, 3, 0, 0, 0, 8, 200, 0, 1}))),
+              ElementsAre(200, 200, 200, 200, 200, 9, 9, 1, 2, 3));
+  EXPECT_THAT(Must(Decode(BmpOfRuns({2, 5}, 4, {0, 5, 0x12, 0x34, 0x50, 0, 0, 0, 5, 0xab, 0, 0, 0, 1}))),
+              ElementsAre(10, 11, 10, 11, 10, 1, 2, 3, 4, 5));
+}
+
+TEST(Bmp, RunsThatLeaveGapsOrOverflowAreRefused) {
+  const auto error = [](const std::vector<uint8_t>& runs) {
+    return ErrorOf(Decode(BmpOfRuns({2, 4}, 8, runs)));
+  };
+  EXPECT_THAT(error({3, 7, 0, 0, 4, 7, 0, 1}), HasSubstr("without a value"));
+  EXPECT_THAT(error({4, 7, 0, 2, 0, 1, 0, 1}), HasSubstr("without a value"));
+  EXPECT_THAT(error({4, 7, 0, 1}), HasSubstr("without a value"));
+  EXPECT_THAT(error({5, 7, 0, 0, 4, 7, 0, 1}), HasSubstr("past the end of its row"));
+  EXPECT_THAT(error({4, 7, 0, 0, 0, 4, 1}), HasSubstr("cut short"));
+  const std::string whole = BmpOfRuns({1, 4}, 8, {4, 7, 0, 1});
+  EXPECT_THAT(ErrorOf(List(whole.substr(0, whole.size() - 3))), HasSubstr("cut short"));
+}
+
 TEST(Luma, IsTheUnfusedSumOfEveryEightBitColour) {
   std::vector<uint8_t> colours(3 << 16);
   std::vector<uint8_t> grey(1 << 16);
@@ -294,102 +345,11 @@ TEST(FloatFrames, PixelsThatAreNotFiniteBecomeTheMedianOfTheOthers) {
   }
 }
 
-// Replaces the tag and value of a little-endian TIFF's entry that holds one short.
-std::string WithEntry(std::string file, int old_tag, int tag, int value) {
-  const auto lead = [](int number) {
-    return LittleEndian(number, 2) + LittleEndian(3, 2) + LittleEndian(1, 4);
-  };
-  return file.replace(file.rfind(lead(old_tag)), 10, lead(tag) + LittleEndian(value, 2));
-}
-
-std::string WithValue(const std::string& file, int tag, int value) {
-  return WithEntry(file, tag, tag, value);
-}
-
-TEST(Tiff, UndoesThePredictorThatTifffileWritesWithPackBits) {
-  const std::string file = TiffOf({{{1, 4}, 1, {5, 1, 1, 254}}}, {.compression = COMPRESSION_PACKBITS});
-  EXPECT_THAT(Must(Decode(WithEntry(file, TIFFTAG_RESOLUTIONUNIT, TIFFTAG_PREDICTOR, 2))),
-              ElementsAre(5, 6, 7, 5));
-}
-
-TEST(Tiff, ReadsUncompressedColourInPiecesAlike) {
-  const Picture picture = Noise({70, 2000}, 3, 0, 65535);
-  for (const bool in_planes : {false, true}) {
-    EXPECT_TRUE(Must(Decode(TiffOf({picture}, {.bits = 16, .strip_rows = 9, .in_planes = in_planes}))) ==
-                Grey(picture));
-  }
-}
-
-TEST(Tiff, SkipsThumbnailsAndReachesEachPageDirectly) {
-  const std::vector<Picture> pages = {Noise({2, 2}, 1, 0, 255), Noise(kSize, 1, 0, 255, 1),
-                                      Noise(kSize, 1, 0, 255, 2)};
-  const std::string file = TiffOf(pages, {.thumbnail_page = 0});
-  EXPECT_EQ(Must(List(file)).offsets.size(), 2);
-  EXPECT_EQ(Must(Decode(file, false, 0)), pages[1].values);
-  EXPECT_EQ(Must(Decode(file, false, 1)), pages[2].values);
-  EXPECT_THAT(ErrorOf(List(TiffOf(pages))),
-              HasSubstr("page 1 is 19×67 uint8, but the pages before it are 2×2"));
-  EXPECT_THAT(ErrorOf(List(file.substr(0, file.size() - 500))), HasSubstr("cut short"));
-}
-
-// One directory that describes the first of `held` frames.
-std::string ImageJFile(const Picture& frames, int held, int stated) {
-  const std::string file =
-      TiffOf({frames}, {.bits = 16, .description = fmt::format("ImageJ=1.54f\nimages={}\n", stated)});
-  return WithValue(file, TIFFTAG_IMAGELENGTH, frames.size.height / held);
-}
-
-TEST(Tiff, ReadsImageJFramesBackToBackUnderOneDirectory) {
-  const Picture frames = Noise({30, 40}, 1, 0, 65535);
-  EXPECT_EQ(Must(List(ImageJFile(frames, 3, 3))).offsets.size(), 3);
-  EXPECT_EQ(Must(Decode(ImageJFile(frames, 3, 3), false, 2)),
-            std::vector(frames.values.begin() + 800, frames.values.end()));
-  EXPECT_THAT(ErrorOf(List(ImageJFile(frames, 3, 4))), HasSubstr("cut short: it holds 3 of its 4 frames"));
-  EXPECT_THAT(ErrorOf(List(ImageJFile(frames, 3, 1'000'001))), HasSubstr("limit of 1,000,000"));
-  EXPECT_EQ(Must(List(ImageJFile(frames, 1, 3))).offsets.size(), 1) << "a page split off a stack";
-}
-
-// Pages that all share one pixel.
-std::string ManyPages(uint32_t count) {
-  std::string directory = LittleEndian(6, 2);
-  for (const auto& [tag, value] : {std::pair(TIFFTAG_IMAGEWIDTH, 1),
-                                   {TIFFTAG_IMAGELENGTH, 1},
-                                   {TIFFTAG_BITSPERSAMPLE, 8},
-                                   {TIFFTAG_PHOTOMETRIC, 1},
-                                   {TIFFTAG_STRIPOFFSETS, 8},
-                                   {TIFFTAG_STRIPBYTECOUNTS, 1}}) {
-    directory +=
-        LittleEndian(tag, 2) + LittleEndian(TIFF_LONG, 2) + LittleEndian(1, 4) + LittleEndian(value, 4);
-  }
-  std::string file = "II" + LittleEndian(42, 2) + LittleEndian(10, 6);
-  for (uint32_t page = 1; page <= count; ++page) {
-    file += directory;
-    file += LittleEndian(page == count ? 0 : file.size() + 4, 4);
-  }
-  return file;
-}
-
-TEST(Tiff, ListsTensOfThousandsOfPagesAndRefusesOverAMillion) {
-  EXPECT_EQ(Must(List(ManyPages(30'000))).offsets.size(), 30'000);
-  EXPECT_THAT(ErrorOf(List(ManyPages(1'000'001))), HasSubstr("limit of 1,000,000"));
-}
-
-TEST(Tiff, RefusesDirectoriesThatFormALoop) {
-  std::string file = ManyPages(3);
-  EXPECT_THAT(ErrorOf(List(file.replace(file.size() - 4, 4, LittleEndian(10, 4)))), HasSubstr("damaged"));
-}
-
-TEST(Tiff, NoticesChannelsAndSlicesButNotTimePoints) {
-  const auto notice = [](const std::string& description, int samples = 1) {
-    const Picture page = Noise({2, 2}, samples, 0, 255);
-    return Must(List(TiffOf({page, page}, {.description = description}))).notice;
-  };
-  EXPECT_THAT(notice("ImageJ=1.54f\nimages=2\nchannels=2\n"),
-              HasSubstr("ImageJ description states 2 channels;"));
-  EXPECT_THAT(notice(R"(<OME><Pixels SizeC="1" SizeZ="2" SizeT="1"/></OME>)"),
-              HasSubstr("OME description states 2 slices;"));
-  EXPECT_EQ(notice("ImageJ=1.54f\nimages=2\nframes=2\n"), "");
-  EXPECT_EQ(notice(R"(<OME><Pixels SizeC="3" SizeZ="1" SizeT="2"/></OME>)", 3), "");
+std::string WithFrameType(std::string jpeg, int marker, int bits) {
+  const size_t at = jpeg.find("\xff\xc0");
+  jpeg[at + 1] = static_cast<char>(marker);
+  jpeg[at + 4] = static_cast<char>(bits);
+  return jpeg;
 }
 
 TEST(Refusals, NameTheFeatureOrTheLimit) {
@@ -400,12 +360,21 @@ TEST(Refusals, NameTheFeatureOrTheLimit) {
   const std::vector<std::pair<std::string, std::string>> refused = {
       {TiffOf({four}, {.photometric = PHOTOMETRIC_SEPARATED}), "CMYK"},
       {TiffOf({three}, {.photometric = PHOTOMETRIC_MINISBLACK}), "--channel first"},
-      {TiffOf({grey}, {.bits = 64}), "64-bit integer"},
+      {TiffOf({three}, {.bits = 64}), "64-bit integer"},
+      {TiffOf({grey}, {.bits = 24}), "24-bit integer"},
       {TiffOf({grey}, {.bits = 64, .sample_format = SAMPLEFORMAT_COMPLEXINT}), "complex"},
-      {WithValue(TiffOf({grey}), TIFFTAG_COMPRESSION, 34712), "compression 34712"},
+      {WithValue(TiffOf({grey}), TIFFTAG_COMPRESSION, 34712), "compression 34712 (JPEG 2000)"},
+      {WithValue(TiffOf({grey}, {.compression = COMPRESSION_LZW, .predictor = 2}), TIFFTAG_PREDICTOR, 34892),
+       "predictor 34892"},
+      {TiffOf({three}, {.photometric = PHOTOMETRIC_CIELAB}), "L*a*b*"},
+      {PlainTiff("ab", {{TIFFTAG_IMAGEDEPTH, 2}}), "ImageDepth"},
+      {WithFrameType(JpegOf(grey), 0xc1, 12), "12-bit JPEG"},
+      {WithFrameType(JpegOf(grey), 0xc3, 8), "lossless"},
+      {WithFrameType(TiffOf({grey}, {.compression = COMPRESSION_JPEG}), 0xc3, 8), "lossless"},
       {JpegOf(four), "CMYK"},
       {BmpOf(three, 24).replace(28, 1, "\x10"), "16 bits"},
-      {BmpOf(grey, 8, false, Noise({1, 256}, 3, 0, 255)).replace(30, 1, "\x01"), "RLE"},
+      {BmpOf(three, 24).replace(30, 1, "\x04"), "compression 4"},
+      {BmpOf(three, 24).replace(14, 1, "\x10"), "header of 16 bytes"},
       {TiffOf({wide}), "16,384"},
       {PngOf(wide), "16,384"},
       {JpegOf(wide), "16,384"},
@@ -433,6 +402,21 @@ TEST(Damage, IsAnErrorAndNeverOtherPixelsWhereTheFormatHasChecksums) {
   EXPECT_THAT(ErrorOf(Decode(PngOf(picture, {.filter = 5}))), HasSubstr("unknown filter"));
   EXPECT_THAT(ErrorOf(Decode(PngOf(picture, {.surplus = std::string(1 << 20, '\0')}))),
               HasSubstr("beyond the image's stated size"));
+}
+
+TEST(Damage, AnIndexWithoutAColourIsAnErrorAndNotBlack) {
+  const Picture indices{{1, 2}, 1, {0, 3}};
+  const Picture palette = Noise({1, 3}, 3, 0, 255);
+  for (const std::string& file : {PngOf(indices, {.palette = palette}), BmpOf(indices, 8, false, palette)})
+    EXPECT_THAT(ErrorOf(Decode(file)), HasSubstr("not in its palette"));
+}
+
+TEST(Damage, AReadThatFailsOnDiskIsTheError) {
+  const Scratch scratch;
+  PutFile(scratch / "a.tif", TiffOf({Noise({100, 100}, 1, 0, 255)}));
+  Source source(std::make_shared<const InputFile>(Must(LocalFileSystem().Open(scratch / "a.tif"))));
+  std::filesystem::resize_file(scratch / "a.tif", 5000);
+  EXPECT_THAT(ErrorOf(ListFrames(source, false)), HasSubstr("a.tif"));
 }
 
 TEST(Damage, ThatAJpegDecoderOnlyWarnsOfIsAnError) {

@@ -319,7 +319,7 @@ TEST_F(FindStackTest, AnEmbeddedFileThatIsMissingOrFarTooLargeIsRefusedUnextract
   Embed("a.tif", std::string(2 << 20, 'x'));
   EXPECT_THAT(ErrorOf(Find()), HasSubstr("images/a.tif: not a TIFF"));
   draft["images/a.tif"] = TiffOf({Frame(0)}) + std::string(66 << 20, '\0');
-  EXPECT_THAT(ErrorOf(Find()), HasSubstr("past the limit for 1 frames"));
+  EXPECT_THAT(ErrorOf(Find()), HasSubstr("limit for an embedded file"));
   draft.entries().erase("images/a.tif");
   EXPECT_THAT(ErrorOf(Find()), HasSubstr("images/a.tif"));
   EXPECT_EQ(OpenScratchFiles(), before);

@@ -179,6 +179,36 @@ std::string TiffOf(const std::vector<Picture>& pages, const TiffStyle& style) {
   return ContentsOf(scratch / "a.tif");
 }
 
+std::string WithEntry(std::string file, int old_tag, int tag, int value) {
+  const auto lead = [](int number) {
+    return LittleEndian(number, 2) + LittleEndian(3, 2) + LittleEndian(1, 4);
+  };
+  return file.replace(file.rfind(lead(old_tag)), 10, lead(tag) + LittleEndian(value, 2));
+}
+
+std::string WithValue(const std::string& file, int tag, int value) {
+  return WithEntry(file, tag, tag, value);
+}
+
+std::string PlainTiff(const std::string& pixels, std::map<int, uint32_t> tags, uint32_t pages) {
+  tags.insert({{TIFFTAG_IMAGEWIDTH, 1},
+               {TIFFTAG_IMAGELENGTH, 1},
+               {TIFFTAG_BITSPERSAMPLE, 8},
+               {TIFFTAG_PHOTOMETRIC, 1},
+               {TIFFTAG_STRIPOFFSETS, 8},
+               {TIFFTAG_STRIPBYTECOUNTS, pixels.size()}});
+  std::string directory = LittleEndian(tags.size(), 2);
+  for (const auto& [tag, value] : tags)
+    directory +=
+        LittleEndian(tag, 2) + LittleEndian(TIFF_LONG, 2) + LittleEndian(1, 4) + LittleEndian(value, 4);
+  std::string file = "II" + LittleEndian(42, 2) + LittleEndian(8 + pixels.size(), 4) + pixels;
+  for (uint32_t page = 1; page <= pages; ++page) {
+    file += directory;
+    file += LittleEndian(page == pages ? 0 : file.size() + 4, 4);
+  }
+  return file;
+}
+
 std::string PngChunk(const std::string& type, const std::string& data) {
   const std::string covered = type + data;
   return BigEndian(data.size(), 4) + covered +
@@ -248,6 +278,14 @@ std::string BmpOf(const Picture& picture, int bits, bool top_down, const Picture
          LittleEndian(width, 4) + LittleEndian(top_down ? -height : height, 4) + LittleEndian(1, 2) +
          LittleEndian(bits, 2) + std::string(16, '\0') + LittleEndian(palette.size.width, 8) + colours +
          pixels;
+}
+
+std::string BmpOfRuns(Size size, int bits, const std::vector<uint8_t>& runs) {
+  Picture ramp{{1, 1 << bits}, 3};
+  for (int level = 0; level < 1 << bits; ++level) ramp.values.insert(ramp.values.end(), 3, level);
+  std::string file = BmpOf(Noise(size, 1, 0, 0), bits, false, ramp).substr(0, 54 + (4 << bits));
+  file.replace(30, 8, LittleEndian(bits == 8 ? 1 : 2, 4) + LittleEndian(runs.size(), 4));
+  return file.append(AsText(runs));
 }
 
 std::string ExifOf(int orientation) {

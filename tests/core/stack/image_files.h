@@ -4,6 +4,7 @@
 #define SWELLGRID_TESTS_CORE_STACK_IMAGE_FILES_H_
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,14 @@ struct TiffStyle {
 };
 std::string TiffOf(const std::vector<Picture>& pages, const TiffStyle& style = {});
 
+// These replace a little-endian TIFF's last entry of one short under a tag.
+std::string WithEntry(std::string file, int old_tag, int tag, int value);
+std::string WithValue(const std::string& file, int tag, int value);
+
+// A TIFF spelled out: `pixels` at offset 8, then `pages` directories that each describe them as one strip of
+// one 8-bit pixel, but for the `tags` given.
+std::string PlainTiff(const std::string& pixels, std::map<int, uint32_t> tags = {}, uint32_t pages = 1);
+
 struct PngStyle {
   int bits = 8;
   // Negative for a different one on each row.
@@ -61,6 +70,9 @@ std::string PngChunk(const std::string& type, const std::string& data);
 std::string JpegOf(const Picture& picture, bool progressive = false, const std::string& exif = "");
 
 std::string BmpOf(const Picture& picture, int bits, bool top_down = false, const Picture& palette = {});
+
+// With a palette in which each number is its own grey.
+std::string BmpOfRuns(Size size, int bits, const std::vector<uint8_t>& runs);
 
 // From its TIFF header on.
 std::string ExifOf(int orientation);

@@ -1,0 +1,200 @@
+#include <tiffio.h>
+
+#include <cmath>
+
+#include "tests/core/stack/decoding.h"
+#include "tests/support/status_matchers.h"
+
+namespace swellgrid {
+namespace {
+
+using ::testing::DoubleNear;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Pointwise;
+
+TEST(Tiff, UndoesThePredictorThatTifffileWritesWithPackBits) {
+  const std::string file = TiffOf({{{1, 4}, 1, {5, 1, 1, 254}}}, {.compression = COMPRESSION_PACKBITS});
+  EXPECT_THAT(Must(Decode(WithEntry(file, TIFFTAG_RESOLUTIONUNIT, TIFFTAG_PREDICTOR, 2))),
+              ElementsAre(5, 6, 7, 5));
+}
+
+TEST(Tiff, ReadsUncompressedColourInPiecesAlike) {
+  const Picture picture = Noise({70, 2000}, 3, 0, 65535);
+  for (const bool in_planes : {false, true}) {
+    EXPECT_TRUE(Must(Decode(TiffOf({picture}, {.bits = 16, .strip_rows = 9, .in_planes = in_planes}))) ==
+                Grey(picture));
+  }
+}
+
+TEST(Tiff, SkipsThumbnailsAndReachesEachPageDirectly) {
+  const std::vector<Picture> pages = {Noise({2, 2}, 1, 0, 255), Noise(kSize, 1, 0, 255, 1),
+                                      Noise(kSize, 1, 0, 255, 2)};
+  const std::string file = TiffOf(pages, {.thumbnail_page = 0});
+  EXPECT_EQ(Must(List(file)).offsets.size(), 2);
+  EXPECT_EQ(Must(Decode(file, false, 0)), pages[1].values);
+  EXPECT_EQ(Must(Decode(file, false, 1)), pages[2].values);
+  EXPECT_THAT(ErrorOf(List(TiffOf(pages))),
+              HasSubstr("page 1 is 19×67 uint8, but the pages before it are 2×2"));
+  EXPECT_THAT(ErrorOf(List(file.substr(0, file.size() - 500))), HasSubstr("cut short"));
+}
+
+// One directory that describes the first of `held` frames.
+std::string ImageJFile(const Picture& frames, int held, int stated) {
+  const std::string file =
+      TiffOf({frames}, {.bits = 16, .description = fmt::format("ImageJ=1.54f\nimages={}\n", stated)});
+  return WithValue(file, TIFFTAG_IMAGELENGTH, frames.size.height / held);
+}
+
+TEST(Tiff, ReadsImageJFramesBackToBackUnderOneDirectory) {
+  const Picture frames = Noise({30, 40}, 1, 0, 65535);
+  EXPECT_EQ(Must(List(ImageJFile(frames, 3, 3))).offsets.size(), 3);
+  EXPECT_EQ(Must(Decode(ImageJFile(frames, 3, 3), false, 2)),
+            std::vector(frames.values.begin() + 800, frames.values.end()));
+  EXPECT_THAT(ErrorOf(List(ImageJFile(frames, 3, 4))), HasSubstr("cut short: it holds 3 of its 4 frames"));
+  EXPECT_THAT(ErrorOf(List(ImageJFile(frames, 3, 1'000'001))), HasSubstr("limit of 1,000,000"));
+  EXPECT_EQ(Must(List(ImageJFile(frames, 1, 3))).offsets.size(), 1) << "a page split off a stack";
+}
+
+TEST(Tiff, ReadsTheFramesThatTifffileTruncatesToOneDirectory) {
+  const Picture frames = Noise({30, 40}, 1, 0, 255);
+  const auto file = [&](const std::string& description) {
+    return WithValue(TiffOf({frames}, {.description = description}), TIFFTAG_IMAGELENGTH, 5);
+  };
+  EXPECT_EQ(Must(Decode(file(R"({"shape": [2, 3, 5, 40], "truncated": true})"), false, 5)),
+            std::vector(frames.values.begin() + 1000, frames.values.end()));
+  EXPECT_THAT(ErrorOf(List(file(R"({"shape": [7, 5, 40], "truncated": true})"))),
+              HasSubstr("6 of its 7 frames"));
+  EXPECT_EQ(Must(List(file(R"({"shape": [6, 5, 40]})"))).offsets.size(), 1);
+}
+
+TEST(Tiff, ListsTensOfThousandsOfPages) {
+  EXPECT_EQ(Must(List(PlainTiff("a", {}, 30'000))).offsets.size(), 30'000);
+}
+
+TEST(Tiff, RefusesDirectoriesThatFormALoop) {
+  std::string file = PlainTiff("ab", {}, 3);
+  EXPECT_THAT(ErrorOf(List(file.replace(file.size() - 4, 4, LittleEndian(10, 4)))), HasSubstr("form a loop"));
+}
+
+TEST(Tiff, NoticesChannelsAndSlicesButNotTimePoints) {
+  const auto notice = [](const std::string& description, int samples = 1) {
+    const Picture page = Noise({2, 2}, samples, 0, 255);
+    return Must(List(TiffOf({page, page}, {.description = description}))).notice;
+  };
+  EXPECT_THAT(notice("ImageJ=1.54f\nimages=2\nchannels=2\n"),
+              HasSubstr("ImageJ description states 2 channels;"));
+  EXPECT_THAT(notice(R"(<OME><Pixels SizeC="1" SizeZ="2" SizeT="1"/></OME>)"),
+              HasSubstr("OME description states 2 slices;"));
+  EXPECT_EQ(notice(R"(<OME><Pixels PhysicalSizeZ="2.5" SizeC="1" SizeT="2" SizeZ="1"/></OME>)"), "");
+  for (const char* settings : {"SI.VERSION_MAJOR = 2020\nSI.hChannels.channelSave = [1;3]\n",
+                               "Frame Tag = 1\nscanimage.SI4.channelsSave = [1 2]\n",
+                               "state.configPath=''\rstate.acq.numberOfChannelsSave=2\r"}) {
+    EXPECT_THAT(notice(settings), HasSubstr("ScanImage description states 2 channels;"));
+  }
+  EXPECT_EQ(notice("SI.VERSION_MAJOR = 2020\nSI.hChannels.channelSave = 2\n"), "");
+  EXPECT_EQ(notice("ImageJ=1.54f\nimages=2\nframes=2\n"), "");
+  EXPECT_EQ(notice(R"(<OME><Pixels SizeC="3" SizeZ="1" SizeT="2"/></OME>)", 3), "");
+}
+
+TEST(Tiff, NoticesASecondSampleThatIsNotAlpha) {
+  const auto notice = [](uint32_t kind, bool first_channel) {
+    return Must(List(PlainTiff("ab", {{TIFFTAG_SAMPLESPERPIXEL, 2}, {TIFFTAG_EXTRASAMPLES, kind}}),
+                     first_channel))
+        .notice;
+  };
+  EXPECT_THAT(notice(EXTRASAMPLE_UNSPECIFIED, false), HasSubstr("only the first is read"));
+  EXPECT_EQ(notice(EXTRASAMPLE_UNSPECIFIED, true), "");
+  EXPECT_EQ(notice(EXTRASAMPLE_UNASSALPHA, false), "");
+}
+
+TEST(Tiff, SkipsAThumbnailThatIsMarkedTheOldWay) {
+  EXPECT_EQ(Must(List(PlainTiff("a", {{TIFFTAG_OSUBFILETYPE, OFILETYPE_REDUCEDIMAGE}}))).offsets.size(), 0);
+  EXPECT_EQ(Must(List(PlainTiff("a", {{TIFFTAG_OSUBFILETYPE, OFILETYPE_IMAGE}}))).offsets.size(), 1);
+}
+
+TEST(Tiff, WhatFollowsAPageSplitOffAnImageJStackIsNotMoreFrames) {
+  const std::string file = TiffOf({Noise({2, 2}, 1, 0, 255)}, {.description = "ImageJ=1.54f\nimages=3\n"});
+  EXPECT_EQ(Must(List(file)).offsets.size(), 1);
+}
+
+TEST(Tiff, AFrameIsReadWithoutThePrivateTagsOfItsDirectory) {
+  constexpr int kImageJLabels = 50839;
+  const std::string labels(100'000, 'x');
+  std::string file = PlainTiff("a" + labels, {{TIFFTAG_STRIPBYTECOUNTS, 1}, {kImageJLabels, 9}});
+  file.replace(file.size() - 14, 6, LittleEndian(TIFF_BYTE, 2) + LittleEndian(labels.size(), 4));
+  Source source(AsBytes(file));
+  std::vector<uint8_t> pixel(1);
+  Must(DecodeFrame(source, {.format = {{1, 1}}}, pixel));
+  EXPECT_EQ(pixel[0], 'a');
+  EXPECT_LT(source.bytes_read(), labels.size());
+}
+
+TEST(Tiff, SixtyFourBitIntegersAreReadAsFloatsOnlyIfExact) {
+  const Picture picture{{1, 3}, 1, {-0x1p53, 7, 0x1p53 - 1}};
+  const std::string file = TiffOf({picture}, {.bits = 64,
+                                              .sample_format = SAMPLEFORMAT_INT,
+                                              .compression = COMPRESSION_LZW,
+                                              .predictor = 2,
+                                              .mode = "wb"});
+  EXPECT_EQ(Must(Decode(file)), picture.values);
+  EXPECT_EQ(Must(List(file)).other_type_name, "int64");
+  EXPECT_THAT(ErrorOf(Decode(TiffOf({{{1, 1}, 1, {0x1p54}}}, {.bits = 64}))), HasSubstr("past 2^53"));
+  EXPECT_THAT(ErrorOf(Decode(TiffOf({{{1, 1}, 1, {-1}}}, {.bits = 64}))), HasSubstr("past 2^53"));
+}
+
+TEST(Tiff, JfifDataIsYCbCrEvenIfTheTagSaysRgb) {
+  const Picture colour = Noise({16, 16}, 3, 0, 255);
+  const std::string file = PlainTiff(JpegOf(colour), {{TIFFTAG_IMAGEWIDTH, 16},
+                                                      {TIFFTAG_IMAGELENGTH, 16},
+                                                      {TIFFTAG_SAMPLESPERPIXEL, 3},
+                                                      {TIFFTAG_COMPRESSION, COMPRESSION_JPEG},
+                                                      {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_RGB}});
+  EXPECT_THAT(Must(Decode(file)), Pointwise(DoubleNear(4), Grey(colour)));
+}
+
+TEST(Tiff, ATagThatDecidesThePixelsIsNeverPassedOver) {
+  const std::string sound =
+      TiffOf({Noise(kSize, 1, 0, 255)}, {.compression = COMPRESSION_LZW, .predictor = 2});
+  std::string file = sound;
+  file[file.rfind(LittleEndian(TIFFTAG_PREDICTOR, 2) + LittleEndian(TIFF_SHORT, 2)) + 2] = TIFF_ASCII;
+  EXPECT_THAT(ErrorOf(List(file)), HasSubstr("Predictor"));
+}
+
+TEST(Tiff, LzwHoldsThroughFullTablesAndLongStrings) {
+  for (const int highest : {0, 1, 15, 255}) {
+    const Picture picture = Noise({150, 401}, 1, 0, highest);
+    EXPECT_TRUE(Must(Decode(TiffOf({picture}, {.compression = COMPRESSION_LZW}))) == picture.values)
+        << highest;
+  }
+}
+
+TEST(Tiff, LzwFromBeforeVersionFiveBeginsWithTheLowestBit) {
+  const std::string codes = LittleEndian(256 | 5 << 9 | 6 << 18 | uint64_t{257} << 27, 5);
+  EXPECT_THAT(
+      Must(Decode(PlainTiff(codes, {{TIFFTAG_IMAGEWIDTH, 2}, {TIFFTAG_COMPRESSION, COMPRESSION_LZW}}))),
+      ElementsAre(5, 6));
+}
+
+TEST(Tiff, AStreamMayBePaddedButNotHoldMoreOrFewerPixels) {
+  const Picture picture = Noise({8, 50}, 1, 0, 255);
+  for (const int compression :
+       {COMPRESSION_ADOBE_DEFLATE, COMPRESSION_LZW, COMPRESSION_PACKBITS, COMPRESSION_ZSTD}) {
+    SCOPED_TRACE(compression);
+    const std::string file = TiffOf({picture}, {.compression = compression});
+    const std::string stream = file.substr(8, NumberIn(AsBytes(file).subspan(4, 4), ByteOrder::kLittle) - 8);
+    const auto read = [&](uint32_t height, uint32_t strip_rows) {
+      return Decode(PlainTiff(stream + std::string(20, '\0'), {{TIFFTAG_IMAGEWIDTH, 50},
+                                                               {TIFFTAG_IMAGELENGTH, height},
+                                                               {TIFFTAG_ROWSPERSTRIP, strip_rows},
+                                                               {TIFFTAG_COMPRESSION, compression}}));
+    };
+    EXPECT_EQ(Must(read(8, 8)), picture.values);
+    EXPECT_EQ(Must(read(6, 8)), std::vector(picture.values.begin(), picture.values.begin() + 300));
+    EXPECT_THAT(ErrorOf(read(6, 6)), HasSubstr("beyond the image's stated size"));
+    EXPECT_THAT(ErrorOf(read(9, 9)), HasSubstr("some are missing"));
+  }
+}
+
+}  // namespace
+}  // namespace swellgrid
