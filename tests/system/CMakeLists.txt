@@ -8,6 +8,16 @@ swellgrid_test(run_test
   SOURCES run_test.cc
   LIBRARIES demo_recording test_process test_project_draft)
 
+swellgrid_library(test_memory_cap
+  SOURCES memory_cap.cc
+  PUBLIC test_process
+  PRIVATE GTest::gtest)
+target_compile_definitions(test_memory_cap PRIVATE SWELLGRID_PROGRAM="$<TARGET_FILE:swellgrid>")
+
+swellgrid_test(input_limits_test
+  SOURCES input_limits_test.cc
+  LIBRARIES PkgConfig::zlib test_hdf5_writer test_image_files test_memory_cap test_project_draft)
+
 add_library(faults MODULE faults.cc)
 # It is loaded before a sanitizer's own library.
 target_compile_options(faults PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
