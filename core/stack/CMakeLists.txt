@@ -1,4 +1,3 @@
-pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 swellgrid_library(core_stack
   SOURCES
     bmp.cc decoder.cc decompress.cc extract_cache.cc find_stack.cc fingerprint.cc formats.cc frame_names.cc jpeg.cc

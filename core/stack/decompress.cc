@@ -19,9 +19,8 @@ absl::Status Overflows() {
 
 absl::Status Undecodable() { return BadInput("the pixels are damaged: they do not inflate"); }
 
-// Writers pad their streams, and some give LZW's last code the wrong width.
-bool IsPadding(Bytes rest) {
-  return rest.size() <= 3 || std::all_of(rest.begin(), rest.end(), [](uint8_t byte) { return byte == 0; });
+bool AllZero(Bytes bytes) {
+  return std::all_of(bytes.begin(), bytes.end(), [](uint8_t byte) { return byte == 0; });
 }
 
 // Every string of LZW's table has been written already, so the table only points into the output.
@@ -115,7 +114,8 @@ absl::StatusOr<size_t> DecompressLzw(Bytes stream, MutableBytes into) {
     }
     const Bytes string = table[code];
     if (code >= next || string.size() > into.size() - filled) [[unlikely]] {
-      if (filled == into.size() && IsPadding(stream.subspan(bit / 8))) break;
+      // Some writers give the end code the wrong width. A zero there is what an interrupted copy leaves.
+      if (filled == into.size() && code != 0 && stream.size() - bit / 8 <= 3) break;
       return code >= next ? Undecodable() : Overflows();
     }
     CopyString(string, &into[filled], into.size() - filled);
@@ -130,7 +130,8 @@ absl::StatusOr<size_t> DecompressLzw(Bytes stream, MutableBytes into) {
 absl::StatusOr<size_t> DecompressPackBits(Bytes stream, MutableBytes into) {
   constexpr uint8_t kNothing = 128;
   size_t filled = 0;
-  while (stream.size() >= 2 && (filled < into.size() || !IsPadding(stream))) {
+  // Zeros after the last pixel are padding.
+  while (stream.size() >= 2 && (filled < into.size() || !AllZero(stream))) {
     const uint8_t lead = stream[0];
     stream = stream.subspan(1);
     if (lead == kNothing) continue;

@@ -169,6 +169,18 @@ TEST(Tiff, LzwHoldsThroughFullTablesAndLongStrings) {
   }
 }
 
+TEST(Tiff, LzwMayEndInAWrongCodeOrNoneButNotInZeros) {
+  const auto read = [](uint64_t first, uint64_t second, uint64_t end, size_t bytes) {
+    const std::string codes = BigEndian(uint64_t{256} << 31 | first << 22 | second << 13 | end << 4, 5);
+    return Decode(
+        PlainTiff(codes.substr(0, bytes), {{TIFFTAG_IMAGEWIDTH, 2}, {TIFFTAG_COMPRESSION, COMPRESSION_LZW}}));
+  };
+  EXPECT_THAT(Must(read(5, 6, 257, 5)), ElementsAre(5, 6));
+  EXPECT_THAT(Must(read(5, 6, 257 >> 1, 5)), ElementsAre(5, 6));
+  EXPECT_THAT(Must(read(5, 6, 0, 4)), ElementsAre(5, 6));
+  EXPECT_THAT(ErrorOf(read(5, 0, 0, 5)), HasSubstr("damaged"));
+}
+
 TEST(Tiff, LzwFromBeforeVersionFiveBeginsWithTheLowestBit) {
   const std::string codes = LittleEndian(256 | 5 << 9 | 6 << 18 | uint64_t{257} << 27, 5);
   EXPECT_THAT(
