@@ -11,6 +11,8 @@
 namespace swellgrid {
 namespace {
 
+constexpr int kWorkerMetricsPort = 7372;
+
 // All that any of these commands takes. Only one of them runs.
 struct Arguments {
   RemoteOptions remote;
@@ -29,6 +31,7 @@ struct Arguments {
   std::string config;
   EngineOptions engine;
   AgentOptions agent;
+  std::optional<HostAndPort> metrics_listen;
 };
 using Shared = std::shared_ptr<Arguments>;
 
@@ -90,13 +93,19 @@ void AddDaemons(CLI::App& app, const Shared& given) {
 
   CLI::App& worker = AddCommand(app, "worker", "Take jobs from a coordinator until stopped",
                                 "swellgrid worker --access worker.json --idle-exit 10m", [given] {
-                                  return WorkerCommand(given->remote.access, given->engine, given->agent);
+                                  return WorkerCommand(given->remote.access, given->engine, given->agent,
+                                                       given->metrics_listen);
                                 });
   AddAccess(worker, *given);
   AddOption(worker, "--idle-exit", "TIME", "Leave after this long with no job: seconds, or such as 10m",
             Into(given->agent.idle_exit, ParseDuration));
   AddOption(worker, "--scratch", "DIR", "For jobs whose files are sent to it. Default: $TMPDIR, then /tmp",
             Into(given->agent.scratch, ParsePath));
+  AddOption(worker, "--time-limit", "TIME", "Take no new job as this nears, and be gone before it",
+            Into(given->agent.time_limit, ParseDuration));
+  AddOption(worker, "--metrics-listen", "HOST:PORT", "For Prometheus and probes. Default: none",
+            Into(given->metrics_listen,
+                 [](const std::string& text) { return ParseMetricsListen(text, kWorkerMetricsPort); }));
   AddEngineOptions(worker, given->engine);
 
   AddCommand(app, kChildTaskCommand, "", "", [] {

@@ -21,7 +21,8 @@ void AddClusterCommands(CLI::App& app);
 // `given` has the command line's settings, which take the place of the same ones in the file `config`, if
 // there is one.
 ExitStatus CoordinatorCommand(const std::vector<GivenSetting>& given, const std::string& config);
-ExitStatus WorkerCommand(const std::string& access, EngineOptions engine, AgentOptions agent);
+ExitStatus WorkerCommand(const std::string& access, EngineOptions engine, AgentOptions agent,
+                         const std::optional<HostAndPort>& metrics_listen);
 
 absl::StatusOr<ExitStatus> SubmitCommand(Remote& remote, const v1::Request& request, bool upload, bool wait);
 absl::StatusOr<ExitStatus> WatchCommand(Remote& remote, const std::string& id);

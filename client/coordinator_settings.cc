@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
@@ -39,12 +40,18 @@ absl::Status AddDataRoot(const std::string& value, const Path& folder, DaemonOpt
   return absl::OkStatus();
 }
 
-absl::StatusOr<HostAndPort> ParseListen(const std::string& value) {
+absl::StatusOr<HostAndPort> ParseListen(const std::string& value, int default_port) {
   SG_ASSIGN_OR_RETURN(HostAndPort address, ParseAddress(value.starts_with(':') ? "0.0.0.0" + value : value));
   if (std::ranges::all_of(address.host, absl::ascii_isdigit))
-    return BadInput("give a host too, as in 0.0.0.0:7370");
-  if (address.port < 0) address.port = DaemonOptions().listen.port;
+    return BadInput("give a host too, as in 0.0.0.0:{}", default_port);
+  if (address.port < 0) address.port = default_port;
   return address;
+}
+
+absl::StatusOr<MetricsOptions> ParseMetrics(const std::string& value) {
+  MetricsOptions metrics{.asked_for = true};
+  SG_ASSIGN_OR_RETURN(metrics.listen, ParseMetricsListen(value, metrics.listen.value_or(HostAndPort()).port));
+  return metrics;
 }
 
 // A count of `unit`, from `least` to `most`.
@@ -96,7 +103,11 @@ const std::vector<CoordinatorSetting>& CoordinatorSettings() {
       {"state", "DIR", "The queue, certificates and uploads, on a local disk (required)",
        PathInto(&Options::state)},
       {"listen", "HOST:PORT", "Default 127.0.0.1:7370; 0.0.0.0:7370 lets other machines in",
-       Into(&Options::listen, ParseListen)},
+       Into(&Options::listen,
+            [](const std::string& value) { return ParseListen(value, Options().listen.port); })},
+      {"metrics-listen", "HOST:PORT|off",
+       "For Prometheus and probes (default 127.0.0.1:7371, if that is free)",
+       Into(&Options::metrics, ParseMetrics)},
       {"advertise", "HOST", "The name (and port) by which other machines reach this one",
        Into(&Options::advertise, ParseAddress)},
       {"data-root", "DIR", "A shared folder of projects and exports; may be repeated", AddDataRoot,
@@ -157,6 +168,13 @@ absl::StatusOr<DaemonOptions> DaemonOptionsOf(const std::vector<GivenSetting>& c
   }
   if (options.state.empty()) return BadInput("--state is required (see `swellgrid coordinator --help`)");
   return options;
+}
+
+absl::StatusOr<std::optional<HostAndPort>> ParseMetricsListen(const std::string& text, int default_port) {
+  for (const char* word : {"off", "none", "no", "false"}) {
+    if (absl::EqualsIgnoreCase(text, word)) return std::nullopt;
+  }
+  return ParseListen(text, default_port);
 }
 
 absl::StatusOr<std::chrono::milliseconds> ParseDuration(const std::string& text) {

@@ -41,6 +41,9 @@ absl::StatusOr<std::vector<GivenSetting>> ParseConfig(std::string_view text, con
 absl::StatusOr<DaemonOptions> DaemonOptionsOf(const std::vector<GivenSetting>& command_line,
                                               const std::vector<GivenSetting>& file);
 
+// `HOST:PORT`, `HOST`, `:PORT` for every address, or `off`, which gives nothing.
+absl::StatusOr<std::optional<HostAndPort>> ParseMetricsListen(const std::string& text, int default_port);
+
 // Seconds, or with a unit: `90s`, `10m`, `1h30m`.
 absl::StatusOr<std::chrono::milliseconds> ParseDuration(const std::string& text);
 

@@ -9,6 +9,8 @@
 #include "client/interrupt.h"
 #include "client/terminal.h"
 #include "core/service/log.h"
+#include "core/service/metrics_server.h"
+#include "worker/agent_metrics.h"
 
 namespace swellgrid {
 namespace {
@@ -47,7 +49,8 @@ ExitStatus CoordinatorCommand(const std::vector<GivenSetting>& given, const std:
   return served.ok() ? ExitStatus::kDone : Fail(served, ExitStatus::kRefused);
 }
 
-ExitStatus WorkerCommand(const std::string& access_file, EngineOptions engine_options, AgentOptions agent) {
+ExitStatus WorkerCommand(const std::string& access_file, EngineOptions engine_options, AgentOptions agent,
+                         const std::optional<HostAndPort>& metrics_listen) {
   const absl::StatusOr<Access> access = FindAccess(access_file);
   if (!access.ok()) return Fail(access.status(), ExitStatus::kRefused);
   if (agent.scratch.empty()) {
@@ -62,6 +65,16 @@ ExitStatus WorkerCommand(const std::string& access_file, EngineOptions engine_op
   StartLog();
   ExitStatus on_failure = ExitStatus::kRefused;
   const absl::Status worked = UntilStopped([&](const std::stop_token& stop) -> absl::Status {
+    AgentMetrics metrics;
+    std::unique_ptr<MetricsServer> server;
+    if (metrics_listen) {
+      agent.metrics = &metrics;
+      SG_ASSIGN_OR_RETURN(
+          server,
+          Within("--metrics-listen",
+                 MetricsServer::Listen(*metrics_listen, {.metrics = [&] { return metrics.Scrape(); },
+                                                         .ready = [&] { return metrics.connected(); }})));
+    }
     engine_options.test_device_at_start = true;
     SG_ASSIGN_OR_RETURN(const std::unique_ptr<Engine> engine, Engine::Make(engine_options));
     Log("working for {} with {}, {} and {}", access->address, Counted(engine->threads(), "thread"),

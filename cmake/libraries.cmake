@@ -11,9 +11,12 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 
 # Each becomes PkgConfig::<name>.
-foreach(name cairo freetype2 hdf5 libdeflate libhwy libisal libtiff-4 libturbojpeg libutf8proc libxxhash libzip libzstd sqlite3 zlib)
+foreach(name cairo freetype2 hdf5 libdeflate libhwy libisal libtiff-4 libturbojpeg libutf8proc libxxhash libzip libzstd
+             prometheus-cpp-core sqlite3 zlib)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
 endforeach()
+
+find_library(CIVETWEB civetweb REQUIRED)
 
 # Only core and imgproc: OpenCV's own CMake package needs every module, and imgcodecs adds 90 ms to each start.
 find_path(OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)

@@ -65,6 +65,12 @@ std::string PemOf(const Key& key) {
   return TextIn(memory);
 }
 
+int64_t ExpiryOf(const Certificate& certificate) {
+  tm time{};
+  ASN1_TIME_to_tm(X509_get0_notAfter(certificate.get()), &time);
+  return timegm(&time);
+}
+
 bool IsNumeric(const std::string& name) {
   in6_addr address{};
   return inet_pton(AF_INET, name.c_str(), &address) == 1 || inet_pton(AF_INET6, name.c_str(), &address) == 1;
@@ -156,7 +162,9 @@ absl::StatusOr<ServerCertificate> OwnCertificate(const Path& state, const std::s
                   state / "server.pem");
   }
   SG_RETURN_IF_ERROR(server.status());
-  return ServerCertificate{{PemOf(server->certificate), PemOf(server->key)}, PemOf(authority.certificate)};
+  return ServerCertificate{{PemOf(server->certificate), PemOf(server->key)},
+                           PemOf(authority.certificate),
+                           ExpiryOf(server->certificate)};
 }
 
 absl::StatusOr<ServerCertificate> LabCertificate(const Path& chain, const Path& key, const Path& authority) {
@@ -173,6 +181,7 @@ absl::StatusOr<ServerCertificate> LabCertificate(const Path& chain, const Path& 
   if (X509_cmp_current_time(X509_get0_notAfter(certificates.front().get())) <= 0) {
     return BadInput("{}: the certificate has expired", chain.string());
   }
+  lab.expires_at = ExpiryOf(certificates.front());
   if (authority.empty()) {
     if (X509_self_signed(certificates.back().get(), 1) == 1) lab.authority_pem = PemOf(certificates.back());
     return lab;

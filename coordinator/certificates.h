@@ -16,6 +16,8 @@ struct ServerCertificate {
   TlsIdentity identity;
   // What access files pin. Empty for the system's authorities.
   std::string authority_pem;
+  // In seconds since 1970.
+  int64_t expires_at = 0;
 };
 
 // Valid for these host names and addresses. It is kept in `state`, and issued again when the names have

@@ -13,6 +13,7 @@
 #include "coordinator/certificates.h"
 #include "coordinator/confined_site.h"
 #include "coordinator/service.h"
+#include "coordinator/spare_port.h"
 #include "core/base/version.h"
 #include "core/service/host_name.h"
 #include "core/service/log.h"
@@ -101,6 +102,96 @@ std::optional<ServerCertificate> KeepHouse(const DaemonOptions& options, Coordin
   return std::nullopt;
 }
 
+absl::StatusOr<std::unique_ptr<RpcServer>> ListenForCalls(const HostAndPort& address,
+                                                          Coordinator& coordinator,
+                                                          const ServerCertificate& certificate) {
+  const auto listen = [&] {
+    return RpcServer::Listen(Coordinator::ServiceFile(), coordinator.handler(), address.Text(),
+                             certificate.identity);
+  };
+  AskForSparePort(address.port);
+  absl::StatusOr<std::unique_ptr<RpcServer>> server = listen();
+  // Two coordinators may start at the same moment.
+  if (!server.ok() && AskForSparePort(address.port)) server = listen();
+  if (server.ok()) {
+    coordinator.metrics().set.SetGauge("certificate_expiry_timestamp_seconds",
+                                       "When the certificate that is being served expires.",
+                                       certificate.expires_at);
+  }
+  return server;
+}
+
+std::string Scrape(const Path& state, Coordinator& coordinator) {
+  std::error_code error;
+  if (const std::filesystem::space_info disk = std::filesystem::space(state, error); !error) {
+    MetricSet& set = coordinator.metrics().set;
+    set.SetGauge("state_disk_size_bytes", "The size of the disk that holds the state folder.", disk.capacity);
+    set.SetGauge("state_disk_free_bytes", "What the service's account may still write to it.",
+                 disk.available);
+  }
+  return coordinator.Scrape();
+}
+
+// At most one of them is open.
+struct MetricsPort {
+  std::unique_ptr<MetricsServer> asked_for;
+  std::unique_ptr<SparePort> spare;
+};
+
+absl::StatusOr<MetricsPort> ListenForScrapes(const DaemonOptions& options, Coordinator& coordinator,
+                                             const std::stop_token& stop) {
+  const MetricsServer::Source source{.metrics = [&] { return Scrape(options.state, coordinator); },
+                                     .ready = [stop] { return !stop.stop_requested(); }};
+  MetricsPort port;
+  if (!options.metrics.listen) return port;
+  const HostAndPort& address = *options.metrics.listen;
+  if (options.metrics.asked_for) {
+    AskForSparePort(address.port);
+    SG_ASSIGN_OR_RETURN(port.asked_for, Within("--metrics-listen", MetricsServer::Listen(address, source)));
+  } else if (auto spare = SparePort::Listen(address, source); spare.ok()) {
+    port.spare = *std::move(spare);
+  } else {
+    Log("no metrics: {}; choose an address with --metrics-listen", Message(spare.status()));
+  }
+  return port;
+}
+
+// Gives what workers need in order to call, but for a token.
+absl::StatusOr<Access> Announce(const DaemonOptions& options, const HostAndPort& listen,
+                                Coordinator& coordinator, const ServerCertificate& certificate) {
+  const HostAndPort advertised{AdvertisedHost(options),
+                               options.advertise.port > 0 ? options.advertise.port : listen.port};
+  const Access access{advertised.Text(), certificate.authority_pem};
+  coordinator.Advertise(access.address);
+  // The administrator's last: whoever waits for that one finds both.
+  for (const v1::Role role : {v1::ROLE_WORKER, v1::ROLE_ADMIN}) {
+    SG_RETURN_IF_ERROR(ProvideAccess(options.state, role, access, coordinator.tokens()));
+  }
+  Log("swellgrid {} is serving on {}, to be reached at {}; the access files are in {}", Version(),
+      listen.Text(), access.address, options.state.string());
+  return access;
+}
+
+absl::Status Serve(const DaemonOptions& options, Coordinator& coordinator, ServerCertificate certificate,
+                   const std::stop_token& stop) {
+  std::unique_ptr<RpcServer> server;
+  const absl::Cleanup stop_first = [&] { coordinator.Stop(); };
+  SG_ASSIGN_OR_RETURN(server, ListenForCalls(options.listen, coordinator, certificate));
+  const HostAndPort listen{options.listen.host, server->port()};
+  SG_ASSIGN_OR_RETURN(const MetricsPort metrics, ListenForScrapes(options, coordinator, stop));
+  while (true) {
+    SG_RETURN_IF_ERROR(Announce(options, listen, coordinator, certificate).status());
+    std::optional<ServerCertificate> next = KeepHouse(options, coordinator, certificate, stop);
+    if (!next) break;
+    // A new certificate takes a new server. Clients and workers ride out the break.
+    certificate = *std::move(next);
+    server = nullptr;
+    SG_ASSIGN_OR_RETURN(server, ListenForCalls(listen, coordinator, certificate));
+  }
+  Log("shutting down");
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status RunDaemon(const DaemonOptions& options, const std::stop_token& stop) {
@@ -113,7 +204,7 @@ absl::Status RunDaemon(const DaemonOptions& options, const std::stop_token& stop
   SG_ASSIGN_OR_RETURN(const Descriptor lock, TakeState(options.state));
   SG_ASSIGN_OR_RETURN(const auto site,
                       MakeConfinedSite(options.data_roots, options.state, options.task_memory_bytes));
-  SG_ASSIGN_OR_RETURN(std::optional<ServerCertificate> certificate, CertificateFor(options));
+  SG_ASSIGN_OR_RETURN(ServerCertificate certificate, CertificateFor(options));
   StartLog();
   SG_RETURN_IF_ERROR(StartAudit(options.state / "audit.log"));
   SG_ASSIGN_OR_RETURN(const auto coordinator,
@@ -122,28 +213,7 @@ absl::Status RunDaemon(const DaemonOptions& options, const std::stop_token& stop
                                          .max_jobs = options.max_jobs,
                                          .max_upload_bytes = options.max_upload_bytes},
                                         *site));
-  std::unique_ptr<RpcServer> server;
-  const absl::Cleanup stop_first = [&] { coordinator->Stop(); };
-  // A new certificate takes a new server. Clients and workers ride out the break.
-  for (HostAndPort listen = options.listen; certificate;
-       certificate = KeepHouse(options, *coordinator, *certificate, stop)) {
-    server = nullptr;
-    SG_ASSIGN_OR_RETURN(server, RpcServer::Listen(Coordinator::ServiceFile(), coordinator->handler(),
-                                                  listen.Text(), certificate->identity));
-    listen.port = server->port();
-    const HostAndPort advertised{AdvertisedHost(options),
-                                 options.advertise.port > 0 ? options.advertise.port : listen.port};
-    coordinator->Advertise(advertised.Text());
-    // The administrator's last: whoever waits for that one finds both.
-    for (const v1::Role role : {v1::ROLE_WORKER, v1::ROLE_ADMIN}) {
-      SG_RETURN_IF_ERROR(ProvideAccess(options.state, role, {advertised.Text(), certificate->authority_pem},
-                                       coordinator->tokens()));
-    }
-    Log("swellgrid {} is serving on {}, to be reached at {}; the access files are in {}", Version(),
-        listen.Text(), advertised.Text(), options.state.string());
-  }
-  Log("shutting down");
-  return absl::OkStatus();
+  return Serve(options, *coordinator, std::move(certificate), stop);
 }
 
 }  // namespace swellgrid

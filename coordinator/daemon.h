@@ -1,15 +1,23 @@
-// The coordinator as a daemon: its state folder, certificate, port and first access files.
+// The coordinator as a daemon: its state folder, certificate, ports and first access files.
 
 #ifndef SWELLGRID_COORDINATOR_DAEMON_H_
 #define SWELLGRID_COORDINATOR_DAEMON_H_
 
 #include <chrono>
+#include <optional>
 #include <stop_token>
 #include <vector>
 
 #include "core/service/access_file.h"
 
 namespace swellgrid {
+
+struct MetricsOptions {
+  // Nothing for no metrics.
+  std::optional<HostAndPort> listen = HostAndPort{"127.0.0.1", 7371};
+  // Unless it was asked for, an address that cannot be had does not keep the coordinator from starting.
+  bool asked_for = false;
+};
 
 // Paths are absolute.
 struct DaemonOptions {
@@ -18,6 +26,7 @@ struct DaemonOptions {
   // Where others reach it. By default the address that it listens on, or the host's name if that is every
   // address.
   HostAndPort advertise;
+  MetricsOptions metrics;
   std::vector<Path> data_roots;
   std::chrono::milliseconds lease = std::chrono::seconds(30);
   std::chrono::seconds keep = std::chrono::days(30);

@@ -53,15 +53,27 @@ const char* WhatHappened(JobChange::Cause cause) {
   return cause == JobChange::Cause::kNoProgress ? "it made no progress" : "its worker crashed or fell silent";
 }
 
+const char* LabelOf(JobChange::Cause cause) {
+  if (cause == JobChange::Cause::kHandedBack) return "handed_back";
+  return cause == JobChange::Cause::kNoProgress ? "no_progress" : "lease_expired";
+}
+
+template <typename Key>
+void CountDown(std::map<Key, int>& counts, const Key& key) {
+  if (--counts[key] == 0) counts.erase(key);
+}
+
 }  // namespace
 
-Dispatcher::Dispatcher(Store& store, Site& site, SchedulerRules rules)
+Dispatcher::Dispatcher(Store& store, Site& site, const CoordinatorMetrics& metrics, SchedulerRules rules)
     : store_(store),
+      metrics_(metrics),
       rules_(rules),
       publishing_(site.flushes() ? kFlushingThreads : kComputingThreads),
       assembly_(kComputingThreads),
       office_{store,
               site,
+              metrics,
               publishing_,
               assembly_,
               shutdown_.get_token(),
@@ -98,10 +110,14 @@ void Dispatcher::Open(const StoredSubmission& stored, Destinations destinations)
   for (const StoredJob& job : stored.jobs) {
     if (job.state != JobState::kOpen || stored.record.cancelled()) continue;
     scheduler_.Add(job.ticket, now);
-    jobs_[job.place.id] = {submission, job.place};
+    jobs_[job.place.id] = {submission, job.place, now};
     entry.jobs.push_back(job.place.id);
     ++entry.jobs_by_memory[job.ticket.memory_bytes];
-    if (!job.ticket.worker.empty()) submission->NoteRunning(1, 0);
+    if (job.ticket.worker.empty()) {
+      ++waiting_since_[now];
+    } else {
+      submission->NoteRunning(1, 0);
+    }
   }
   submission->Resume(stored);
   WakeWorkers();
@@ -120,6 +136,7 @@ absl::Status Dispatcher::Cancel(const std::string& id) {
     for (const JobId job : found->second.jobs) {
       if (const std::optional<Ticket> ticket = scheduler_.Remove(job)) {
         found->second.submission->Abandon(TakeJob(*ticket, !ticket->worker.empty()).place);
+        metrics_.jobs_finished.Add({{"outcome", "cancelled"}});
       }
     }
     WakeWorkers();
@@ -128,49 +145,16 @@ absl::Status Dispatcher::Cancel(const std::string& id) {
   return store_.Commit();
 }
 
-int Dispatcher::OpenJobsOf(const std::string& user) {
-  const std::scoped_lock lock(mutex_);
-  int jobs = 0;
-  for (const auto& [id, entry] : submissions_) {
-    if (entry.submission->record().status().user() == user) jobs += entry.submission->open_jobs();
-  }
-  return jobs;
-}
-
-void Dispatcher::Explain(v1::SubmissionStatus& status) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = submissions_.find(status.id());
-  if (found == submissions_.end()) return;
-  if (!store_health_.ok()) {
-    status.set_state(v1::SubmissionStatus::STATE_WAITING);
-    status.set_reason(Message(store_health_));
-    return;
-  }
-  if (status.state() != v1::SubmissionStatus::STATE_WAITING) return;
-  const auto& jobs_by_memory = found->second.jobs_by_memory;
-  const std::optional<uint64_t> largest = scheduler_.LargestMemoryBytes();
-  if (jobs_by_memory.empty()) {
-    status.set_state(v1::SubmissionStatus::STATE_RUNNING);
-  } else if (!largest) {
-    status.set_reason("no worker is connected");
-  } else if (const uint64_t needed = jobs_by_memory.begin()->first; needed > *largest) {
-    status.set_reason(
-        fmt::format("a job needs {} MiB of memory and the largest worker has {} MiB; start one with more "
-                    "--memory",
-                    (needed >> 20) + 1, *largest >> 20));
-  } else {
-    status.set_reason("the workers are busy with other jobs");
-  }
-}
-
 std::shared_ptr<Dispatcher::Worker> Dispatcher::NoteWorker(const WorkerReport& report,
                                                            const v1::SyncRequest& request) {
   std::shared_ptr<Worker>& worker = workers_[report.worker];
   if (!worker) {
     worker = std::make_shared<Worker>();
-    *worker->status.mutable_worker() = request.worker();
     Log("worker {} on {} has joined", report.worker, request.worker().host());
   }
+  // Each time, since it loses its device if that fails.
+  *worker->status.mutable_worker() = request.worker();
+  worker->gpu_memory = request.gpu_memory();
   worker->status.set_draining(report.slots == 0);
   for (const v1::HeldAttempt& held : request.attempts()) {
     if (!scheduler_.Holds(report.worker, IdOf(held.key()))) continue;
@@ -186,36 +170,57 @@ std::shared_ptr<Dispatcher::Worker> Dispatcher::NoteWorker(const WorkerReport& r
 OpenJob Dispatcher::TakeJob(const Ticket& ticket, bool was_running) {
   OpenJob job = std::move(jobs_.extract(ticket.id).mapped());
   job.submission->NoteRunning(was_running ? -1 : 0, -job.frames_done);
-  auto& jobs_by_memory = submissions_.at(job.submission->record().status().id()).jobs_by_memory;
-  if (--jobs_by_memory[ticket.memory_bytes] == 0) jobs_by_memory.erase(ticket.memory_bytes);
+  CountDown(submissions_.at(job.submission->record().status().id()).jobs_by_memory, ticket.memory_bytes);
+  if (!was_running) CountDown(waiting_since_, job.since);
   return job;
+}
+
+void Dispatcher::NoteStart(const Ticket& ticket) {
+  store_.NoteTicket(ticket);
+  OpenJob& job = jobs_.at(ticket.id);
+  job.submission->NoteRunning(1, 0);
+  CountDown(waiting_since_, job.since);
+  const Instant now = Clock::now();
+  metrics_.job_queue_time.Observe(now - std::exchange(job.since, now));
+}
+
+void Dispatcher::NoteRequeue(const Ticket& ticket, JobChange::Cause cause) {
+  store_.NoteTicket(ticket);
+  OpenJob& job = jobs_.at(ticket.id);
+  Log("job {} of submission {} waits again: {}", ticket.id, job.submission->record().status().id(),
+      WhatHappened(cause));
+  metrics_.job_retries.Add({{"cause", LabelOf(cause)}});
+  job.submission->NoteRunning(-1, -std::exchange(job.frames_done, 0));
+  job.inputs = nullptr;
+  job.since = Clock::now();
+  ++waiting_since_[job.since];
+  job.submission->Discard(job.place, ticket.attempts);
+  WakeWorkers();
+}
+
+void Dispatcher::NoteFinish(const Ticket& ticket, v1::JobEnd end) {
+  v1::WorkerStatus& status = workers_.at(ticket.worker)->status;
+  status.set_jobs_finished(status.jobs_finished() + 1);
+  const OpenJob job = TakeJob(ticket, /*was_running=*/true);
+  metrics_.job_run_time.Observe(Clock::now() - job.since);
+  if (end.has_result()) metrics_.work.Count(end.result());
+  job.submission->End(job.place, ticket.attempts, std::move(end));
 }
 
 void Dispatcher::ApplyChanges(const v1::SyncRequest& request) {
   using enum JobChange::Kind;
   for (const auto& [kind, cause, ticket] : scheduler_.TakeChanges()) {
     if (kind == kStarted) {
-      store_.NoteTicket(ticket);
-      jobs_.at(ticket.id).submission->NoteRunning(1, 0);
+      NoteStart(ticket);
     } else if (kind == kRequeued) {
-      store_.NoteTicket(ticket);
-      OpenJob& job = jobs_.at(ticket.id);
-      Log("job {} of submission {} waits again: {}", ticket.id, job.submission->record().status().id(),
-          WhatHappened(cause));
-      job.submission->NoteRunning(-1, -std::exchange(job.frames_done, 0));
-      job.inputs = nullptr;
-      job.submission->Discard(job.place, ticket.attempts);
-      WakeWorkers();
+      NoteRequeue(ticket, cause);
+    } else if (kind == kFinished) {
+      NoteFinish(ticket, EndIn(request, {ticket.id, ticket.attempts}));
     } else {
-      if (kind == kFinished) {
-        v1::WorkerStatus& status = workers_.at(ticket.worker)->status;
-        status.set_jobs_finished(status.jobs_finished() + 1);
-      }
       const OpenJob job = TakeJob(ticket, /*was_running=*/true);
       job.submission->End(job.place, ticket.attempts,
-                          kind == kFinished ? EndIn(request, {ticket.id, ticket.attempts})
-                                            : Failure(fmt::format("{}, {} times with no other job beside it",
-                                                                  WhatHappened(cause), ticket.crashes)));
+                          Failure(fmt::format("{}, {} times with no other job beside it", WhatHappened(cause),
+                                              ticket.crashes)));
     }
   }
 }
@@ -226,7 +231,11 @@ absl::StatusOr<Dispatcher::News> Dispatcher::Exchange(const Caller& caller, cons
       Clock::now() +
       std::min<Clock::duration>(std::chrono::milliseconds(request.hold_ms()), rules_.lease / 3);
   std::unique_lock lock(mutex_);
+  const auto stale = std::ranges::count_if(report.attempts, [&](const AttemptReport& attempt) {
+    return !scheduler_.Holds(report.worker, attempt.id);
+  });
   if (!scheduler_.Hear(report, Clock::now())) return absl::CancelledError("a later call came first");
+  metrics_.stale_reports.Add({}, stale);
   const std::shared_ptr<Worker> worker = NoteWorker(report, request);
   if (request.leaving()) scheduler_.Dismiss(report.worker);
   ApplyChanges(request);
@@ -293,18 +302,6 @@ void Dispatcher::NoteInputs(JobId job, std::shared_ptr<const v1::Inputs> inputs)
   if (const auto found = jobs_.find(job); found != jobs_.end()) found->second.inputs = std::move(inputs);
 }
 
-v1::ListWorkersResponse Dispatcher::ListWorkers(const std::string& after, int count) {
-  const std::scoped_lock lock(mutex_);
-  v1::ListWorkersResponse page;
-  auto entry = workers_.upper_bound(after);
-  for (; entry != workers_.end() && page.workers_size() < count; ++entry) {
-    *page.add_workers() = entry->second->status;
-    page.mutable_workers()->rbegin()->set_jobs(scheduler_.JobsOn(entry->first));
-  }
-  if (entry != workers_.end()) page.set_next(std::prev(entry)->first);
-  return page;
-}
-
 void Dispatcher::WakeWorkers() {
   for (const auto& [key, worker] : workers_) worker->news.notify_all();
 }
@@ -319,6 +316,7 @@ void Dispatcher::Tick() {
       Log("worker {} is lost: its lease has expired", entry.first);
       return true;
     });
+    metrics_.lease_expirations.Add({}, lost);
     if (lost > 0) WakeWorkers();
   }
   const absl::Status committed = store_.Commit();

@@ -21,6 +21,8 @@ namespace swellgrid {
 struct OpenJob {
   std::shared_ptr<OpenSubmission> submission;
   JobPlace place;
+  // When it began to wait, or to run.
+  Instant since;
   int frames_done = 0;
   // While they are being sent to its worker.
   std::shared_ptr<const v1::Inputs> inputs;
@@ -28,7 +30,7 @@ struct OpenJob {
 
 class Dispatcher {
  public:
-  Dispatcher(Store& store, Site& site, SchedulerRules rules);
+  Dispatcher(Store& store, Site& site, const CoordinatorMetrics& metrics, SchedulerRules rules);
   ~Dispatcher() { Stop(); }
 
   // Ends the calls that are being held, and leaves unfinished work for the next start.
@@ -51,10 +53,12 @@ class Dispatcher {
                                 const v1::AttemptKey& key);
   void NoteInputs(JobId job, std::shared_ptr<const v1::Inputs> inputs);
   v1::ListWorkersResponse ListWorkers(const std::string& after, int count);
+  Census TakeCensus();
 
  private:
   struct Worker {
     v1::WorkerStatus status;
+    v1::GpuMemory gpu_memory;
     // Wakes its held Sync.
     std::condition_variable news;
   };
@@ -73,6 +77,9 @@ class Dispatcher {
   std::shared_ptr<Worker> NoteWorker(const WorkerReport& report, const v1::SyncRequest& request);
   // `request` is the one whose report caused the changes, if any did.
   void ApplyChanges(const v1::SyncRequest& request = v1::SyncRequest::default_instance());
+  void NoteStart(const Ticket& ticket);
+  void NoteRequeue(const Ticket& ticket, JobChange::Cause cause);
+  void NoteFinish(const Ticket& ticket, v1::JobEnd end);
   // For a job that the scheduler has forgotten.
   OpenJob TakeJob(const Ticket& ticket, bool was_running);
   void FailAttempt(const std::string& worker, AttemptId attempt, const absl::Status& cause);
@@ -81,6 +88,7 @@ class Dispatcher {
   void KeepClaims();
 
   Store& store_;
+  const CoordinatorMetrics& metrics_;
   const SchedulerRules rules_;
   std::stop_source shutdown_;
   Errands publishing_;
@@ -91,6 +99,8 @@ class Dispatcher {
   Scheduler scheduler_;
   std::map<std::string, Entry> submissions_;
   std::unordered_map<JobId, OpenJob> jobs_;
+  // How many of the jobs that wait began to at each instant.
+  std::map<Instant, int> waiting_since_;
   std::map<std::string, std::shared_ptr<Worker>> workers_;
   // Of the timer's last commit.
   absl::Status store_health_;

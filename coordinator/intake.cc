@@ -240,6 +240,7 @@ absl::StatusOr<v1::SubmitResponse> Intake::Answer(const Caller& caller, const ch
   if (!status.ok() && shutdown_.stop_requested())
     return absl::UnavailableError("the coordinator is shutting down");
   Audit(caller, fmt::format("{} {}{}", action, id, status.ok() ? "" : " refused: " + Message(status)));
+  metrics_.submissions.Add({{"outcome", status.ok() ? "accepted" : "refused"}});
   v1::SubmitResponse response;
   if (status.ok()) response.set_id(id);
   response.set_refusal(Message(status));

@@ -17,12 +17,13 @@ namespace swellgrid {
 class Intake {
  public:
   // A user may have `max_jobs` waiting or running.
-  Intake(Store& store, Site& site, Depot& depot, Dispatcher& dispatcher, int max_jobs,
-         std::stop_token shutdown)
+  Intake(Store& store, Site& site, Depot& depot, Dispatcher& dispatcher, const CoordinatorMetrics& metrics,
+         int max_jobs, std::stop_token shutdown)
       : store_(store),
         site_(site),
         depot_(depot),
         dispatcher_(dispatcher),
+        metrics_(metrics),
         max_jobs_(max_jobs),
         shutdown_(std::move(shutdown)) {}
 
@@ -53,6 +54,7 @@ class Intake {
   Site& site_;
   Depot& depot_;
   Dispatcher& dispatcher_;
+  const CoordinatorMetrics& metrics_;
   const int max_jobs_;
   const std::stop_token shutdown_;
 

@@ -137,6 +137,7 @@ void OpenSubmission::Publish(JobPlace job, int attempt, const absl::StatusOr<v1:
   if (!status.ok()) return Fail(job, attempt, status);
   office_.store.NotePublished(job.id);
   if (opened_.status().uploaded()) office_.store.NoteHeld(opened_.status().id(), *result);
+  office_.metrics.jobs_finished.Add({{"outcome", "done"}});
   CountEnd(job, JobState::kDone);
 }
 
@@ -152,6 +153,7 @@ void OpenSubmission::Fail(JobPlace job, int attempt, const absl::Status& cause) 
   office_.store.NoteEnd(job.id, JobState::kFailed, end);
   // At once, since the cause may be a full disk.
   files_->RemoveTree(destination(job.project).StagingOf({job.event, attempt})).IgnoreError();
+  office_.metrics.jobs_finished.Add({{"outcome", "failed"}});
   CountEnd(job, JobState::kFailed);
 }
 

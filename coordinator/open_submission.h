@@ -14,6 +14,7 @@
 
 #include "coordinator/destination.h"
 #include "coordinator/errands.h"
+#include "coordinator/metrics.h"
 #include "coordinator/store.h"
 
 namespace swellgrid {
@@ -27,6 +28,7 @@ class OpenSubmission : public std::enable_shared_from_this<OpenSubmission> {
   struct Office {
     Store& store;
     Site& site;
+    const CoordinatorMetrics& metrics;
     Errands& publishing;
     Errands& assembly;
     // Work that this stops is left for the next start.

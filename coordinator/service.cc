@@ -1,5 +1,7 @@
 #include "coordinator/service.h"
 
+#include <google/protobuf/descriptor.h>
+
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
@@ -26,8 +28,8 @@ class Services : public Coordinator {
         store_(std::move(store)),
         tokens_(std::move(tokens)),
         depot_(*database_, *store_, options.state, options.max_upload_bytes),
-        dispatcher_(*store_, site, options.rules),
-        intake_(*store_, site, depot_, dispatcher_, options.max_jobs, shutdown_.get_token()),
+        dispatcher_(*store_, site, metrics_, options.rules),
+        intake_(*store_, site, depot_, dispatcher_, metrics_, options.max_jobs, shutdown_.get_token()),
         relay_(*store_, depot_, dispatcher_),
         gate_(*tokens_, {.of_submission = std::bind_front(&Services::Owns, this),
                          .of_attempt = [this](const auto&... held) {
@@ -59,8 +61,20 @@ class Services : public Coordinator {
 
   absl::Status Recover() { return intake_.Recover(); }
 
-  RpcServer::Handler handler() override { return std::bind_front(&Gate::Handle, &gate_); }
+  RpcServer::Handler handler() override {
+    return [this](const IncomingCall& call) {
+      const Instant began = std::chrono::steady_clock::now();
+      absl::StatusOr<std::string> answer = gate_.Handle(call);
+      metrics_.NoteCall(call.method.name(), std::chrono::steady_clock::now() - began, answer.status());
+      return answer;
+    };
+  }
   Tokens& tokens() override { return *tokens_; }
+  CoordinatorMetrics& metrics() override { return metrics_; }
+  std::string Scrape() override {
+    metrics_.Note(dispatcher_.TakeCensus());
+    return metrics_.set.Text();
+  }
   void Advertise(std::string address) override {
     const std::scoped_lock lock(address_mutex_);
     address_ = std::move(address);
@@ -177,6 +191,7 @@ class Services : public Coordinator {
 
   Site& site_;
   std::stop_source shutdown_;
+  CoordinatorMetrics metrics_;
   const std::unique_ptr<Database> database_;
   const std::unique_ptr<Store> store_;
   const std::unique_ptr<Tokens> tokens_;

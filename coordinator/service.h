@@ -9,6 +9,7 @@
 #include <memory>
 #include <string>
 
+#include "coordinator/metrics.h"
 #include "coordinator/scheduler.h"
 #include "coordinator/site.h"
 #include "coordinator/tokens.h"
@@ -36,6 +37,9 @@ class Coordinator {
   virtual RpcServer::Handler handler() = 0;
 
   virtual Tokens& tokens() = 0;
+  virtual CoordinatorMetrics& metrics() = 0;
+  // All metrics as they stand, in Prometheus's text format.
+  virtual std::string Scrape() = 0;
   // What new access files name.
   virtual void Advertise(std::string address) = 0;
   // Removes the uploads, fetched results and submissions that nobody has needed for that long.

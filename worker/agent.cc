@@ -11,6 +11,7 @@
 #include "core/service/log.h"
 #include "core/service/random_text.h"
 #include "worker/agent_attempt.h"
+#include "worker/agent_metrics.h"
 
 namespace swellgrid {
 namespace {
@@ -27,6 +28,9 @@ constexpr milliseconds kAnswerTime{60'000};
 constexpr milliseconds kGoodbyeTime{5'000};
 constexpr milliseconds kFirstBackOff{50};
 constexpr milliseconds kLongestBackOff{1'000};
+// Before the time limit.
+constexpr milliseconds kLongestDrain = std::chrono::minutes(5);
+constexpr milliseconds kLongestHandBack = std::chrono::seconds(30);
 
 bool Same(const v1::AttemptKey& a, const v1::AttemptKey& b) {
   return a.job() == b.job() && a.number() == b.number();
@@ -39,10 +43,13 @@ class Agent {
     info_.set_id(RandomText(6));
     info_.set_host(HostName());
     info_.set_version(Version());
-    info_.set_device(engine.device_name());
     info_.set_threads(engine.threads());
     info_.set_memory_bytes(options.local ? std::numeric_limits<int64_t>::max() : engine.memory_bytes());
     if (!options.local) transfers_.emplace(coordinator, info_.id(), options.scratch);
+    if (const auto limit = options.time_limit) {
+      drain_at_ = Clock::now() + *limit - std::min(*limit / 5, kLongestDrain);
+      leave_at_ = Clock::now() + *limit - std::min(*limit / 10, kLongestHandBack);
+    }
   }
 
   absl::Status Run(const std::stop_token& stop) {
@@ -68,12 +75,14 @@ class Agent {
 
   absl::Status Work(const std::stop_token& stop) {
     milliseconds back_off{0};
-    while (!stop.stop_requested() && IdleTimeLeft() > milliseconds(0)) {
+    while (!stop.stop_requested() && TimeLeft() > milliseconds(0)) {
       std::stop_source call;
       const std::stop_callback end_call(stop, [&] { call.request_stop(); });
       const v1::SyncRequest request = NextRequest(call);
       const auto response = coordinator_.Call<v1::SyncResponse>(
           request, {.timeout = milliseconds(request.hold_ms()) + kAnswerTime, .stop = call.get_token()});
+      if (response.ok() || !call.stop_requested()) connected_ = response.ok();
+      if (options_.metrics) options_.metrics->NoteCall(request, connected_);
       if (response.ok()) {
         if (std::exchange(back_off, {}).count() > 0) Log("connected to the coordinator");
         Follow(*response);
@@ -86,13 +95,24 @@ class Agent {
         coordinator_.BackOff(back_off, stop);
       }
     }
+    if (!stop.stop_requested()) {
+      Log("leaving: {}", Clock::now() >= drain_at_ ? "its time limit is near"
+                         : connected_              ? "it has had no job for its --idle-exit"
+                                                   : "it could not reach the coordinator");
+    }
     return absl::OkStatus();
   }
 
-  milliseconds IdleTimeLeft() {
-    if (!attempts_.empty()) busy_at_ = Clock::now();
-    if (!options_.idle_exit || !attempts_.empty()) return kIdleHold;
-    return std::chrono::ceil<milliseconds>(busy_at_ + *options_.idle_exit - Clock::now());
+  // Until it leaves, unless a job comes or goes.
+  milliseconds TimeLeft() {
+    const Clock::time_point now = Clock::now();
+    Clock::time_point end = attempts_.empty() ? drain_at_ : leave_at_;
+    if (!attempts_.empty()) {
+      busy_at_ = now;
+    } else if (options_.idle_exit) {
+      end = std::min(end, busy_at_ + *options_.idle_exit);
+    }
+    return std::chrono::ceil<milliseconds>(end - now);
   }
 
   // If the coordinator may hold it, an attempt that ends meanwhile stops `call`, so that the next one reports
@@ -100,6 +120,10 @@ class Agent {
   v1::SyncRequest NextRequest(const std::stop_source& call) {
     v1::SyncRequest request;
     *request.mutable_worker() = info_;
+    request.mutable_worker()->set_device(engine_.device_name());
+    const GpuMemory gpu = options_.local ? GpuMemory() : engine_.gpu_memory();
+    request.mutable_gpu_memory()->set_used_bytes(gpu.used_bytes);
+    request.mutable_gpu_memory()->set_free_bytes(gpu.free_bytes);
     request.set_sequence(++sequence_);
     // One more than it has threads, so that the engine never waits for the coordinator.
     int slots = engine_.threads() + 1;
@@ -118,10 +142,11 @@ class Agent {
         has_news |= attempt->end.has_value();
       }
     }
-    request.set_slots(slots);
+    request.set_slots(Clock::now() < drain_at_ ? slots : 0);
     const milliseconds busy_hold = options_.local ? kLocalHold : kBusyHold;
-    const milliseconds hold = attempts_.empty() ? std::min(kIdleHold, IdleTimeLeft()) : busy_hold;
-    request.set_hold_ms(has_news ? 0 : hold.count());
+    const milliseconds hold = std::min(attempts_.empty() ? kIdleHold : busy_hold, TimeLeft());
+    // After a break it wants to know at once that it is connected.
+    request.set_hold_ms(has_news || !connected_ ? 0 : hold.count());
     held_call_ = has_news ? std::stop_source(std::nostopstate) : call;
     return request;
   }
@@ -167,6 +192,7 @@ class Agent {
       } else if (!stopped) {
         attempt.end.emplace().set_error(Message(result.status()));
       }
+      if (options_.metrics) options_.metrics->NoteEnd(attempt.end);
       held_call_.request_stop();
     });
   }
@@ -184,7 +210,10 @@ class Agent {
   v1::WorkerInfo info_;
   std::optional<Transfers> transfers_;
   int64_t sequence_ = 0;
+  bool connected_ = false;
   Clock::time_point busy_at_ = Clock::now();
+  Clock::time_point drain_at_ = Clock::time_point::max();
+  Clock::time_point leave_at_ = Clock::time_point::max();
 
   std::mutex mutex_;
   std::stop_source held_call_;

@@ -28,6 +28,7 @@ class ThreadedEngine : public Engine {
       : threads_(options.threads > 0 ? options.threads : AllowedThreads()),
         // The rest is for the page cache and the program itself.
         memory_bytes_(options.memory_bytes > 0 ? options.memory_bytes : AllowedMemoryBytes() / 4 * 3),
+        device_(options.device),
         gate_(options.backend, [device = options.device] { return OpenCudaBackend(device); }),
         // TBB counts the thread that starts the work, which here only waits.
         thread_limit_(tbb::global_control::max_allowed_parallelism, threads_ + 1),
@@ -41,6 +42,7 @@ class ThreadedEngine : public Engine {
   int threads() const override { return threads_; }
   uint64_t memory_bytes() const override { return memory_bytes_; }
   std::string device_name() const override { return gate_.device_name(); }
+  GpuMemory gpu_memory() const override { return device_name().empty() ? GpuMemory() : MemoryOfGpu(device_); }
   DeviceGate& gate() { return gate_; }
 
   void Start(v1::Job job, FileSystem& files, JobControl& control, Done done) override {
@@ -103,6 +105,7 @@ class ThreadedEngine : public Engine {
 
   const int threads_;
   const uint64_t memory_bytes_;
+  const int device_;
   DeviceGate gate_;
   OpenProjects projects_;
   tbb::global_control thread_limit_;

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "core/base/file_system.h"
+#include "kernels/gpu_memory.h"
 #include "swellgrid/v1/job.pb.h"
 
 namespace swellgrid {
@@ -49,6 +50,8 @@ class Engine {
   virtual uint64_t memory_bytes() const = 0;
   // The GPU's name once it has passed the self-test, else empty.
   virtual std::string device_name() const = 0;
+  // Zeros while there is no such name.
+  virtual GpuMemory gpu_memory() const = 0;
 
   // Queues the job and returns. Jobs start in order, as many at once as keep the threads busy and fit in
   // memory. `done` is called once, on one of the engine's threads; `files` and `control` are in use until

@@ -1,6 +1,7 @@
 #include "kernels/backend.h"
 
 #include "kernels/cuda/workspace.h"
+#include "kernels/gpu_memory.h"
 
 namespace swellgrid {
 namespace {
@@ -37,6 +38,15 @@ absl::StatusOr<std::unique_ptr<Backend>> OpenCudaBackend(int device) {
   cudaDeviceProp properties{};
   SG_CUDA(cudaGetDeviceProperties, &properties, device);
   return std::make_unique<Cuda>(device, properties.name);
+}
+
+GpuMemory MemoryOfGpu(int device) {
+  size_t free_bytes = 0, total_bytes = 0;
+  if (cudaSetDevice(device) == cudaSuccess && cudaMemGetInfo(&free_bytes, &total_bytes) == cudaSuccess) {
+    return {total_bytes - free_bytes, free_bytes};
+  }
+  cudaGetLastError();  // Or this thread's next call would report it.
+  return {};
 }
 
 std::string CudaArchitectures() { return SWELLGRID_CUDA_ARCHITECTURES; }

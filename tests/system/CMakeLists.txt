@@ -30,7 +30,7 @@ target_compile_definitions(test_cluster PRIVATE SWELLGRID_FAULTS="$<TARGET_FILE:
 add_dependencies(test_cluster faults)
 
 swellgrid_test(cluster_test
-  SOURCES cluster_access_test.cc cluster_faults_test.cc cluster_test.cc
+  SOURCES cluster_access_test.cc cluster_faults_test.cc cluster_metrics_test.cc cluster_test.cc
   LIBRARIES coordinator PkgConfig::libtiff-4 test_cluster)
 target_compile_definitions(cluster_test PRIVATE SWELLGRID_PROGRAM="$<TARGET_FILE:swellgrid>")
 

@@ -1,6 +1,9 @@
 #include "tests/system/cluster.h"
 
+#include <arpa/inet.h>
 #include <unistd.h>
+
+#include <array>
 
 #include "tests/support/status_matchers.h"
 
@@ -41,6 +44,36 @@ Recording TinyRecording(const Path& folder, int events, uint32_t seed) {
                               .seed = seed}));
 }
 
+std::string HttpGet(int port, const std::string& path) {
+  const Descriptor connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const sockaddr_in address{
+      .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  if (connect(connection.number(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+    return "";
+  const std::string request = fmt::format("GET {} HTTP/1.0\r\n\r\n", path);
+  send(connection.number(), request.data(), request.size(), MSG_NOSIGNAL);
+  std::string answer;
+  std::array<char, 4096> piece{};
+  for (ssize_t size = 0; (size = read(connection.number(), piece.data(), piece.size())) > 0;) {
+    answer.append(piece.data(), size);
+  }
+  return answer;
+}
+
+int MetricsPortOf(const Process& daemon) {
+  const std::string words = "metrics are at http://127.0.0.1:";
+  Require(Eventually([&] { return CountIn(daemon.err(), words) > 0; }), daemon.err());
+  const std::string log = daemon.err();
+  return std::stoi(log.substr(log.find(words) + words.size()));
+}
+
+double MetricOf(const Process& daemon, const std::string& series) {
+  const std::string page = HttpGet(MetricsPortOf(daemon), "/metrics");
+  const std::string start = "\nswellgrid_" + series + " ";
+  Require(CountIn(page, start) == 1, series + " is not in " + page);
+  return std::stod(page.substr(page.find(start) + start.size()));
+}
+
 Cluster::Cluster(Arguments options, Launch launch)
     : options_(std::move(options)), launch_(std::move(launch)) {
   if (launch_.user)
@@ -51,9 +84,11 @@ Cluster::Cluster(Arguments options, Launch launch)
 }
 
 void Cluster::Start(const std::string& listen) {
-  coordinator_ = std::make_unique<Process>(
-      Arguments{"coordinator", "--state", state(), "--listen", listen, "--data-root", data()} + options_,
-      launch_);
+  coordinator_ =
+      std::make_unique<Process>(Arguments{"coordinator", "--state", state(), "--listen", listen,
+                                          "--metrics-listen", "127.0.0.1:0", "--data-root", data()} +
+                                    options_,
+                                launch_);
   Eventually([&] { return CountIn(coordinator_->err(), "is serving") > 0 || !coordinator_->Running(); });
   Require(coordinator_->Running(), coordinator_->err());
   admin_ = ChannelOf("admin");

@@ -21,6 +21,13 @@ Arguments operator+(Arguments first, const Arguments& second);
 // Of tiny frames, in events of six after a baseline of three.
 Recording TinyRecording(const Path& folder, int events = 2, uint32_t seed = 1);
 
+// The whole answer from a port on loopback, with its head. Empty if nothing listens there.
+std::string HttpGet(int port, const std::string& path);
+// As its log says.
+int MetricsPortOf(const Process& daemon);
+// `series` is as Prometheus reads it, less the prefix: `jobs{state="waiting"}`. It throws if there is none.
+double MetricOf(const Process& daemon, const std::string& series);
+
 // The methods throw if what they start fails. It has a user `ada`, whose folder is home("ada").
 class Cluster {
  public:

@@ -8,7 +8,8 @@ scratch=$(mktemp -d)
 daemons=()
 trap 'kill "${daemons[@]}"; wait; rm -rf "$scratch"' EXIT
 
-"$program" coordinator --state "$scratch/state" --listen 127.0.0.1:0 --data-root / 2>"$scratch/log" &
+"$program" coordinator --state "$scratch/state" --listen 127.0.0.1:0 --metrics-listen off --data-root / \
+  2>"$scratch/log" &
 daemons+=($!)
 until [[ -f $scratch/state/admin.json ]]; do
   kill -0 "${daemons[0]}" || { cat "$scratch/log" >&2 && exit 1; }
