@@ -6,7 +6,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
+
+#include "absl/strings/numbers.h"
 
 namespace swellgrid {
 namespace {
@@ -29,7 +32,28 @@ void ReadGroup(const Path& group, CgroupLimits& limits) {
   }
 }
 
-CgroupLimits OwnLimits() { return ReadCgroupLimits("/proc/self/cgroup", "/sys/fs/cgroup"); }
+// 0 if it is not set, or no number.
+uint64_t NumberIn(const char* variable) {
+  const char* text = std::getenv(variable);
+  uint32_t number = 0;
+  return text != nullptr && absl::SimpleAtoi(text, &number) ? number : 0;
+}
+
+// Many clusters have no cgroup enforce what Slurm gave a job, and kill the job that takes more.
+void ReadSlurmGrant(CgroupLimits& limits) {
+  const uint64_t cpus = NumberIn("SLURM_CPUS_ON_NODE");
+  Tighten<double>(limits.cores, cpus);
+  for (const uint64_t mib : {NumberIn("SLURM_MEM_PER_NODE"), NumberIn("SLURM_MEM_PER_CPU") * cpus,
+                             NumberIn("SLURM_MEM_PER_GPU") * NumberIn("SLURM_GPUS_ON_NODE")}) {
+    Tighten(limits.memory_bytes, mib << 20);
+  }
+}
+
+CgroupLimits OwnLimits() {
+  CgroupLimits limits = ReadCgroupLimits("/proc/self/cgroup", "/sys/fs/cgroup");
+  ReadSlurmGrant(limits);
+  return limits;
+}
 
 }  // namespace
 

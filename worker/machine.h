@@ -19,6 +19,7 @@ struct CgroupLimits {
 // either version of the hierarchy at `root`.
 CgroupLimits ReadCgroupLimits(const Path& membership, const Path& root);
 
+// The least of what the machine, the process's limits, its cgroups and Slurm's variables allow.
 int AllowedThreads();
 uint64_t AllowedMemoryBytes();
 
