@@ -81,12 +81,16 @@ void AddDaemons(CLI::App& app, const Shared& given) {
                  "swellgrid coordinator --state /var/lib/swellgrid --listen 0.0.0.0:7370 --data-root /data",
                  [given] { return CoordinatorCommand(given->settings, given->config); });
   for (const CoordinatorSetting& setting : CoordinatorSettings()) {
-    AddOption(coordinator, "--" + setting.name, setting.value_name, setting.help,
-              [given, &setting](const std::string& value) {
-                given->settings.push_back({&setting, value, "--" + setting.name});
-                return absl::OkStatus();
-              })
-        .take_all();
+    const std::string name = "--" + setting.name;
+    const auto take = [given, &setting, name](const std::string& value) {
+      given->settings.push_back({&setting, value, name});
+      return absl::OkStatus();
+    };
+    if (setting.value_name.empty()) {
+      coordinator.add_flag_callback(name, [take] { take("yes").IgnoreError(); }, setting.help);
+    } else {
+      AddOption(coordinator, name, setting.value_name, setting.help, take).take_all();
+    }
   }
   AddOption(coordinator, "--config", "FILE", "These options as lines of name = value",
             Into(given->config, ParsePath));

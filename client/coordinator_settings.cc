@@ -5,10 +5,12 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/time.h"
 #include "client/option_values.h"
+#include "coordinator/slurm/allocation_loop.h"
 
 namespace swellgrid {
 namespace {
@@ -64,6 +66,42 @@ auto TimeIn(std::chrono::seconds unit, double least, double most) {
   };
 }
 
+// Any of these settings turns Slurm on.
+SlurmOptions& SlurmOf(DaemonOptions& options) {
+  return options.slurm ? *options.slurm : options.slurm.emplace();
+}
+
+template <typename Field, typename Parse>
+Take Into(Field SlurmOptions::* field, Parse parse) {
+  return [=](const std::string& value, const Path& /*folder*/, DaemonOptions& options) -> absl::Status {
+    SG_ASSIGN_OR_RETURN(SlurmOf(options).*field, parse(value));
+    return absl::OkStatus();
+  };
+}
+
+Take PathInto(Path SlurmOptions::* field) {
+  return [field](const std::string& value, const Path& folder, DaemonOptions& options) -> absl::Status {
+    SG_ASSIGN_OR_RETURN(SlurmOf(options).*field, PathFrom(folder, value));
+    return absl::OkStatus();
+  };
+}
+
+Take WordsOnto(Words SlurmOptions::* field) {
+  return [field](const std::string& value, const Path& /*folder*/, DaemonOptions& options) -> absl::Status {
+    SG_ASSIGN_OR_RETURN(const Words more, SplitWords(value));
+    Words& words = SlurmOf(options).*field;
+    words.insert(words.end(), more.begin(), more.end());
+    return CheckSbatchOptions(SlurmOf(options).sbatch_options);
+  };
+}
+
+absl::Status TakeDryRun(const std::string& value, const Path& /*folder*/, DaemonOptions& options) {
+  bool wanted = false;
+  if (!absl::SimpleAtob(value, &wanted)) return BadInput("\"{}\" is neither yes nor no", value);
+  if (wanted) SlurmOf(options).dry_run = true;
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::string> ValueIn(absl::string_view text) {
   text = absl::StripAsciiWhitespace(text);
   if (!text.empty() && (text[0] == '"' || text[0] == '\'')) {
@@ -76,6 +114,8 @@ absl::StatusOr<std::string> ValueIn(absl::string_view text) {
   if (text.size() > 1 && text[0] == '[' && text.find_first_of("\"'/") != absl::string_view::npos) {
     return BadInput("it takes no list; repeat the line for each value");
   }
+  // As pasted from a batch script.
+  if (absl::StartsWith(text, "#SBATCH")) return std::string(text);
   const size_t comment = !text.empty() && text[0] == '#' ? 0 : std::min(text.find(" #"), text.find("\t#"));
   return std::string(absl::StripAsciiWhitespace(text.substr(0, comment)));
 }
@@ -127,6 +167,22 @@ const std::vector<CoordinatorSetting>& CoordinatorSettings() {
       {"tls-key", "FILE", "Its key", PathInto(&Options::tls_key)},
       {"tls-ca", "FILE", "Its authority, if the chain lacks it and clients do not know it",
        PathInto(&Options::tls_authority)},
+      {"slurm-time", "TIME", "Start workers through Slurm, each for this long: such as 2h or 2:00:00",
+       Into(&SlurmOptions::time_limit, ParseSlurmTime)},
+      {"slurm-dir", "DIR", "For their access files and logs, on a disk that the compute nodes share",
+       PathInto(&SlurmOptions::folder)},
+      {"slurm-options", "TEXT", "For sbatch, such as \"--partition gpu --gres gpu:1\"; may be repeated",
+       WordsOnto(&SlurmOptions::sbatch_options), /*repeats=*/true},
+      {"slurm-max-workers", "N", "How many may be pending or running (default 4)",
+       Into(&SlurmOptions::max_workers,
+            [](const std::string& value) { return ParseCount(value, 1, 10'000); })},
+      {"slurm-idle-exit", "TIME", "How long they wait for a job before they leave (default 1m)",
+       Into(&SlurmOptions::idle_exit, ParseDuration)},
+      {"slurm-worker-options", "TEXT", "For swellgrid worker, such as \"--backend cuda\"; may be repeated",
+       WordsOnto(&SlurmOptions::worker_options), /*repeats=*/true},
+      {"slurm-program", "FILE", "swellgrid as the compute nodes see it. Default: this one",
+       PathInto(&SlurmOptions::program)},
+      {"slurm-dry-run", "", "Print what would be submitted, and exit", TakeDryRun},
   };
   return kSettings;
 }
@@ -165,6 +221,10 @@ absl::StatusOr<DaemonOptions> DaemonOptionsOf(const std::vector<GivenSetting>& c
   DaemonOptions options;
   for (const GivenSetting& given : settings) {
     SG_RETURN_IF_ERROR(Within(given.place, given.setting->take(given.value, given.folder, options)));
+  }
+  if (options.slurm) {
+    SG_ASSIGN_OR_RETURN(options.slurm, Completed(*options.slurm));
+    if (options.slurm->dry_run) return options;
   }
   if (options.state.empty()) return BadInput("--state is required (see `swellgrid coordinator --help`)");
   return options;

@@ -16,6 +16,7 @@ namespace swellgrid {
 struct CoordinatorSetting {
   // Without the dashes before it.
   std::string name;
+  // Empty for a flag, whose value is `yes` or `no`.
   std::string value_name;
   std::string help;
   // A relative path is taken from `folder`.

@@ -8,6 +8,7 @@
 #include "client/cluster_commands.h"
 #include "client/interrupt.h"
 #include "client/terminal.h"
+#include "coordinator/slurm/batch_job.h"
 #include "core/service/log.h"
 #include "core/service/metrics_server.h"
 #include "worker/agent_metrics.h"
@@ -37,6 +38,12 @@ absl::Status Coordinate(const std::vector<GivenSetting>& given, const std::strin
     SG_ASSIGN_OR_RETURN(from_file, ParseConfig(text, config));
   }
   SG_ASSIGN_OR_RETURN(const DaemonOptions options, DaemonOptionsOf(given, from_file));
+  if (options.slurm && options.slurm->dry_run) {
+    Print(DryRunText(*options.slurm));
+    const absl::Status checked = CheckDaemonOptions(options);
+    if (!checked.ok()) PrintError("a real start would be refused: " + Message(checked));
+    return absl::OkStatus();
+  }
   // Each waiting call has a thread, and would otherwise keep what it freed in a heap of its own.
   mallopt(M_ARENA_MAX, 2);
   return UntilStopped([&](const std::stop_token& stop) { return RunDaemon(options, stop); });

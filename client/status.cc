@@ -14,9 +14,10 @@ namespace {
 
 using Status = v1::SubmissionStatus;
 
-std::string WordOf(Status::State state) {
-  return Status::State_IsValid(state)
-             ? absl::AsciiStrToLower(Status::State_Name(state).substr(sizeof("STATE")))
+template <typename Stated>
+std::string WordOf(const Stated& stated) {
+  return Stated::State_IsValid(stated.state())
+             ? absl::AsciiStrToLower(Stated::State_Name(stated.state()).substr(sizeof("STATE")))
              : "?";
 }
 
@@ -27,7 +28,7 @@ Json TimeJson(int64_t unix_time) {
 Json StatusJson(const Status& status) {
   return {{"submission", status.id()},
           {"user", status.user()},
-          {"state", WordOf(status.state())},
+          {"state", WordOf(status)},
           {"reason", status.reason().empty() ? Json() : Json(status.reason())},
           {"output", status.output()},
           {"uploaded", status.uploaded()},
@@ -42,6 +43,18 @@ Json StatusJson(const Status& status) {
           {"frames_done", status.frames_done()}};
 }
 
+Json SlurmJson(const v1::SlurmStatus& slurm) {
+  return {
+      {"state", WordOf(slurm)},       {"pending", slurm.pending()},
+      {"running", slurm.running()},   {"max_workers", slurm.max_workers()},
+      {"failures", slurm.failures()}, {"message", slurm.message().empty() ? Json() : Json(slurm.message())}};
+}
+
+std::string SlurmText(const v1::SlurmStatus& slurm) {
+  return fmt::format("Slurm: {} running and {} pending of at most {}{}{}\n", slurm.running(), slurm.pending(),
+                     slurm.max_workers(), slurm.message().empty() ? "" : "; ", Printable(slurm.message()));
+}
+
 std::string RemarkOn(const Status& status) {
   const bool to_fetch =
       status.uploaded() && !status.fetched() && status.ended_at() != 0 && status.jobs_done() > 0;
@@ -53,7 +66,7 @@ std::string StatusText(const google::protobuf::RepeatedPtrField<Status>& submiss
   Table table(
       {{"id"}, {"user"}, {"state"}, {"done", true}, {"failed", true}, {"submitted"}, {"output"}, {""}});
   for (const Status& status : submissions) {
-    table.Add({status.id(), status.user(), WordOf(status.state()),
+    table.Add({status.id(), status.user(), WordOf(status),
                fmt::format("{}/{}", status.jobs_done(), status.jobs()), std::to_string(status.jobs_failed()),
                fmt::format("{:%Y-%m-%d %H:%M}", fmt::localtime(status.submitted_at())),
                ShortPath(status.output()), RemarkOn(status)});
@@ -96,6 +109,7 @@ absl::Status ShowPage(const Remote& remote, int count, const std::string& after)
   do {
     request.set_page_size(count - listed.submissions_size());
     SG_ASSIGN_OR_RETURN(const auto page, remote.connection.Call<v1::ListSubmissionsResponse>(request));
+    listed.clear_slurm();
     listed.MergeFrom(page);
     listed.set_more(page.more() && !page.submissions().empty());
     if (listed.more()) request.set_after(page.submissions().rbegin()->id());
@@ -104,12 +118,15 @@ absl::Status ShowPage(const Remote& remote, int count, const std::string& after)
   if (remote.json) {
     Json submissions = Json::array();
     for (const Status& status : listed.submissions()) submissions.push_back(StatusJson(status));
-    PrintJson({{"submissions", submissions}, {"next", listed.more() ? Json(request.after()) : Json()}});
+    PrintJson({{"submissions", submissions},
+               {"next", listed.more() ? Json(request.after()) : Json()},
+               {"slurm", listed.has_slurm() ? SlurmJson(listed.slurm()) : Json()}});
     return absl::OkStatus();
   }
   Print(listed.submissions().empty() ? "no submissions\n" : StatusText(listed.submissions()));
   if (listed.more())
     Print(fmt::format("older ones: swellgrid status --after {}\n", Printable(request.after())));
+  if (listed.has_slurm()) Print(SlurmText(listed.slurm()));
   return absl::OkStatus();
 }
 

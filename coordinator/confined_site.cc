@@ -20,6 +20,8 @@ struct DataRoot {
   std::set<Path> spellings;
   // The state folder, if it lies below.
   std::optional<Path> state;
+  // Likewise --slurm-dir.
+  std::optional<Path> slurm_folder;
 };
 
 std::vector<std::string> PathsIn(const v1::Request& request) {
@@ -120,6 +122,8 @@ class ConfinedSite : public Site {
           root.set_base(base.string());
           root.set_below(below->string());
           if (data_root.state) root.set_excluded((base / *data_root.state).string());
+          if (data_root.slurm_folder)
+            root.set_excluded_slurm_folder((base / *data_root.slurm_folder).string());
         }
         return true;
       }
@@ -142,8 +146,12 @@ absl::StatusOr<Path> RealFolder(const Path& path) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Site>> MakeConfinedSite(const std::vector<Path>& data_roots, const Path& state,
-                                                       uint64_t task_memory_bytes) {
+                                                       const Path& slurm_folder, uint64_t task_memory_bytes) {
   SG_ASSIGN_OR_RETURN(const Path real_state, RealFolder(state));
+  Path real_slurm;
+  if (!slurm_folder.empty()) {
+    SG_ASSIGN_OR_RETURN(real_slurm, RealFolder(slurm_folder));
+  }
   std::vector<DataRoot> roots;
   for (const Path& given : data_roots) {
     SG_ASSIGN_OR_RETURN(const Path real, Within("--data-root", RealFolder(given)));
@@ -152,6 +160,13 @@ absl::StatusOr<std::unique_ptr<Site>> MakeConfinedSite(const std::vector<Path>& 
     // Paths are resolved by their text, in which `link/..` would be another folder.
     const Path named = given == given.lexically_normal() ? given : real;
     roots.push_back({{named, real}, PathBelow(real, real_state)});
+    if (real_slurm.empty()) continue;
+    if (PathBelow(real_slurm, real)) {
+      return BadInput(
+          "--data-root {} lies in --slurm-dir, which holds tokens; give those a folder of their own",
+          given.string());
+    }
+    roots.back().slurm_folder = PathBelow(real, real_slurm);
   }
   return std::make_unique<ConfinedSite>(std::move(roots), task_memory_bytes);
 }

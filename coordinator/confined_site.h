@@ -10,7 +10,7 @@ namespace swellgrid {
 // The daemon's site: within the data roots, never in the state folder, with admission and assembly in a child
 // process that may use `task_memory_bytes`. It fails if a data root is not a folder.
 absl::StatusOr<std::unique_ptr<Site>> MakeConfinedSite(const std::vector<Path>& data_roots, const Path& state,
-                                                       uint64_t task_memory_bytes);
+                                                       const Path& slurm_folder, uint64_t task_memory_bytes);
 
 }  // namespace swellgrid
 

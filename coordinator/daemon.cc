@@ -13,6 +13,8 @@
 #include "coordinator/certificates.h"
 #include "coordinator/confined_site.h"
 #include "coordinator/service.h"
+#include "coordinator/slurm/allocation_loop.h"
+#include "coordinator/slurm/passes.h"
 #include "coordinator/spare_port.h"
 #include "core/base/version.h"
 #include "core/service/host_name.h"
@@ -93,7 +95,8 @@ absl::Status ProvideAccess(const Path& state, v1::Role role, Access access, Toke
 std::optional<ServerCertificate> KeepHouse(const DaemonOptions& options, Coordinator& coordinator,
                                            const ServerCertificate& serving, const std::stop_token& stop) {
   while (Pause(std::clamp(options.keep / 4, std::chrono::seconds(1), kLongestRest), stop)) {
-    const absl::Status expired = coordinator.Expire(options.keep);
+    absl::Status expired = coordinator.Expire(options.keep);
+    if (options.slurm) expired.Update(ExpireLogs(*options.slurm, options.state, options.keep));
     if (!expired.ok()) Log("cannot remove what has expired: {}", Message(expired));
     absl::StatusOr<ServerCertificate> current = CertificateFor(options);
     if (!current.ok()) Log("cannot renew the certificate: {}", Message(current.status()));
@@ -180,7 +183,9 @@ absl::Status Serve(const DaemonOptions& options, Coordinator& coordinator, Serve
   const HostAndPort listen{options.listen.host, server->port()};
   SG_ASSIGN_OR_RETURN(const MetricsPort metrics, ListenForScrapes(options, coordinator, stop));
   while (true) {
-    SG_RETURN_IF_ERROR(Announce(options, listen, coordinator, certificate).status());
+    SG_ASSIGN_OR_RETURN(const Access access, Announce(options, listen, coordinator, certificate));
+    const std::jthread allocator =
+        options.slurm ? StartAllocating(*options.slurm, options.state, access, coordinator) : std::jthread();
     std::optional<ServerCertificate> next = KeepHouse(options, coordinator, certificate, stop);
     if (!next) break;
     // A new certificate takes a new server. Clients and workers ride out the break.
@@ -194,16 +199,22 @@ absl::Status Serve(const DaemonOptions& options, Coordinator& coordinator, Serve
 
 }  // namespace
 
-absl::Status RunDaemon(const DaemonOptions& options, const std::stop_token& stop) {
+absl::Status CheckDaemonOptions(const DaemonOptions& options) {
   if (options.tls_chain.empty() != options.tls_key.empty())
     return BadInput("--tls-cert and --tls-key go together");
   if (options.tls_chain.empty() && !options.tls_authority.empty())
     return BadInput("--tls-ca needs --tls-cert");
+  return options.slurm ? CheckReachable(options.listen.host, AdvertisedHost(options)) : absl::OkStatus();
+}
+
+absl::Status RunDaemon(const DaemonOptions& options, const std::stop_token& stop) {
+  SG_RETURN_IF_ERROR(CheckDaemonOptions(options));
   // The state is private. What is written into an export takes that folder's permissions instead.
   umask(0077);
+  if (options.slurm) SG_RETURN_IF_ERROR(PrepareForSlurm(*options.slurm));
   SG_ASSIGN_OR_RETURN(const Descriptor lock, TakeState(options.state));
   SG_ASSIGN_OR_RETURN(const auto site,
-                      MakeConfinedSite(options.data_roots, options.state, options.task_memory_bytes));
+                      MakeConfinedSite(options.data_roots, options.state, options.slurm ? options.slurm->folder : Path(), options.task_memory_bytes));
   SG_ASSIGN_OR_RETURN(ServerCertificate certificate, CertificateFor(options));
   StartLog();
   SG_RETURN_IF_ERROR(StartAudit(options.state / "audit.log"));
@@ -213,6 +224,7 @@ absl::Status RunDaemon(const DaemonOptions& options, const std::stop_token& stop
                                          .max_jobs = options.max_jobs,
                                          .max_upload_bytes = options.max_upload_bytes},
                                         *site));
+  if (!options.slurm) SG_RETURN_IF_ERROR(RevokeAllPasses(coordinator->tokens()));
   return Serve(options, *coordinator, std::move(certificate), stop);
 }
 

@@ -8,6 +8,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "coordinator/slurm/options.h"
 #include "core/service/access_file.h"
 
 namespace swellgrid {
@@ -39,7 +40,12 @@ struct DaemonOptions {
   uint64_t max_upload_bytes = uint64_t{500} << 30;
   // For each admission and assembly.
   uint64_t task_memory_bytes = uint64_t{4} << 30;
+  // Present if it starts workers through Slurm.
+  std::optional<SlurmOptions> slurm;
 };
+
+// Refuses what does not go together, or cannot work. It changes nothing.
+absl::Status CheckDaemonOptions(const DaemonOptions& options);
 
 // Serves until `stop` is requested. It starts the log, so it is called once, before other threads log.
 absl::Status RunDaemon(const DaemonOptions& options, const std::stop_token& stop);

@@ -120,6 +120,7 @@ void Dispatcher::Open(const StoredSubmission& stored, Destinations destinations)
     }
   }
   submission->Resume(stored);
+  demand_.submitted = true;
   WakeWorkers();
 }
 
@@ -238,7 +239,13 @@ absl::StatusOr<Dispatcher::News> Dispatcher::Exchange(const Caller& caller, cons
   metrics_.stale_reports.Add({}, stale);
   const std::shared_ptr<Worker> worker = NoteWorker(report, request);
   if (request.leaving()) scheduler_.Dismiss(report.worker);
+  const int64_t finished_before = worker->status.jobs_finished();
   ApplyChanges(request);
+  WorkerNews& heard = demand_.workers[caller.identity.name()];
+  heard.memory_bytes = report.memory_bytes;
+  heard.took_job |= !report.attempts.empty();
+  heard.finished_job |= worker->status.jobs_finished() > finished_before;
+  heard.left |= request.leaving();
   if (request.leaving()) {
     workers_.erase(report.worker);
     Log("worker {} has left", report.worker);

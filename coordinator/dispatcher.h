@@ -12,6 +12,7 @@
 #include <thread>
 #include <unordered_map>
 
+#include "coordinator/demand.h"
 #include "coordinator/gate.h"
 #include "coordinator/open_submission.h"
 
@@ -54,6 +55,7 @@ class Dispatcher {
   void NoteInputs(JobId job, std::shared_ptr<const v1::Inputs> inputs);
   v1::ListWorkersResponse ListWorkers(const std::string& after, int count);
   Census TakeCensus();
+  Demand TakeDemand();
 
  private:
   struct Worker {
@@ -102,6 +104,8 @@ class Dispatcher {
   // How many of the jobs that wait began to at each instant.
   std::map<Instant, int> waiting_since_;
   std::map<std::string, std::shared_ptr<Worker>> workers_;
+  // What has happened since it was last taken.
+  Demand demand_;
   // Of the timer's last commit.
   absl::Status store_health_;
 

@@ -70,4 +70,12 @@ Census Dispatcher::TakeCensus() {
   return census;
 }
 
+Demand Dispatcher::TakeDemand() {
+  const std::scoped_lock lock(mutex_);
+  Demand demand = std::exchange(demand_, {});
+  demand.jobs_waiting = scheduler_.waiting();
+  demand.least_memory_bytes = scheduler_.LeastWaitingMemoryBytes().value_or(0);
+  return demand;
+}
+
 }  // namespace swellgrid

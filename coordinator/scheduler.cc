@@ -178,4 +178,12 @@ std::optional<uint64_t> Scheduler::LargestMemoryBytes() const {
   return largest;
 }
 
+std::optional<uint64_t> Scheduler::LeastWaitingMemoryBytes() const {
+  std::optional<uint64_t> least;
+  for (const auto& [user, share] : shares_) {
+    if (!share.waiting.empty()) least = std::min(least.value_or(UINT64_MAX), share.waiting.begin()->first);
+  }
+  return least;
+}
+
 }  // namespace swellgrid

@@ -119,6 +119,8 @@ class Scheduler {
   bool Knows(const std::string& worker) const { return workers_.contains(worker); }
   // The most memory of any worker that takes jobs; nothing if there is no such worker.
   std::optional<uint64_t> LargestMemoryBytes() const;
+  // The least that any waiting job needs.
+  std::optional<uint64_t> LeastWaitingMemoryBytes() const;
   int JobsOn(const std::string& worker) const { return workers_.at(worker).jobs.size(); }
   size_t waiting() const { return waiting_; }
 

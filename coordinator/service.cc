@@ -72,11 +72,18 @@ class Services : public Coordinator {
   Tokens& tokens() override { return *tokens_; }
   CoordinatorMetrics& metrics() override { return metrics_; }
   std::string Scrape() override {
-    metrics_.Note(dispatcher_.TakeCensus());
+    Census census = dispatcher_.TakeCensus();
+    census.slurm = SlurmStatus().value_or(v1::SlurmStatus());
+    metrics_.Note(census);
     return metrics_.set.Text();
   }
+  Demand TakeDemand() override { return dispatcher_.TakeDemand(); }
+  void NoteSlurm(v1::SlurmStatus status) override {
+    const std::scoped_lock lock(told_mutex_);
+    slurm_ = std::move(status);
+  }
   void Advertise(std::string address) override {
-    const std::scoped_lock lock(address_mutex_);
+    const std::scoped_lock lock(told_mutex_);
     address_ = std::move(address);
   }
   absl::Status Expire(std::chrono::seconds keep) override { return depot_.Expire(UnixTime() - keep.count()); }
@@ -86,6 +93,18 @@ class Services : public Coordinator {
   }
 
  private:
+  std::optional<v1::SlurmStatus> SlurmStatus() {
+    const std::scoped_lock lock(told_mutex_);
+    return slurm_;
+  }
+
+  void ExplainSlurm(v1::SubmissionStatus& status) {
+    if (status.state() != v1::SubmissionStatus::STATE_WAITING) return;
+    if (const auto slurm = SlurmStatus(); slurm && !slurm->message().empty()) {
+      status.set_reason(fmt::format("{}; Slurm: {}", status.reason(), slurm->message()));
+    }
+  }
+
   absl::StatusOr<bool> Owns(const Caller& caller, const std::string& id) {
     const absl::StatusOr<v1::SubmissionRecord> record = RecordOf(id);
     if (absl::IsNotFound(record.status()) && !IsAdmin(caller)) return false;
@@ -109,6 +128,7 @@ class Services : public Coordinator {
     v1::SubmissionStatus status = open->Status(std::chrono::milliseconds(std::min(hold_ms, kMaxHoldMs)));
     if (shutdown_.stop_requested()) return absl::UnavailableError("the coordinator is shutting down");
     dispatcher_.Explain(status);
+    ExplainSlurm(status);
     return status;
   }
 
@@ -138,6 +158,7 @@ class Services : public Coordinator {
     v1::ListSubmissionsResponse page;
     page.set_more(std::ssize(records) > size);
     if (page.more()) records.pop_back();
+    if (const auto slurm = SlurmStatus()) *page.mutable_slurm() = *slurm;
     for (const v1::SubmissionRecord& record : records) {
       const v1::SubmissionStatus& stored = record.status();
       SG_ASSIGN_OR_RETURN(*page.add_submissions(), stored.ended_at() == 0 ? StatusOf(stored.id()) : stored);
@@ -166,7 +187,7 @@ class Services : public Coordinator {
     Audit(caller,
           fmt::format("token add {} as {}{}{}", identity.name(), RoleName(identity.role()),
                       identity.roots().empty() ? "" : " under ", absl::StrJoin(identity.roots(), ", ")));
-    const std::scoped_lock lock(address_mutex_);
+    const std::scoped_lock lock(told_mutex_);
     response.set_address(address_);
     return response;
   }
@@ -200,8 +221,10 @@ class Services : public Coordinator {
   Intake intake_;
   Relay relay_;
   Gate gate_;
-  std::mutex address_mutex_;
+  // What the daemon has told it.
+  std::mutex told_mutex_;
   std::string address_;
+  std::optional<v1::SlurmStatus> slurm_;
 };
 
 }  // namespace

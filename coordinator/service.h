@@ -9,6 +9,7 @@
 #include <memory>
 #include <string>
 
+#include "coordinator/demand.h"
 #include "coordinator/metrics.h"
 #include "coordinator/scheduler.h"
 #include "coordinator/site.h"
@@ -40,6 +41,9 @@ class Coordinator {
   virtual CoordinatorMetrics& metrics() = 0;
   // All metrics as they stand, in Prometheus's text format.
   virtual std::string Scrape() = 0;
+  virtual Demand TakeDemand() = 0;
+  // What `status` and the metrics say of Slurm from now on.
+  virtual void NoteSlurm(v1::SlurmStatus status) = 0;
   // What new access files name.
   virtual void Advertise(std::string address) = 0;
   // Removes the uploads, fetched results and submissions that nobody has needed for that long.

@@ -46,6 +46,17 @@ absl::StatusOr<std::string> Tokens::Add(const v1::Identity& identity) {
         "a token's name starts with a letter or a digit, and has at most 64 of those and of . _ - @");
   }
   if (RoleName(identity.role()) == "none") return BadInput("a token needs a role");
+  return Keep(identity);
+}
+
+absl::StatusOr<std::string> Tokens::AddForAllocation(const std::string& name) {
+  v1::Identity identity;
+  identity.set_name(name);
+  identity.set_role(v1::ROLE_WORKER);
+  return Keep(identity);
+}
+
+absl::StatusOr<std::string> Tokens::Keep(const v1::Identity& identity) {
   const std::scoped_lock change(change_mutex_);
   if (std::ranges::count(List(), identity.name(), &v1::Identity::name) > 0) {
     return BadInput("there is a token named {} already; revoke it first, or choose another name",

@@ -26,12 +26,17 @@ class Tokens {
   // Gives the new token, once it is on disk. A name that was revoked may be used again, and stands for the
   // same user.
   absl::StatusOr<std::string> Add(const v1::Identity& identity);
+  // A worker's. The name is one that Add would refuse, so that it is never taken for an administrator's
+  // choice.
+  absl::StatusOr<std::string> AddForAllocation(const std::string& name);
   absl::Status Revoke(const std::string& name);
   // By name.
   std::vector<v1::Identity> List();
 
  private:
   explicit Tokens(Database& database) : database_(database) {}
+
+  absl::StatusOr<std::string> Keep(const v1::Identity& identity);
 
   Database& database_;
   // Held through a change, which waits for the disk; calls are identified meanwhile.

@@ -48,8 +48,9 @@ const v1::Root* ConfinedFileSystem::RootOf(const Path& path) const {
   // The system would read a name only up to a zero byte.
   if (!path.is_absolute() || path.native().find('\0') != std::string::npos) return nullptr;
   const auto found = std::ranges::find_if(roots_, [&](const v1::Root& root) {
-    return PathBelow(Path(root.base()) / root.below(), path) &&
-           (root.excluded().empty() || !PathBelow(root.excluded(), path));
+    const auto within = [&](const std::string& folder) { return !folder.empty() && PathBelow(folder, path); };
+    return PathBelow(Path(root.base()) / root.below(), path) && !within(root.excluded()) &&
+           !within(root.excluded_slurm_folder());
   });
   return found == roots_.end() ? nullptr : &*found;
 }

@@ -42,6 +42,34 @@ TEST(Config, AMistakeNamesItsLine) {
   EXPECT_THAT(ErrorOf(Read("")), HasSubstr("--state is required"));
 }
 
+TEST(Config, TheMetricsPortIsADefaultUntilItIsAskedFor) {
+  const MetricsOptions silent = Must(Read("state = /s")).metrics;
+  EXPECT_EQ(silent.listen->Text(), "127.0.0.1:7371");
+  EXPECT_FALSE(silent.asked_for);
+  const MetricsOptions given = Must(Read("state = /s\nmetrics-listen = 0.0.0.0")).metrics;
+  EXPECT_EQ(given.listen->Text(), "0.0.0.0:7371");
+  EXPECT_TRUE(given.asked_for);
+  EXPECT_FALSE(Must(Read("state = /s\nmetrics-listen = Off")).metrics.listen);
+}
+
+TEST(Config, SetsUpSlurm) {
+  const SlurmOptions slurm = *Must(Read("state = /s\nslurm-time = 2:00:00\nslurm_dir = jobs\n"
+                                        "slurm-options = \"--partition gpu --gres gpu:1\"\n"
+                                        "slurm-options = --comment 'the lab' # ours\n"
+                                        "slurm-options = #SBATCH --mem=8G\nslurm-dry-run = no"))
+                                  .slurm;
+  EXPECT_EQ(slurm.time_limit.count(), 120);
+  EXPECT_EQ(slurm.folder, "/etc/lab/jobs");
+  EXPECT_THAT(slurm.sbatch_options,
+              ElementsAre("--partition", "gpu", "--gres", "gpu:1", "--comment", "the lab", "--mem=8G"));
+  EXPECT_FALSE(slurm.dry_run);
+  EXPECT_FALSE(Must(Read("state = /s\nslurm-dry-run = no")).slurm);
+  EXPECT_THAT(ErrorOf(Read("state = /s\nslurm-dir = /j")), HasSubstr("needs --slurm-time"));
+  EXPECT_THAT(ErrorOf(Read("state = /s\nslurm-time = 2h")), HasSubstr("needs --slurm-dir"));
+  EXPECT_THAT(ErrorOf(Read("state = /s\nslurm-options = -t 5")),
+              HasSubstr("line 2: slurm-options: leave out -t"));
+}
+
 TEST(Duration, IsInSecondsUnlessItHasAUnit) {
   EXPECT_EQ(Must(ParseDuration("90")).count(), 90'000);
   EXPECT_EQ(Must(ParseDuration("1h30m")).count(), 5'400'000);

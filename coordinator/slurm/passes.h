@@ -1,0 +1,44 @@
+// Each allocation has a pass: a worker's token of its own, in a private file that its job reads. A pass is on
+// disk before its job is submitted and until that has ended, so the passes are also the list of allocations
+// that a restart finds.
+
+#ifndef SWELLGRID_COORDINATOR_SLURM_PASSES_H_
+#define SWELLGRID_COORDINATOR_SLURM_PASSES_H_
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "coordinator/slurm/options.h"
+#include "coordinator/tokens.h"
+
+namespace swellgrid {
+
+class Passes {
+ public:
+  virtual ~Passes() = default;
+
+  // The allocations that have one.
+  virtual std::vector<std::string> Issued() = 0;
+  // Gives a new allocation's name.
+  virtual absl::StatusOr<std::string> Issue() = 0;
+  virtual absl::Status Revoke(const std::string& allocation) = 0;
+  // Whether this coordinator made the name, and not another of the same account.
+  virtual bool IsOurs(const std::string& allocation) const = 0;
+  // The end of its job's log.
+  virtual std::string LastWords(const std::string& allocation) = 0;
+};
+
+// `access` lacks only the token. `tokens` must outlive it.
+std::unique_ptr<Passes> MakePasses(SlurmOptions options, const Path& state, Access access, Tokens& tokens);
+
+// For a coordinator that has no Slurm any more, and so would not see its allocations end.
+absl::Status RevokeAllPasses(Tokens& tokens);
+
+// Removes the logs of this coordinator's jobs that nothing has been written to for that long.
+absl::Status ExpireLogs(const SlurmOptions& options, const Path& state, std::chrono::seconds keep);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_COORDINATOR_SLURM_PASSES_H_
