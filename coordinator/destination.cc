@@ -5,6 +5,7 @@
 #include "absl/strings/str_split.h"
 #include "coordinator/export/plan.h"
 #include "coordinator/export/publisher.h"
+#include "coordinator/export/record.h"
 
 namespace swellgrid {
 namespace {
@@ -29,6 +30,17 @@ class ExportDestination : public Destination {
     const std::scoped_lock lock(mutex_);
     released_ = true;
     return ReleaseClaim(*files_, head_, claim_);
+  }
+
+  void Withdraw() override {
+    if (claimed_ && !made_.empty()) {
+      // Unless another run slipped in before the claim, the record is the claim's own.
+      const auto record = ReadExportRecord(*files_, head_.export_path());
+      if (record.ok() && record->files().empty())
+        files_->RemoveFile(ExportRecordPath(head_.export_path())).IgnoreError();
+    }
+    Release().IgnoreError();
+    for (const Path& folder : made_) files_->RemoveFolder(folder).IgnoreError();
   }
 
   absl::StatusOr<v1::Assignment> Stage(const v1::ProjectPlan& plan, Attempt attempt) override {
@@ -77,6 +89,12 @@ class ExportDestination : public Destination {
   absl::Status Claim() {
     if (released_) return absl::CancelledError("the export was released");
     if (claimed_) return absl::OkStatus();
+    made_.clear();
+    for (Path folder = Path(head_.export_path()) / kHiddenFolder;
+         folder.has_relative_path() && absl::IsNotFound(files_->LinkStat(folder).status());
+         folder = folder.parent_path()) {
+      made_.push_back(folder);
+    }
     SG_RETURN_IF_ERROR(ClaimExport(*files_, head_, claim_));
     if (files_->ReadFile(MarkerPath()).value_or("") != marker_) {
       SG_RETURN_IF_ERROR(files_->RemoveTree(MarkerPath()));
@@ -94,6 +112,8 @@ class ExportDestination : public Destination {
   const v1::Claim claim_;
 
   std::mutex mutex_;
+  // The folders that were missing before the claim, the innermost first.
+  std::vector<Path> made_;
   bool claimed_ = false;
   bool released_ = false;
 };

@@ -21,6 +21,8 @@ class Destination {
   virtual absl::Status Keep() = 0;
   // Gives it up, and removes every staging folder.
   virtual absl::Status Release() = 0;
+  // For a submission that is refused after all: releases it, and removes what claiming it made.
+  virtual void Withdraw() { Release().IgnoreError(); }
 
   // Gives all of the assignment but its key. It may be repeated while the worker writes.
   virtual absl::StatusOr<v1::Assignment> Stage(const v1::ProjectPlan& plan, Attempt attempt) = 0;

@@ -165,8 +165,9 @@ absl::Status Intake::Queue(v1::SubmissionRecord record, v1::Plan plan,
   SG_RETURN_IF_ERROR(CheckQuota(record.status().user(), JobsIn(plan)));
   Destinations destinations(plan.projects_size());
   absl::Cleanup release = [&] {
-    for (const auto& destination : destinations) {
-      if (destination) destination->Release().IgnoreError();
+    // The last first, since an earlier one may have made the folder that holds it.
+    for (; !destinations.empty(); destinations.pop_back()) {
+      if (destinations.back()) destinations.back()->Withdraw();
     }
   };
   for (int position = 0; position < plan.projects_size(); ++position) {
@@ -177,7 +178,7 @@ absl::Status Intake::Queue(v1::SubmissionRecord record, v1::Plan plan,
     if (claimed.ok()) continue;
     if (plan.projects_size() == 1) return Within(project.name(), claimed);
     Refuse(claimed, project);
-    std::exchange(destinations[position], nullptr)->Release().IgnoreError();
+    std::exchange(destinations[position], nullptr)->Withdraw();
   }
   google::protobuf::RepeatedPtrField<v1::ProjectPlan> projects;
   projects.Swap(plan.mutable_projects());
