@@ -30,9 +30,11 @@ target_compile_definitions(test_cluster PRIVATE SWELLGRID_FAULTS="$<TARGET_FILE:
 add_dependencies(test_cluster faults)
 
 swellgrid_test(cluster_test
-  SOURCES cluster_access_test.cc cluster_faults_test.cc cluster_metrics_test.cc cluster_test.cc
+  SOURCES cluster_access_test.cc cluster_daemon_test.cc cluster_faults_test.cc cluster_metrics_test.cc
+          cluster_test.cc
   LIBRARIES coordinator PkgConfig::libtiff-4 test_cluster)
-target_compile_definitions(cluster_test PRIVATE SWELLGRID_PROGRAM="$<TARGET_FILE:swellgrid>")
+target_compile_definitions(cluster_test PRIVATE SWELLGRID_PROGRAM="$<TARGET_FILE:swellgrid>"
+  SWELLGRID_RELEASED_STATES="${CMAKE_CURRENT_SOURCE_DIR}/cluster_states")
 
 add_test(NAME ReportInChromium COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py $<TARGET_FILE:swellgrid>)
 set_tests_properties(ReportInChromium PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)

@@ -5,8 +5,13 @@
 //   FAULT_HIDE    paths that start with it do not exist, as on a machine without that disk
 //   FAULT_FULL    while a file of this name exists, writing into a staging folder finds the disk full
 //   FAULT_HOLD    while a file of this name exists, opening a frame takes 100 ms
+//   FAULT_HANG    opening a file whose name holds it never ends, and what is left of an alarm passes at once
+//   FAULT_GREED   opening a file whose name holds it asks for 1 GiB, as a decoder might
+//   FAULT_NFS     paths that start with it are on NFS
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -34,6 +39,14 @@ int Open(int folder, const char* path, int flags, va_list rest) {
   const std::string_view name = path;
   const mode_t mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
   if (Holds(name, std::getenv("FAULT_CRASH"))) std::raise(SIGSEGV);
+  if (Holds(name, std::getenv("FAULT_HANG"))) {
+    if (alarm(0) > 0) alarm(1);
+    while (true) pause();
+  }
+  if (Holds(name, std::getenv("FAULT_GREED"))) {
+    void* volatile taken = operator new(size_t{1} << 30);
+    operator delete(taken);
+  }
   if (const char* hidden = std::getenv("FAULT_HIDE"); hidden != nullptr && name.starts_with(hidden)) {
     errno = ENOENT;
     return -1;
@@ -70,6 +83,13 @@ int openat(int folder, const char* name, int flags, ...) {
   const int opened = Open(folder, name, flags, rest);
   va_end(rest);
   return opened;
+}
+
+int statfs(const char* path, struct statfs* found) {
+  const int result = syscall(SYS_statfs, path, found);
+  const char* mount = std::getenv("FAULT_NFS");
+  if (mount != nullptr && std::string_view(path).starts_with(mount)) found->f_type = NFS_SUPER_MAGIC;
+  return result;
 }
 
 ssize_t write(int file, const void* bytes, size_t size) {
