@@ -47,6 +47,9 @@ class Dispatcher {
   int OpenJobsOf(const std::string& user);
   // Adds to the status of an open submission why its jobs wait.
   void Explain(v1::SubmissionStatus& status);
+  // By id, and explained: those of these submissions that are open. It waits for the workers' calls only
+  // once.
+  std::map<std::string, v1::SubmissionStatus> StatusesOf(const std::vector<v1::SubmissionRecord>& records);
 
   absl::StatusOr<v1::SyncResponse> Sync(const Caller& caller, const v1::SyncRequest& request);
   // The job, if this is its current attempt and the caller's worker has it.
@@ -85,6 +88,7 @@ class Dispatcher {
   // For a job that the scheduler has forgotten.
   OpenJob TakeJob(const Ticket& ticket, bool was_running);
   void FailAttempt(const std::string& worker, AttemptId attempt, const absl::Status& cause);
+  void Explain(const Entry& entry, v1::SubmissionStatus& status) const;
   void WakeWorkers();
   void Tick();
   void KeepClaims();

@@ -16,14 +16,29 @@ int Dispatcher::OpenJobsOf(const std::string& user) {
 void Dispatcher::Explain(v1::SubmissionStatus& status) {
   const std::scoped_lock lock(mutex_);
   const auto found = submissions_.find(status.id());
-  if (found == submissions_.end()) return;
+  if (found != submissions_.end()) Explain(found->second, status);
+}
+
+std::map<std::string, v1::SubmissionStatus> Dispatcher::StatusesOf(
+    const std::vector<v1::SubmissionRecord>& records) {
+  std::map<std::string, v1::SubmissionStatus> statuses;
+  const std::scoped_lock lock(mutex_);
+  for (const v1::SubmissionRecord& record : records) {
+    const auto found = submissions_.find(record.status().id());
+    if (found != submissions_.end())
+      Explain(found->second, statuses[found->first] = found->second.submission->Status());
+  }
+  return statuses;
+}
+
+void Dispatcher::Explain(const Entry& entry, v1::SubmissionStatus& status) const {
   if (!store_health_.ok()) {
     status.set_state(v1::SubmissionStatus::STATE_WAITING);
     status.set_reason(Message(store_health_));
     return;
   }
   if (status.state() != v1::SubmissionStatus::STATE_WAITING) return;
-  const auto& jobs_by_memory = found->second.jobs_by_memory;
+  const auto& jobs_by_memory = entry.jobs_by_memory;
   const std::optional<uint64_t> largest = scheduler_.LargestMemoryBytes();
   if (jobs_by_memory.empty()) {
     status.set_state(v1::SubmissionStatus::STATE_RUNNING);

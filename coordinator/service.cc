@@ -159,9 +159,16 @@ class Services : public Coordinator {
     page.set_more(std::ssize(records) > size);
     if (page.more()) records.pop_back();
     if (const auto slurm = SlurmStatus()) *page.mutable_slurm() = *slurm;
+    const std::map<std::string, v1::SubmissionStatus> open = dispatcher_.StatusesOf(records);
     for (const v1::SubmissionRecord& record : records) {
       const v1::SubmissionStatus& stored = record.status();
-      SG_ASSIGN_OR_RETURN(*page.add_submissions(), stored.ended_at() == 0 ? StatusOf(stored.id()) : stored);
+      v1::SubmissionStatus& status = *page.add_submissions();
+      if (const auto found = open.find(stored.id()); found != open.end()) {
+        ExplainSlurm(status = found->second);
+      } else {
+        // It may have ended since it was read.
+        SG_ASSIGN_OR_RETURN(status, stored.ended_at() == 0 ? StatusOf(stored.id()) : stored);
+      }
     }
     return page;
   }
@@ -231,9 +238,9 @@ class Services : public Coordinator {
 
 absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Open(const CoordinatorOptions& options,
                                                                Site& site) {
-  SG_ASSIGN_OR_RETURN(auto database,
-                      OpenCoordinatorDatabase(options.state.empty() ? "" : (options.state / "queue.sqlite").string()));
-  SG_ASSIGN_OR_RETURN(auto store, Store::Open(*database));
+  const std::string path = options.state.empty() ? "" : (options.state / "queue.sqlite").string();
+  SG_ASSIGN_OR_RETURN(auto database, OpenCoordinatorDatabase(path));
+  SG_ASSIGN_OR_RETURN(auto store, Store::Open(*database, path));
   SG_ASSIGN_OR_RETURN(auto tokens, Tokens::Open(*database));
   auto services =
       std::make_unique<Services>(options, site, std::move(database), std::move(store), std::move(tokens));

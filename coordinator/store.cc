@@ -83,8 +83,11 @@ absl::StatusOr<v1::JobResult> ResultOf(const v1::JobEnd& end) {
   return absl::UnknownError(end.error());
 }
 
-absl::StatusOr<std::unique_ptr<Store>> Store::Open(Database& database) {
+absl::StatusOr<std::unique_ptr<Store>> Store::Open(Database& database, const std::string& path) {
   std::unique_ptr<Store> store(new Store(database));
+  if (!path.empty()) {
+    SG_ASSIGN_OR_RETURN(store->reader_, OpenCoordinatorDatabase(path));
+  }
   SG_RETURN_IF_ERROR(database.Read({"SELECT seq FROM sqlite_sequence WHERE name = 'jobs'"},
                                    [&](const Row& row) { store->last_job_ = row.Number(0); }));
   return store;
@@ -181,7 +184,7 @@ void Store::NoteOutcome(const std::string& id, int project, const v1::ProjectOut
 
 absl::StatusOr<std::optional<v1::SubmissionRecord>> Store::Find(const std::string& id) {
   SG_ASSIGN_OR_RETURN(auto records, ReadMessages<v1::SubmissionRecord>(
-                                        database_, {"SELECT record FROM submissions WHERE id = ?", {id}}));
+                                        reader(), {"SELECT record FROM submissions WHERE id = ?", {id}}));
   if (records.empty()) return std::nullopt;
   return std::move(records.front());
 }
@@ -189,10 +192,10 @@ absl::StatusOr<std::optional<v1::SubmissionRecord>> Store::Find(const std::strin
 absl::StatusOr<std::vector<v1::SubmissionRecord>> Store::List(const std::string& user,
                                                               const std::string& after, int count) {
   return ReadMessages<v1::SubmissionRecord>(
-      database_, {"SELECT record FROM submissions WHERE (?1 = x'' OR user = ?1) AND number < "
-                  "coalesce((SELECT number FROM submissions WHERE id = ?2 AND (?1 = x'' OR user = ?1)), "
-                  "iif(?2 = x'', 1 << 62, 0)) ORDER BY number DESC LIMIT ?3",
-                  {user, after, count}});
+      reader(), {"SELECT record FROM submissions WHERE (?1 = x'' OR user = ?1) AND number < "
+                 "coalesce((SELECT number FROM submissions WHERE id = ?2 AND (?1 = x'' OR user = ?1)), "
+                 "iif(?2 = x'', 1 << 62, 0)) ORDER BY number DESC LIMIT ?3",
+                 {user, after, count}});
 }
 
 absl::StatusOr<std::vector<std::string>> Store::ListOpen() {

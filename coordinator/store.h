@@ -71,7 +71,8 @@ absl::StatusOr<v1::JobResult> ResultOf(const v1::JobEnd& end);
 
 class Store {
  public:
-  static absl::StatusOr<std::unique_ptr<Store>> Open(Database& database);
+  // `path` is the database's, or empty.
+  static absl::StatusOr<std::unique_ptr<Store>> Open(Database& database, const std::string& path);
 
   JobId NewJobId() { return ++last_job_; }
   // Stores a submission, in place of any with its id. `inputs` is empty, or has one for each job.
@@ -123,7 +124,11 @@ class Store {
 
   explicit Store(Database& database) : database_(database) {}
 
+  Database& reader() { return reader_ ? *reader_ : database_; }
+
   Database& database_;
+  // A second connection, so that `status` does not wait behind commits. Null for a database in memory.
+  std::unique_ptr<Database> reader_;
   std::atomic<JobId> last_job_ = 0;
 
   std::mutex plans_mutex_;
