@@ -31,8 +31,7 @@ absl::StatusOr<std::unique_ptr<SparePort>> SparePort::Listen(const HostAndPort& 
                                                              MetricsServer::Source source) {
   // The door first, so that whoever finds the port taken also finds someone to ask.
   Descriptor door = DoorOf(address.port, bind, 0);
-  if (listen(door.number(), 1) != 0)
-    return BadInput("another coordinator has its metrics on {}", address.Text());
+  if (listen(door.number(), 1) != 0) return BadInput("{} is in use", address.Text());
   SG_ASSIGN_OR_RETURN(auto server, MetricsServer::Listen(address, std::move(source)));
   return std::unique_ptr<SparePort>(new SparePort(std::move(door), std::move(server)));
 }

@@ -137,7 +137,7 @@ TEST(ChildProcess, IsEndedAtItsMemoryLimit) {
   cluster.Submit({recording.project, "-o", cluster.home("ada") / "a"});
 }
 
-TEST(Worker, FinishesItsJobsButTakesNoMoreNearItsTimeLimit) {
+TEST(Worker, LeavesNearItsTimeLimitWithNoJobLost) {
   const Scratch flags;
   PutFile(flags / "hold", "");
   Cluster cluster;

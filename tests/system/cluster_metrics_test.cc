@@ -27,7 +27,9 @@ uint64_t BytesOfEvents(const Path& output) {
   uint64_t bytes = 0;
   for (const char* event : {"SD 1", "SD 2"}) {
     for (const auto& entry : fs::recursive_directory_iterator(output / event)) {
-      if (entry.is_regular_file()) bytes += entry.file_size();
+      // The record is the coordinator's.
+      if (entry.is_regular_file() && entry.path().filename() != ".swellgrid-record")
+        bytes += entry.file_size();
     }
   }
   return bytes;
@@ -160,7 +162,7 @@ TEST(MetricsPort, TheDefaultKeepsNoCoordinatorFromStarting) {
     };
     start("7370");
     EXPECT_THAT(HttpGet(7371, "/metrics"), HasSubstr("swellgrid_build_info"));
-    EXPECT_THAT(start("7380"), HasSubstr("no metrics: another coordinator"));
+    EXPECT_THAT(start("7380"), HasSubstr("no metrics: 127.0.0.1:7371 is in use"));
     EXPECT_THAT(start("7371"), Not(HasSubstr("metrics are at")));
     for (const char* port : {"7370", "7371"}) {
       EXPECT_EQ(Swellgrid({"status", "--access", states / port / "admin.json"}).status, 0);
