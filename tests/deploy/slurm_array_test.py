@@ -62,7 +62,7 @@ class ArrayTest(sandbox.SandboxTest):
 
     def test_a_failed_task_and_an_unreadable_project_are_named_and_cost_the_others_nothing(self):
         write_project(self.home / "in/good.swell")
-        write_project(self.home / "in/damaged.swell", ["SD 1", "SD 2"], damaged="SD 2")
+        write_project(self.home / "in/damaged.swell", ["SD 1", "SD 2"], damaged=["SD 2"])
         (self.home / "in/unreadable.swell").write_text("not a zip file")
 
         self.array("--wait", "--", "in", "-o", "out", *FEW_OUTPUTS, status=1)
