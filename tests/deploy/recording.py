@@ -12,6 +12,7 @@ from pathlib import Path
 from sandbox import PROGRAM, ROOT, Argument, run
 
 SIDE = 16
+TIMES = re.compile(rb'"run_timestamp_utc": "[^"]*"|"stage_seconds": \{[^}]*\}')
 
 
 def _tiff(level: int, damaged: bool) -> bytes:
@@ -75,9 +76,9 @@ class Brake:
 
 
 def visible_files(export: Path) -> dict[str, str]:
-    """A digest of each file that is not hidden, less the time of the run."""
+    """A digest of each file that is not hidden, less the times in a manifest."""
     return {
-        str(path.relative_to(export)): hashlib.sha1(re.sub(rb'"run_timestamp_utc": "[^"]*"', b"", path.read_bytes())).hexdigest()
+        str(path.relative_to(export)): hashlib.sha1(TIMES.sub(b"", path.read_bytes())).hexdigest()
         for path in export.rglob("*") if path.is_file() and "/." not in f"/{path.relative_to(export)}"
     }
 
