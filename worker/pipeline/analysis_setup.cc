@@ -1,9 +1,12 @@
 #include "worker/pipeline/analysis_setup.h"
 
+#include <tbb/concurrent_unordered_map.h>
+
 #include <algorithm>
-#include <opencv2/imgproc.hpp>
+#include <cmath>
 
 #include "core/base/digest.h"
+#include "kernels/phase_correlation.h"
 #include "worker/measure/quantile.h"
 
 namespace swellgrid {
@@ -15,32 +18,41 @@ bool HasBaseline(const Event& event) {
   return event.processing.baseline_subtraction && !event.baseline.empty();
 }
 
-// The frame denoised and smoothed, or an empty matrix if that is flat.
-absl::StatusOr<cv::Mat> PatternOf(const JobContext& context, Lane& lane, FrameIndex frame) {
+// The frame denoised and smoothed, in `room`; or nothing if that is flat.
+absl::StatusOr<std::span<const float>> PatternOf(const JobContext& context, Lane& lane, FrameIndex frame,
+                                                 Buffer& room) {
   SG_RETURN_IF_ERROR(context.frames.Load(lane, frame, kAgainLater));
-  cv::Mat pattern(context.size().height, context.size().width, CV_32F);
-  SG_RETURN_IF_ERROR(lane.CopyProcessed({pattern.ptr<float>(), pattern.total()}));
-  double low = 0, high = 0;
-  cv::minMaxIdx(pattern, &low, &high);
-  return high > low ? pattern : cv::Mat();
+  room.Reserve(context.size().pixels() * sizeof(float));
+  const std::span pattern(room.data<float>(), context.size().pixels());
+  SG_RETURN_IF_ERROR(lane.CopyProcessed(pattern));
+  const bool flat = std::adjacent_find(pattern.begin(), pattern.end(), std::not_equal_to()) == pattern.end();
+  return flat ? std::span<const float>() : pattern;
 }
 
 absl::Status FindOffsets(const JobContext& context, AnalysisRecord& record) {
   constexpr double kLeastResponse = 0.001;
   const FrameRange frames = context.event.baseline_and_frames();
-  cv::Mat first;
+  std::optional<PhaseCorrelator> correlator;
   SG_RETURN_IF_ERROR(context.lanes.With([&](Lane& lane) -> absl::Status {
-    SG_ASSIGN_OR_RETURN(first, PatternOf(context, lane, frames.first));
+    const auto timer = context.clock.Time(Stage::kBaseline);
+    Buffer room;
+    SG_ASSIGN_OR_RETURN(const auto first, PatternOf(context, lane, frames.first, room));
+    if (!first.empty()) correlator.emplace(context.size(), first);
     return absl::OkStatus();
   }));
+  struct Room {
+    Buffer pattern;
+    Buffer spectrum;
+  };
+  tbb::concurrent_unordered_map<const Lane*, Room> rooms;
   std::vector<std::optional<Point>> found(frames.size() - 1);
-  SG_RETURN_IF_ERROR(context.lanes.ForEach(frames.size() - 1, [&](Lane& lane, int i) -> absl::Status {
+  SG_RETURN_IF_ERROR(context.lanes.ForEach(correlator ? frames.size() - 1 : 0, [&](Lane& lane, int i) {
     const auto timer = context.clock.Time(Stage::kBaseline);
-    SG_ASSIGN_OR_RETURN(const cv::Mat pattern, PatternOf(context, lane, frames.first + i + 1));
-    if (first.empty() || pattern.empty()) return absl::OkStatus();
-    double response = 0;
-    const cv::Point2f offset = cv::phaseCorrelate(first, pattern, cv::noArray(), &response);
-    if (response > kLeastResponse && std::isfinite(offset.x + offset.y)) found[i] = {offset.x, offset.y};
+    Room& room = rooms[&lane];
+    const auto pattern = PatternOf(context, lane, frames.first + i + 1, room.pattern);
+    if (!pattern.ok() || pattern->empty()) return pattern.status();
+    const auto [offset, response] = correlator->Of(*pattern, room.spectrum);
+    if (response > kLeastResponse && std::isfinite(offset.x + offset.y)) found[i] = offset;
     return absl::OkStatus();
   }));
   record.offsets_px = {Point()};
