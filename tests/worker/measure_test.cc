@@ -3,7 +3,9 @@
 #include <rapidcheck/gtest.h>
 
 #include <complex>
+#include <map>
 #include <numbers>
+#include <set>
 
 #include "tests/support/random_masks.h"
 #include "tests/support/status_matchers.h"
@@ -235,6 +237,38 @@ TEST(Lineage, ATrackJumpsOnlyToANearCentroidOrContour) {
   EXPECT_EQ(tracks({0, 0, 2, 2}, {11, 0, 2, 2}), 2);
   EXPECT_EQ(tracks({0, 0, 50, 2}, {54, 0, 50, 2}), 1);
   EXPECT_EQ(tracks({0, 0, 50, 2}, {55, 0, 50, 2}), 2);
+}
+
+TEST(Lineage, AmongManySpecksTheNearestPairsGoFirst) {
+  // Single pixels, on even columns in one frame and odd ones in the next, so that none overlap.
+  cv::RNG random(4);
+  std::array<std::vector<cv::Point>, 2> specks;
+  Tracker tracker(200);
+  for (int frame = 0; frame < 2; ++frame) {
+    cv::Mat mask = cv::Mat::zeros(400, 400, CV_8U);
+    for (int i = 0; i < 1500; ++i)
+      mask.at<uint8_t>(2 * random.uniform(0, 200), 2 * random.uniform(0, 200) + frame) = 255;
+    cv::findNonZero(mask, specks[frame]);
+    tracker.Add(FrameIndex(frame), ShapesOf(mask, mask));
+  }
+  std::vector<std::tuple<double, int, int>> pairs;
+  for (int before = 0; before < specks[0].size(); ++before) {
+    for (int now = 0; now < specks[1].size(); ++now) {
+      const cv::Point step = specks[1][now] - specks[0][before];
+      if (step.dot(step) <= 20 * 20) pairs.emplace_back(std::hypot(step.x, step.y), before, now);
+    }
+  }
+  std::sort(pairs.begin(), pairs.end());
+  std::map<int, cv::Point> expected, found;
+  std::set<int> taken;
+  for (const auto& [px, before, now] : pairs) {
+    if (!expected.contains(before + 1) && taken.insert(now).second) expected[before + 1] = specks[1][now];
+  }
+  const Lineage lineage = std::move(tracker).Finish().lineage;
+  for (const Track& track : lineage.tracks)
+    found[track.id] = {track.points[1].bounds.x, track.points[1].bounds.y};
+  EXPECT_GT(expected.size(), 1000);
+  EXPECT_EQ(found, expected);
 }
 
 TEST(Lineage, ASpeckOfOneFrameIsDroppedWithAllMentionOfIt) {

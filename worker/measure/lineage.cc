@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 namespace swellgrid {
 namespace {
@@ -14,44 +15,62 @@ bool Meet(Box a, Box b) {
   return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 }
 
-// Finds the boxes near a box without trying them all, as a frame of many specks needs.
+// Finds the components near a box without trying them all, as a frame of many specks needs.
 class BoxGrid {
  public:
-  BoxGrid(const std::vector<Component>& components, int cell_px) : cell_px_(cell_px) {
+  // It holds the components that have no track yet.
+  BoxGrid(const std::vector<Component>& components, const std::vector<int>& tracks, int cell_px)
+      : components_(components), cell_px_(cell_px) {
     for (const Component& component : components) {
       columns_ = std::max(columns_, (component.bounds.x + component.bounds.width) / cell_px + 1);
       rows_ = std::max(rows_, (component.bounds.y + component.bounds.height) / cell_px + 1);
     }
-    cells_.resize(static_cast<size_t>(rows_) * columns_);
-  }
-
-  void Add(int number, Box box) {
-    EachCell(box, [&](std::vector<int>& cell) { cell.push_back(number); });
-  }
-
-  std::vector<int> Near(Box box) {
-    std::vector<int> near;
-    EachCell(box, [&](const std::vector<int>& cell) { near.insert(near.end(), cell.begin(), cell.end()); });
-    std::sort(near.begin(), near.end());
-    near.erase(std::unique(near.begin(), near.end()), near.end());
-    return near;
-  }
-
- private:
-  template <typename Visit>
-  void EachCell(Box box, Visit visit) {
-    const int last_row = std::min((box.y + box.height) / cell_px_, rows_ - 1);
-    const int last_column = std::min((box.x + box.width) / cell_px_, columns_ - 1);
-    for (int row = std::max(box.y, 0) / cell_px_; row <= last_row; ++row) {
-      for (int column = std::max(box.x, 0) / cell_px_; column <= last_column; ++column)
-        visit(cells_[row * columns_ + column]);
+    last_in_cell_.assign(static_cast<size_t>(rows_) * columns_, -1);
+    for (int i = 0; i < components.size(); ++i) {
+      if (tracks[i] >= 0) continue;
+      EachCell(components[i].bounds, [&](int row, int column) {
+        const int added = static_cast<int>(entries_.size());
+        entries_.push_back({i, std::exchange(last_in_cell_[row * columns_ + column], added)});
+      });
     }
   }
 
+  // Each is visited once: in the cell where its overlap with the box begins.
+  template <typename Visit>
+  void EachThatMeets(Box box, Visit visit) const {
+    EachCell(box, [&](int row, int column) {
+      for (int at = last_in_cell_[row * columns_ + column]; at >= 0; at = entries_[at].previous) {
+        const Box other = components_[entries_[at].component].bounds;
+        if (Meet(box, other) && std::max(box.y, other.y) >= row * cell_px_ &&
+            std::max(box.x, other.x) >= column * cell_px_) {
+          visit(entries_[at].component);
+        }
+      }
+    });
+  }
+
+ private:
+  struct Entry {
+    int component;
+    // In the same cell, or -1.
+    int previous;
+  };
+
+  template <typename Visit>
+  void EachCell(Box box, Visit visit) const {
+    const int last_row = std::min((box.y + box.height - 1) / cell_px_, rows_ - 1);
+    const int last_column = std::min((box.x + box.width - 1) / cell_px_, columns_ - 1);
+    for (int row = std::max(box.y, 0) / cell_px_; row <= last_row; ++row) {
+      for (int column = std::max(box.x, 0) / cell_px_; column <= last_column; ++column) visit(row, column);
+    }
+  }
+
+  const std::vector<Component>& components_;
   int cell_px_;
   int rows_ = 0;
   int columns_ = 0;
-  std::vector<std::vector<int>> cells_;
+  std::vector<int> last_in_cell_;
+  std::vector<Entry> entries_;
 };
 
 // The least distance between the points of two contours, if it is at most `reach`; else something more than
@@ -117,32 +136,43 @@ void Tracker::StartMerges(FrameIndex frame, const std::vector<Overlap>& overlaps
   for (int& track : waiting_) track = tracks_[track].ending == Track::Ending::kMerged ? -1 : track;
 }
 
-std::vector<Tracker::Candidate> Tracker::NearPairs(const FrameShapes& now) const {
+// Those whose centroids are within `px`. At the greatest distance that counts, also those whose contours are
+// near.
+std::vector<Tracker::Candidate> Tracker::NearPairs(const FrameShapes& now, double px) const {
   const double max_centroid_px = kMaxCentroidDistanceMm * px_per_mm_,
                max_gap_px = kMaxBoundaryDistanceMm * px_per_mm_;
-  const int reach = WholePixels(max_centroid_px);
+  const int reach = WholePixels(px);
   const std::vector<Component>& components = now.components.items;
-  BoxGrid grid(components, std::max(reach, 16));
-  for (int i = 0; i < components.size(); ++i) {
-    if (assigned_[i] < 0) grid.Add(i, components[i].bounds);
-  }
+  const BoxGrid grid(components, assigned_, std::max(reach, 8));
   std::vector<Candidate> candidates;
   for (int before = 0; before < waiting_.size(); ++before) {
     if (waiting_[before] < 0) continue;
     const Component& last = before_.components.items[before];
-    for (const int i : grid.Near(Grown(last.bounds, reach))) {
+    grid.EachThatMeets(Grown(last.bounds, reach), [&](int i) {
       const Component& next = components[i];
       double score = std::hypot(next.centroid_x - last.centroid_x, next.centroid_y - last.centroid_y);
-      if (score > max_centroid_px) {
+      if (score > px) {
+        if (px < max_centroid_px) return;
         const double gap = ContourGap(before_.shapes[before].contour, last.bounds, now.shapes[i].contour,
                                       next.bounds, WholePixels(max_gap_px));
-        if (gap > max_gap_px) continue;
+        if (gap > max_gap_px) return;
         score = max_centroid_px + gap;
       }
       candidates.push_back({score, waiting_[before], i, before});
-    }
+    });
   }
   return candidates;
+}
+
+// Nearer pairs go first, so seeking them in widening rings changes nothing. Among many specks it leaves few
+// for the wide rings, in which each would have hundreds of partners.
+void Tracker::ContinueNear(const FrameShapes& now) {
+  constexpr int kMany = 256;
+  const auto unassigned = [&] { return std::count(assigned_.begin(), assigned_.end(), -1); };
+  const double max_centroid_px = kMaxCentroidDistanceMm * px_per_mm_;
+  for (int px = 4; px < std::min<double>(max_centroid_px, kMaxFrameSide) && unassigned() > kMany; px *= 2)
+    Continue(NearPairs(now, px));
+  if (unassigned() > 0) Continue(NearPairs(now, max_centroid_px));
 }
 
 void Tracker::Continue(std::vector<Candidate> candidates) {
@@ -164,7 +194,7 @@ void Tracker::Add(FrameIndex frame, FrameShapes now) {
         {-static_cast<double>(overlap.px), waiting_[overlap.before], overlap.now, overlap.before});
   }
   Continue(std::move(overlapping));
-  Continue(NearPairs(now));
+  ContinueNear(now);
   for (const int track : waiting_) {
     if (track >= 0) tracks_[track].ending = Track::Ending::kEnded;
   }

@@ -36,7 +36,8 @@ class Tracker {
 
   int StartTrack();
   void StartMerges(FrameIndex frame, const std::vector<Overlap>& overlaps);
-  std::vector<Candidate> NearPairs(const FrameShapes& now) const;
+  std::vector<Candidate> NearPairs(const FrameShapes& now, double px) const;
+  void ContinueNear(const FrameShapes& now);
   void Continue(std::vector<Candidate> candidates);
 
   const double px_per_mm_;
