@@ -19,7 +19,8 @@ from datetime import datetime
 from pathlib import Path
 
 from measure import measure, read_into_cache
-from whole_commands import ROOT, provide_recording
+from recordings import inputs_of, provide_recording
+from whole_commands import ROOT
 
 RUNS = 3
 # What was measured, its value, the target, and whether that is met.
@@ -50,10 +51,6 @@ class Cluster:
 
     def submit(self, recording: Path, output: Path, *options: str) -> list[str]:
         return [self.program, "submit", "--wait", *self.access, *inputs_of(recording), "-o", str(output), *options]
-
-
-def inputs_of(recording: Path) -> list[str]:
-    return [str(recording / "project.swell"), "--stack", str(recording / "frames")]
 
 
 @contextlib.contextmanager

@@ -22,7 +22,7 @@ class Failed(Exception):
 
 
 def files_under(folder: Path) -> list[Path]:
-    return [path for path in folder.rglob("*") if path.is_file()]
+    return [path for parent, _, names in os.walk(folder, followlinks=True) for path in map(Path(parent).joinpath, names)]
 
 
 def read_into_cache(folder: Path) -> None:

@@ -2,14 +2,6 @@
 
 from dataclasses import dataclass
 
-# The arguments of make_recording.py for each recording.
-RECORDINGS = {
-    **{preset: [preset] for preset in ("small", "slice", "slice-png", "slice-16bit", "large", "long")},
-    "narrow-400": ["long", "--size", "512x768"],
-    "narrow-4000": ["long", "--size", "512x768", "--event-frames", "4000"],
-    "frames-10000": ["small", "--size", "96x128", "--events", "1", "--rest-frames", "4970"],
-}
-
 
 @dataclass(frozen=True)
 class Row:
@@ -24,13 +16,21 @@ class Row:
 
 
 DESKTOP = "run --layout desktop"
+OUTPUTS = ("baseline frames analysis analysis-overlays masks cropped-masks overlays contour-map speed area intensity "
+           "lineage lineage-images workbook project arrival report").split()
 
 ROWS = [
     Row("version", None, "--version", most_seconds=0.05),
     Row("small", "small", DESKTOP, "default", least_ratio=15),
+    Row("trace", "small+trace", "run"),
+    Row("projects-200", "small+cohort", "run --only metrics,report"),
     Row("slice-metrics", "slice", "run --only metrics", "metrics", least_ratio=100, most_mib=400),
     Row("slice", "slice", DESKTOP, "default", least_ratio=30, most_mib=400),
     Row("slice-reference", "slice", "run", "default", least_ratio=15, most_mib=400),
+    *(Row(f"only-{output}", "slice", f"run --only {output}") for output in OUTPUTS),
+    *(Row(name, f"slice+{name}", DESKTOP, "default") for name in ("stabilized", "bars", "jpeg", "lzw", "deflate")),
+    Row("embedded", "slice+embedded", DESKTOP),
+    Row("specks", "slice+specks", "run --only metrics"),
     Row("slice-png", "slice-png", DESKTOP, "default", least_ratio=35, most_mib=600),
     Row("slice-16bit", "slice-16bit", DESKTOP, "default", least_ratio=25),
     Row("large", "large", DESKTOP, "default", least_ratio=25),
@@ -39,4 +39,6 @@ ROWS = [
     Row("narrow-400", "narrow-400", DESKTOP),
     Row("narrow-4000", "narrow-4000", DESKTOP),
     Row("check-10000", "frames-10000", "check", most_seconds=1),
+    Row("pages-10000", "pages-10000", "run"),
+    Row("events-1000", "events-1000", "run"),
 ]

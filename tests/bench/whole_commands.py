@@ -14,15 +14,14 @@ import os
 import random
 import re
 import shlex
-import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from measure import Cost, Failed, measure, read_into_cache
-from rows import RECORDINGS, ROWS, Row
+from recordings import base_of, inputs_of, provide_recording
+from rows import ROWS, Row
 
 ROOT = Path(__file__).resolve().parents[2]
 RUNS = 3
@@ -71,26 +70,10 @@ def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def provide_recording(name: str, folder: Path, args: argparse.Namespace) -> int | None:
-    """Makes the recording unless `folder` has it, and returns its seed."""
-    if not folder.exists():
-        if not args.make_recording.is_file():
-            sys.exit(f"{args.make_recording} is not there: name it with --make-recording")
-        say(f"making {name} with seed {args.seed}")
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as unfinished:
-            made = Path(unfinished) / name
-            preset, *options = RECORDINGS[name]
-            subprocess.run([sys.executable, args.make_recording, preset, made, "--seed", str(args.seed), *options], check=True)
-            (made / "seed").write_text(str(args.seed))
-            made.rename(folder)
-    return int((folder / "seed").read_text()) if (folder / "seed").exists() else None
-
-
 def run_rows(rows: list[Row], folder: Path | None, seed: int | None, scratch: Path, args: argparse.Namespace) -> Iterator[Result]:
     """The rows of one recording. Those that ask the same of the peer share its run."""
     output = scratch / "export"
-    inputs = [str(folder / "project.swell"), "--stack", str(folder / "frames")] if folder else []
+    inputs = inputs_of(folder) if folder else []
 
     def cached(command: list[str]) -> Cost:
         if folder:
@@ -117,12 +100,12 @@ def run_rows(rows: list[Row], folder: Path | None, seed: int | None, scratch: Pa
 
 def run_all(scratch: Path, args: argparse.Namespace) -> Iterator[Result]:
     chosen: list[Row] = args.rows
-    for name, rows in itertools.groupby(chosen, lambda row: row.recording):
-        folder = (args.recordings or scratch) / name if name else None
-        seed = provide_recording(name, folder, args) if name and folder else None
-        yield from run_rows(list(rows), folder, seed, scratch, args)
-        if folder and not args.recordings:
-            shutil.rmtree(folder)
+    for _, family in itertools.groupby(chosen, lambda row: base_of(row.recording or "")):
+        with tempfile.TemporaryDirectory(dir=scratch) as unkept:
+            for name, rows in itertools.groupby(family, lambda row: row.recording):
+                folder = Path(args.recordings or unkept) / name if name else None
+                seed = provide_recording(name, folder, args) if name and folder else None
+                yield from run_rows(list(rows), folder, seed, scratch, args)
 
 
 def targets_of(result: Result) -> Iterator[str]:
@@ -173,7 +156,7 @@ def main() -> None:
     except Failed as failure:
         sys.exit(f"swellgrid failed with {failure}")
     finally:
-        # A long session that is interrupted still shows the rows that it finished.
+        # A long run that is interrupted still shows the rows that it finished.
         if results:
             print_table(results)
         if results and args.json:

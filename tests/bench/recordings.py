@@ -1,0 +1,53 @@
+"""The recordings that benchmarks run on. Each is a folder, made when it is first needed."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+# The arguments of make_recording.py. A name such as `slice+jpeg` is one of these, altered by alter_recording.py.
+MADE = {
+    **{preset: preset for preset in ("small", "slice", "slice-png", "slice-16bit", "large", "long")},
+    "narrow-400": "long --size 512x768",
+    "narrow-4000": "long --size 512x768 --event-frames 4000",
+    "frames-10000": "small --size 96x128 --events 1 --rest-frames 4970",
+    "pages-10000": "small --size 96x128 --events 1 --rest-frames 4970 --format multipage",
+    "events-1000": "small --size 48x64 --events 1000 --event-frames 5 --rest-frames 1 --speed 200",
+}
+
+
+def base_of(name: str) -> str:
+    return name.partition("+")[0]
+
+
+def provide_recording(name: str, folder: Path, args: argparse.Namespace) -> int | None:
+    """Makes the recording unless `folder` has it, and returns its seed if that is known."""
+    base, _, alteration = name.partition("+")
+    if alteration:
+        provide_recording(base, folder.with_name(base), args)
+    if not folder.exists():
+        if not args.make_recording.is_file():
+            sys.exit(f"{args.make_recording} is not there: name it with --make-recording")
+        print(f"making {name}", file=sys.stderr, flush=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as unfinished:
+            made = Path(unfinished) / name
+            if alteration:
+                script = Path(__file__).with_name("alter_recording.py")
+                subprocess.run([sys.executable, script, alteration, folder.with_name(base), made], check=True)
+            else:
+                preset, *options = MADE[name].split()
+                subprocess.run([sys.executable, args.make_recording, preset, made, "--seed", str(args.seed), *options], check=True)
+                (made / "seed").write_text(str(args.seed))
+            made.rename(folder)
+    seed = folder.with_name(base) / "seed"
+    return int(seed.read_text()) if seed.exists() else None
+
+
+def inputs_of(recording: Path) -> list[str]:
+    """What names the recording on a command line."""
+    if (recording / "projects").exists():
+        return [str(recording / "projects")]
+    frames = recording / "frames"
+    return [str(recording / "project.swell"), *(["--stack", str(frames)] if frames.exists() else [])]
