@@ -10,11 +10,15 @@ swellgrid_library(client_terminal
   PUBLIC core_base proto
   PRIVATE PkgConfig::libutf8proc Threads::Threads)
 
+swellgrid_library(client_manual
+  SOURCES completion.cc manual.cc
+  PRIVATE core_base)
+
 swellgrid_library(client
   SOURCES check.cc cluster_commands.cc command_line.cc connection.cc coordinator_settings.cc daemons.cc demo.cc
           fetch.cc remote.cc run.cc run_here.cc status.cc submit.cc token.cc upload.cc
   PUBLIC client_terminal coordinator worker_agent
-  PRIVATE absl::time CLI11::CLI11 demo_recording)
+  PRIVATE absl::time CLI11::CLI11 client_manual demo_recording)
 
 add_executable(swellgrid main.cc)
 target_link_libraries(swellgrid PRIVATE client absl::synchronization)

@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "client/cluster_commands.h"
 #include "client/local_commands.h"
+#include "client/manual.h"
 #include "client/option_values.h"
 #include "client/terminal.h"
 #include "core/base/version.h"
@@ -160,6 +161,37 @@ void AddLocalCommands(CLI::App& app) {
   AddJsonFlag(demo_command, demo->json);
 }
 
+OptionHelp HelpOf(const CLI::Option& option) {
+  OptionHelp help{.value_name = option.get_positional() ? option.get_name(true) : option.get_type_name(),
+                  .text = option.get_description(),
+                  .group = option.get_group(),
+                  .required = option.get_required(),
+                  .repeats = option.get_positional() && option.get_expected_max() > 1};
+  for (const std::string& letter : option.get_snames()) help.names.push_back("-" + letter);
+  for (const std::string& word : option.get_lnames()) help.names.push_back("--" + word);
+  return help;
+}
+
+// What has no group is hidden, as it is from `--help`.
+CommandHelp HelpOf(const CLI::App& command, const std::string& words) {
+  const auto shown = [](const auto* part) { return !part->get_group().empty(); };
+  const std::string footer = command.get_footer();
+  CommandHelp help{words, command.get_description(),
+                   std::string(absl::StripAsciiWhitespace(footer.substr(footer.find('\n') + 1)))};
+  for (const CLI::Option* option : command.get_options(shown)) help.options.push_back(HelpOf(*option));
+  for (const CLI::App* below : command.get_subcommands(shown))
+    help.subcommands.push_back(HelpOf(*below, words + " " + below->get_name()));
+  return help;
+}
+
+// Hidden: the build runs it.
+void AddManualCommand(CLI::App& app, const std::string& name, std::string (*write)(const CommandHelp&)) {
+  AddCommand(app, name, "", "", [&app, write] {
+    std::fputs(write(HelpOf(app, app.get_name())).c_str(), stdout);
+    return ExitStatus::kDone;
+  }).group("");
+}
+
 ExitStatus UsageError(const CLI::App& app, const CLI::ParseError& error, bool json) {
   const CLI::App* command = &app;
   std::string words = app.get_name();
@@ -187,6 +219,9 @@ ExitStatus RunCommandLine(int argc, const char* const* argv) {
   app.require_subcommand(1);
   AddLocalCommands(app);
   AddClusterCommands(app);
+  AddManualCommand(app, "print-manual-page", ManualPage);
+  AddManualCommand(app, "print-bash-completion", BashCompletion);
+  AddManualCommand(app, "print-zsh-completion", ZshCompletion);
   app.footer("Example:\n  swellgrid demo try-it\n");
   if (argc < 2) {
     std::fputs(app.help().c_str(), stderr);
