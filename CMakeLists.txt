@@ -20,6 +20,7 @@ add_subdirectory(kernels)
 add_subdirectory(worker)
 add_subdirectory(coordinator)
 add_subdirectory(client)
+add_subdirectory(deploy)
 
 if(BUILD_TESTING)
   enable_testing()

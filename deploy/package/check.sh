@@ -3,7 +3,8 @@
 # The whole export is timed on PROJECT with `run`'s OPTIONs, or else on the demo's recording. It writes under $TMPDIR.
 set -euo pipefail
 
-bin=$(dirname "$(readlink -f "$0")")/bin
+here=$(dirname "$(readlink -f "$0")")
+bin=$here/bin
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 failed=()
@@ -11,6 +12,11 @@ failed=()
 step() {
   printf '\n== %s\n' "$1"
   "${@:2}" || failed+=("$1")
+}
+
+# compute-sanitizer is to start the tests themselves, and not the launcher in bin/.
+on_nodes_libc() {
+  LD_LIBRARY_PATH=$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$@"
 }
 
 export_on() {
@@ -32,12 +38,15 @@ fi
 step "back-end tests" "$bin/kernels_test" --gtest_brief=1
 step "pipeline and fallback tests" "$bin/worker_test" --gtest_brief=1
 if [[ $built_in == *cuda* ]]; then
-  if command -v compute-sanitizer >/dev/null; then
-    for tool in memcheck racecheck initcheck synccheck; do
-      step "$tool" compute-sanitizer --tool "$tool" --error-exitcode 1 "$bin/kernels_test" --gtest_brief=1 --gtest_filter='*/cuda'
-    done
-  else
+  if ! command -v compute-sanitizer >/dev/null; then
     printf '\n== sanitizer: skipped, as compute-sanitizer was not found\n'
+  elif ! on_nodes_libc "$here/libexec/kernels_test" --gtest_list_tests &>/dev/null; then
+    printf '\n== sanitizer: skipped, as it needs glibc 2.36 or later on this machine\n'
+  else
+    for tool in memcheck racecheck initcheck synccheck; do
+      step "$tool" on_nodes_libc compute-sanitizer --tool "$tool" --error-exitcode 1 "$here/libexec/kernels_test" \
+        --gtest_brief=1 --gtest_filter='*/cuda'
+    done
   fi
   step "resident kernels" "$bin/resident_bench"
 fi

@@ -45,9 +45,10 @@ add_libraries() {
 
 # Each library's licence, the texts to which those refer, and the Debian source that it was built from.
 add_licences() {
-  local licences=$folder/share/doc/swellgrid/licences names packages package
-  mapfile -t names < <(find "$folder/lib" -type f -printf '*/x86_64-linux-gnu*/%f\n')
-  mapfile -t packages < <(dpkg-query --search "${names[@]}" | cut -d: -f1 | sort -u)
+  local licences=$folder/share/doc/swellgrid/licences names owners packages package
+  mapfile -t names < <(find "$folder/lib" -name '*.so*' -printf '*/x86_64-linux-gnu*/%f\n')
+  owners=$(dpkg-query --search "${names[@]}" | cut -d: -f1 | sort -u)
+  mapfile -t packages <<<"$owners"
   for package in "${packages[@]}"; do
     cp "/usr/share/doc/$package/copyright" "$licences/$package"
   done

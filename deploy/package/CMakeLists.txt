@@ -1,0 +1,22 @@
+add_executable(launcher EXCLUDE_FROM_ALL launcher.cc)
+target_link_options(launcher PRIVATE -static LINKER:--gc-sections)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The swellgrid project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "exporter for the projects of the Swell desktop app")
+set(CPACK_PACKAGE_DESCRIPTION "Measures the spreading depolarizations that were marked in Swell, and writes
+their tables and images, on one machine or on a cluster. The cluster's two
+services are installed but not started.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/deb/arrange.cmake)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "systemd | systemd-standalone-sysusers | systemd-sysusers")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, jq, slurm-client")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst postrm prerm)
+list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/deb/)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)
