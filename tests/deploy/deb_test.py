@@ -32,7 +32,6 @@ PartitionName=all Nodes=head Default=yes
 def setUpModule():
     global DEB
     DEB = make_deb(Path(unittest.enterModuleContext(tempfile.TemporaryDirectory())))
-    run("ip", "address", "add", "10.77.0.1/32", "dev", "lo")
 
 
 class DebTest(SandboxTest):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from packages import copy_of_this_machine
-from sandbox import Argument, run, wait_for
+from sandbox import HEAD_NODE, Argument, run, wait_for
 
 # systemd gets a control group of its own, below the caller's, and sees no other.
 BOOT = """
@@ -41,7 +41,7 @@ def booted(folder: Path) -> Iterator[Machine]:
         # None of this machine's own services and timers.
         run("rm", "-rf", root / "etc/systemd/system", root / "usr/local/bin", root / "usr/sbin/policy-rc.d")
         (root / "etc/hostname").write_text("head\n")
-        (root / "etc/hosts").write_text("127.0.0.1 localhost\n10.77.0.1 head\n")
+        (root / "etc/hosts").write_text(f"127.0.0.1 localhost\n{HEAD_NODE} head\n")
         container = subprocess.Popen(
             ["unshare", "--mount", "--cgroup", "bash", "-c", BOOT, "bash", f"--directory={root}", "--boot", "--keep-unit",
              "--register=no", "--link-journal=no", "--", "systemd.unit=sysinit.target"],
