@@ -40,6 +40,8 @@ def booted(folder: Path) -> Iterator[Machine]:
     with copy_of_this_machine(folder) as root, open(folder / "console", "w") as console:
         # None of this machine's own services and timers.
         run("rm", "-rf", root / "etc/systemd/system", root / "usr/local/bin", root / "usr/sbin/policy-rc.d")
+        # Or each install would index the manual pages.
+        (root / "var/lib/man-db/auto-update").unlink(missing_ok=True)
         (root / "etc/hostname").write_text("head\n")
         (root / "etc/hosts").write_text(f"127.0.0.1 localhost\n{HEAD_NODE} head\n")
         container = subprocess.Popen(
