@@ -62,6 +62,10 @@ absl::Status Channel::Call(const protobuf::Message& request, protobuf::Message& 
   void* tag = nullptr;
   bool ok = false;
   queue.Next(&tag, &ok);
+  // Only a queue that is shut down and drained may be destroyed.
+  queue.Shutdown();
+  while (queue.Next(&tag, &ok)) {
+  }
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
 

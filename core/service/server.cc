@@ -2,12 +2,12 @@
 
 #include <google/protobuf/descriptor.h>
 #include <grpc/grpc.h>
-#include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/method_handler.h>
+#include <grpcpp/support/sync_stream.h>
 
 #include <deque>
 
@@ -26,38 +26,60 @@ std::string_view BearerToken(const grpc::ServerContext& context) {
   return value.starts_with(kScheme) ? value.substr(kScheme.size()) : std::string_view();
 }
 
-// Registers each method as protoc's generated services do, but with one handler, on bytes.
+// Registers each method as protoc's generated services do, but with one handler, on bytes. To gRPC each takes
+// a stream, which on the wire is the same: a unary method's request would be read whole before its handler
+// could look at the token.
 class DescribedService : public grpc::Service {
  public:
   DescribedService(const protobuf::FileDescriptor& file, RpcServer::Handler handler)
       : handler_(std::move(handler)) {
     for (int s = 0; s < file.service_count(); ++s) {
-      for (int m = 0; m < file.service(s)->method_count(); ++m) Add(*file.service(s)->method(m));
+      for (int m = 0; m < file.service(s)->method_count(); ++m) {
+        const protobuf::MethodDescriptor& method = *file.service(s)->method(m);
+        Add(fmt::format("/{}/{}", method.service()->full_name(), method.name()),
+            [this, &method](const grpc::ServerContext& context, Requests& requests) {
+              return Handle(method, context, requests);
+            });
+      }
     }
+    // gRPC's own health service would read a stranger's request, of any size. The bytes say SERVING.
+    Add("/grpc.health.v1.Health/Check",
+        [](const grpc::ServerContext&, Requests&) { return std::string("\x08\x01"); });
   }
 
  private:
-  void Add(const protobuf::MethodDescriptor& method) {
-    using Unary = grpc::internal::RpcMethodHandler<DescribedService, grpc::ByteBuffer, grpc::ByteBuffer>;
-    const auto answer = [&method](DescribedService* self, grpc::ServerContext* context,
-                                  const grpc::ByteBuffer* request, grpc::ByteBuffer* response) {
-      return self->Answer(method, *context, *request, *response);
+  using Requests = grpc::ServerReader<grpc::ByteBuffer>;
+  using Answer = std::function<absl::StatusOr<std::string>(const grpc::ServerContext&, Requests&)>;
+
+  void Add(std::string name, Answer answer) {
+    using Streamed =
+        grpc::internal::ClientStreamingHandler<DescribedService, grpc::ByteBuffer, grpc::ByteBuffer>;
+    const auto respond = [answer = std::move(answer)](DescribedService*, grpc::ServerContext* context,
+                                                      Requests* requests, grpc::ByteBuffer* response) {
+      return Respond(answer(*context, *requests), *response);
     };
-    names_.push_back(fmt::format("/{}/{}", method.service()->full_name(), method.name()));
-    AddMethod(new grpc::internal::RpcServiceMethod(
-        names_.back().c_str(), grpc::internal::RpcMethod::NORMAL_RPC, new Unary(answer, this)));
+    AddMethod(new grpc::internal::RpcServiceMethod(names_.emplace_back(std::move(name)).c_str(),
+                                                   grpc::internal::RpcMethod::CLIENT_STREAMING,
+                                                   new Streamed(respond, this)));
   }
 
-  grpc::Status Answer(const protobuf::MethodDescriptor& method, const grpc::ServerContext& context,
-                      const grpc::ByteBuffer& request, grpc::ByteBuffer& response) const {
+  absl::StatusOr<std::string> Handle(const protobuf::MethodDescriptor& method,
+                                     const grpc::ServerContext& context, Requests& requests) const {
     grpc::Slice bytes;
-    if (grpc::Status read = request.DumpToSingleSlice(&bytes); !read.ok()) return read;
-    const absl::StatusOr<std::string> answer =
-        handler_({.method = method,
-                  .token = BearerToken(context),
-                  .peer = context.peer(),
-                  .request = {reinterpret_cast<const char*>(bytes.begin()), bytes.size()},
-                  .abandoned = [&context] { return context.IsCancelled(); }});
+    const auto read_request = [&]() -> absl::StatusOr<std::string_view> {
+      grpc::ByteBuffer request;
+      if (!requests.Read(&request) || !request.DumpToSingleSlice(&bytes).ok())
+        return absl::CancelledError("the request did not arrive whole");
+      return std::string_view(reinterpret_cast<const char*>(bytes.begin()), bytes.size());
+    };
+    return handler_({.method = method,
+                     .token = BearerToken(context),
+                     .peer = context.peer(),
+                     .read_request = read_request,
+                     .abandoned = [&context] { return context.IsCancelled(); }});
+  }
+
+  static grpc::Status Respond(const absl::StatusOr<std::string>& answer, grpc::ByteBuffer& response) {
     if (!answer.ok()) {
       // A status travels percent-encoded among the headers, of which a client takes 8 KiB.
       return {static_cast<grpc::StatusCode>(answer.status().code()),
@@ -117,7 +139,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Listen(const protobuf::Fil
                                                              Handler handler, const std::string& address,
                                                              const TlsIdentity& identity) {
   auto server = std::make_unique<GrpcServer>(file, std::move(handler));
-  grpc::EnableDefaultHealthCheckService(true);
+
   grpc::SslServerCredentialsOptions tls;
   tls.pem_key_cert_pairs.push_back({identity.key_pem, identity.chain_pem});
   if (!server->Start(address, grpc::SslServerCredentials(tls))) {

@@ -23,8 +23,9 @@ struct IncomingCall {
   std::string_view token;
   // The caller's address.
   std::string peer;
-  // Not yet parsed.
-  std::string_view request;
+  // Waits for the request, and gives it unparsed, until the handler returns. It may be called once. Until
+  // then the caller can send only as much as HTTP/2's window holds.
+  std::function<absl::StatusOr<std::string_view>()> read_request;
   // Whether the caller has stopped waiting.
   std::function<bool()> abandoned;
 };
@@ -39,7 +40,7 @@ class RpcServer {
   // Gives the serialized response. Each call has a thread of its own, so it may wait.
   using Handler = std::function<absl::StatusOr<std::string>(const IncomingCall&)>;
 
-  // Serves the services in `file`, and the standard health service, over TLS. Port 0 lets the system pick
+  // Serves the services in `file`, and the standard health check, over TLS. Port 0 lets the system pick
   // one.
   static absl::StatusOr<std::unique_ptr<RpcServer>> Listen(const google::protobuf::FileDescriptor& file,
                                                            Handler handler, const std::string& address,
