@@ -46,7 +46,13 @@ absl::Status Database::Prepare(const char* schema, int version) {
   if (found != 0 && found != version) {
     return BadInput("its schema has version {}, and this release reads version {}", found, version);
   }
-  std::string script = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;";
+  // Where SQLite cannot change the mode, it reports no error but the mode that stays.
+  std::string mode;
+  SG_RETURN_IF_ERROR(Run({"PRAGMA journal_mode = WAL"}, [&](const Row& row) { mode = row.Text(0); }));
+  if (mode != "wal" && mode != "memory") return BadInput("its file system cannot hold a write-ahead log");
+  // The log would otherwise keep the size of the largest submission that there ever was.
+  std::string script =
+      "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216;";
   if (found == 0) script += fmt::format("BEGIN; {} PRAGMA user_version = {}; COMMIT;", schema, version);
   if (sqlite3_exec(connection_, script.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) return LastError();
   return absl::OkStatus();
