@@ -13,6 +13,7 @@ namespace swellgrid {
 struct ZipEntry {
   static constexpr uint16_t kStored = 0;
   static constexpr uint16_t kDeflated = 8;
+  static constexpr uint16_t kBzip2 = 12;
 
   uint64_t size = 0;
   uint32_t crc = 0;

@@ -41,14 +41,6 @@ class Origins {
   const Json& sidecar_;
 };
 
-// Empty where the sidecar names none.
-absl::StatusOr<std::string> EntryAt(const Json& sidecar, std::string_view key) {
-  const Json& value = Member(sidecar, key);
-  if (!value.is_null() && !value.is_string())
-    return BadInput("{} is {}, not an entry's name", key, Shown(value));
-  return AsString(value);
-}
-
 absl::Status ReadMasks(const Project& project, const std::string& entry, const Origins& origins,
                        EventMarks& marks) {
   SG_ASSIGN_OR_RETURN(auto masks, MaskArray::Open(project.archive(), entry, 3));
@@ -89,10 +81,10 @@ absl::StatusOr<EventMarks> ReadMarks(const Project& project, const StoredEvent& 
   const Json& sidecar = *stored.sidecar;
   const Origins origins(stored, project.stack().frame_count);
   EventMarks marks;
-  SG_ASSIGN_OR_RETURN(const std::string masks_entry, EntryAt(sidecar, "masks_committed_ref"));
+  SG_ASSIGN_OR_RETURN(const std::string masks_entry, EntryNameAt(sidecar, "masks_committed_ref"));
   if (!masks_entry.empty()) SG_RETURN_IF_ERROR(ReadMasks(project, masks_entry, origins, marks));
 
-  SG_ASSIGN_OR_RETURN(const std::string prompts_entry, EntryAt(sidecar, "prompts_ref"));
+  SG_ASSIGN_OR_RETURN(const std::string prompts_entry, EntryNameAt(sidecar, "prompts_ref"));
   if (prompts_entry.empty()) return marks;
   SG_ASSIGN_OR_RETURN(const Json document, ReadJson(project.archive(), prompts_entry,
                                                     {{"polygon", kMaxVertices, "vertices"},

@@ -102,9 +102,7 @@ absl::StatusOr<std::shared_ptr<const Project>> Project::Open(FileSystem& files, 
 absl::Status Project::Load() {
   if (!archive_->Find("manifest.json"))
     return BadInput("it has no manifest.json, so it is not a project of Swell's");
-  SG_ASSIGN_OR_RETURN(const Json manifest, ReadJson(*archive_, "manifest.json",
-                                                    {{"roi_points", kMaxVertices, "vertices"},
-                                                     {"roi_polygons", kMaxVertices, "vertices"}}));
+  SG_ASSIGN_OR_RETURN(const Json manifest, ReadJson(*archive_, "manifest.json", kRoiLimits));
   SG_RETURN_IF_ERROR(Within("manifest.json", CheckManifest(manifest)));
   SG_ASSIGN_OR_RETURN(const Json stack, ReadJson(*archive_, "stack.json"));
   SG_ASSIGN_OR_RETURN(stack_, Within("stack.json", ParseStack(stack)));
@@ -143,6 +141,12 @@ absl::StatusOr<std::vector<std::string>> Project::CheckEvent(const Event& event)
   std::vector<std::string> notices = UnusableSettings(event.calibration);
   notices.insert(notices.end(), marks.prompts.notices.begin(), marks.prompts.notices.end());
   notices.insert(notices.end(), roi.notices.begin(), roi.notices.end());
+  const std::string usual = fmt::format("events/{}/masks.npz", stored.archive_folder);
+  if (AsString(Member(*stored.sidecar, "masks_committed_ref")).empty() && archive_->Find(usual)) {
+    notices.push_back(fmt::format(
+        "{} is not measured, since the event's entry in analysis_sidecar.json has no masks_committed_ref",
+        usual));
+  }
   return notices;
 }
 

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "absl/strings/ascii.h"
+#include "core/base/digest.h"
 #include "core/base/json.h"
 #include "core/project/calibration.h"
 #include "core/project/event_marks.h"
@@ -59,11 +60,12 @@ class Upgrade {
     if (archive_.Find(entry)) {
       SG_ASSIGN_OR_RETURN(stored, ReadJsonText(archive_, entry));
     }
-    SG_ASSIGN_OR_RETURN(Json document, ParsePythonJson(stored));
-    const std::string before = PythonJsonText(document);
+    const bool marked = stored.starts_with(kByteOrderMark);
+    SG_ASSIGN_OR_RETURN(Json document, Within(entry, ParsePythonJson(std::move(stored))));
+    const std::string before = Sha256().Add(PythonJsonText(document)).Finish();
     SG_RETURN_IF_ERROR((this->*edit)(document));
     std::string after = PythonJsonText(document);
-    if (after != before || stored.starts_with(kByteOrderMark)) entries_[entry] = std::move(after);
+    if (marked || Sha256().Add(after).Finish() != before) entries_[entry] = std::move(after);
     return absl::OkStatus();
   }
 
@@ -152,7 +154,7 @@ class Upgrade {
   absl::Status UpgradePrompts(const StoredEvent& stored, const FrameOrigin& origin, Json& entry) {
     const std::string name = PromptsEntry(stored);
     SG_ASSIGN_OR_RETURN(std::string text, ReadJsonText(archive_, name));
-    SG_ASSIGN_OR_RETURN(const Json document, ParsePythonJson(text));
+    SG_ASSIGN_OR_RETURN(const Json document, Within(name, ParsePythonJson(text)));
     const FrameIndex zero = origin.frames.first, last = std::max(stored.scope.last, stored.event.frames.last);
     // Where the flags state no scope, the desktop app would number these prompts from the event's start.
     const bool scope_unknown =

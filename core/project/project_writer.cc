@@ -36,7 +36,7 @@ class EntryWriter {
     if (!Take(name)) return absl::OkStatus();
     ZipEntry entry = *archive.Find(name);
     // The rarer methods have flags of their own, so they are stored instead.
-    const bool as_it_is = entry.method == ZipEntry::kDeflated;
+    const bool as_it_is = entry.method == ZipEntry::kDeflated || entry.method == ZipEntry::kBzip2;
     if (!as_it_is) entry = {entry.size, entry.crc, entry.size, ZipEntry::kStored};
     SG_ASSIGN_OR_RETURN(const auto reader, Within(name, as_it_is ? archive.OpenCompressed(name) : archive.OpenEntry(name)));
     SG_RETURN_IF_ERROR(zip_.Begin(name, entry));

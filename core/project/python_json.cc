@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <new>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -77,10 +78,12 @@ class Builder : public Json::json_sax_t {
   bool number_integer(int64_t value) override { return Add(value); }
   bool number_unsigned(uint64_t value) override { return Add(value); }
   bool number_float(double value, const std::string& token) override {
+    // A whole number past 64 bits, such as a UUID, keeps its digits.
+    if (token.find_first_not_of("-0123456789") == std::string::npos) return Add(token);
     if (token.ends_with(kNanToken)) return Add(std::numeric_limits<double>::quiet_NaN());
     return Add(token.ends_with(kInfinityToken) ? value * std::numeric_limits<double>::infinity() : value);
   }
-  bool string(std::string& value) override { return Add(value); }
+  bool string(std::string& value) override { return Add(std::move(value)); }
   bool binary(Json::binary_t& /*value*/) override { return false; }
 
   bool start_array(size_t /*size*/) override {
@@ -120,6 +123,8 @@ class Builder : public Json::json_sax_t {
   }
 
  private:
+  static constexpr size_t kValuesPerCheck = 1 << 18;
+
   struct Level {
     const ListLimit* limit = nullptr;
     std::vector<std::string> keys;
@@ -127,12 +132,20 @@ class Builder : public Json::json_sax_t {
   };
 
   bool Add(Json value) {
+    if (++values_ % kValuesPerCheck == 0) KeepRoomToLetGo();
     (open_.empty() ? root_ : open_.back().values.emplace_back()) = std::move(value);
     const ListLimit* limit = open_.empty() ? nullptr : open_.back().limit;
     if (limit == nullptr || open_.back().values.size() <= limit->length) return true;
-    status_ = BadInput("it lists too many {}: the limit is {}", limit->items, limit->length);
+    std::string place;
+    for (const Level& level : open_) {
+      if (!level.keys.empty()) place += fmt::format("{:.60}: ", level.keys.back());
+    }
+    status_ = BadInput("{}it lists too many {}: the limit is {}", place, limit->items, limit->length);
     return false;
   }
+
+  // Destroying a Json allocates, and ends the process if it cannot. So memory must run out here first.
+  void KeepRoomToLetGo() const { ::operator delete(::operator new(2 * sizeof(Json) * values_)); }
   bool Nest(const ListLimit* limit) {
     open_.push_back({limit});
     if (open_.size() > kMaxJsonDepth)
@@ -147,6 +160,7 @@ class Builder : public Json::json_sax_t {
 
   const std::span<const ListLimit> limits_;
   std::vector<Level> open_;
+  size_t values_ = 0;
   Json root_;
   absl::Status status_;
 };
@@ -179,9 +193,14 @@ void AppendText(const Json& value, const std::string& new_line, std::string& tex
 
 absl::StatusOr<Json> ParsePythonJson(std::string text, ListLimits limits) {
   Standardise(text);
-  Builder builder(limits);
-  if (!Json::sax_parse(text, &builder)) return builder.status();
-  return absl::StatusOr<Json>(absl::in_place, std::move(builder.root()));
+  try {
+    Builder builder(limits);
+    if (!Json::sax_parse(text, &builder)) return builder.status();
+    return absl::StatusOr<Json>(absl::in_place, std::move(builder.root()));
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError(
+        fmt::format("there is not enough memory to read its {} MiB of JSON", text.size() >> 20));
+  }
 }
 
 std::string PythonJsonText(const Json& value) {
@@ -262,6 +281,19 @@ absl::StatusOr<bool> SwitchAt(const Json& object, std::string_view key, bool fal
   const std::optional<bool> on = AsSwitch(value);
   if (!on) return BadInput("{} is {}, not true or false", key, Shown(value));
   return *on;
+}
+
+absl::StatusOr<std::string> EntryNameAt(const Json& object, std::string_view key) {
+  const Json& value = Member(object, key);
+  if (!value.is_null() && !value.is_string())
+    return BadInput("{} is {}, not an entry's name", key, Shown(value));
+  return AsString(value);
+}
+
+absl::Status CheckObjectAt(const Json& object, std::string_view key) {
+  const Json& value = Member(object, key);
+  return value.empty() || value.is_object() ? absl::OkStatus()
+                                            : BadInput("{} is {}, not an object", key, Shown(value));
 }
 
 std::string Shown(const Json& value) {

@@ -27,7 +27,8 @@ struct ListLimit {
 
 using ListLimits = std::initializer_list<ListLimit>;
 
-// In time linear in the text. A byte-order mark is skipped, and the last of repeated keys counts.
+// In time and memory linear in the text; running out of memory is an error. A byte-order mark is skipped, and
+// the last of repeated keys counts.
 absl::StatusOr<Json> ParsePythonJson(std::string text, ListLimits limits = {});
 // Indented ASCII that Python reads back as `value`.
 std::string PythonJsonText(const Json& value);
@@ -54,6 +55,10 @@ std::string AsString(const Json& value);
 // no `fallback`. Whole numbers beyond a billion either way, which is beyond every limit, stop there.
 absl::StatusOr<int> IntegerAt(const Json& object, Spellings key, std::optional<int> fallback = std::nullopt);
 absl::StatusOr<bool> SwitchAt(const Json& object, std::string_view key, bool fallback);
+// Empty if it is absent.
+absl::StatusOr<std::string> EntryNameAt(const Json& object, std::string_view key);
+// Settings of another kind must not pass for absent ones, in whose place others would hold.
+absl::Status CheckObjectAt(const Json& object, std::string_view key);
 
 // The start of a value's text, for a message.
 std::string Shown(const Json& value);

@@ -15,7 +15,10 @@ absl::Status Fill(std::string_view key, const Json& vertices, BitMask& mask) {
   return absl::OkStatus();
 }
 
-std::string MaskEntry(const Json& settings) { return AsString(Member(settings, "roi_mask_ref")); }
+bool NamesMask(const Json& settings) {
+  const absl::StatusOr<std::string> entry = EntryNameAt(settings, "roi_mask_ref");
+  return !entry.ok() || !entry->empty();
+}
 
 bool HasOutline(const Json& settings) {
   const Json& polygons = Member(settings, "roi_polygons");
@@ -25,7 +28,7 @@ bool HasOutline(const Json& settings) {
 
 }  // namespace
 
-bool StoredRoi::IsSet(const Json& settings) { return !MaskEntry(settings).empty() || HasOutline(settings); }
+bool StoredRoi::IsSet(const Json& settings) { return NamesMask(settings) || HasOutline(settings); }
 
 StoredRoi::StoredRoi(const Archive& archive, const Json& settings, Size frame, bool shared)
     : archive_(archive), settings_(std::make_shared<Json>(settings)), frame_(frame), shared_(shared) {}
@@ -39,7 +42,7 @@ absl::StatusOr<DecodedRoi> StoredRoi::Decode() const {
 }
 
 absl::Status StoredRoi::ReadMask(BitMask& mask, std::vector<std::string>& notices) const {
-  const std::string entry = MaskEntry(*settings_);
+  SG_ASSIGN_OR_RETURN(const std::string entry, EntryNameAt(*settings_, "roi_mask_ref"));
   if (entry.empty()) return absl::OkStatus();
   if (shared_ && !archive_.Find(entry) && HasOutline(*settings_)) {
     notices.push_back(

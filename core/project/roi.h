@@ -9,6 +9,8 @@
 #include "core/base/bit_mask.h"
 #include "core/base/json_fwd.h"
 #include "core/project/archive.h"
+#include "core/project/python_json.h"
+#include "core/project/size_limits.h"
 
 namespace swellgrid {
 
@@ -18,6 +20,10 @@ struct DecodedRoi {
   std::string digest;
   std::vector<std::string> notices;
 };
+
+// For the entries that hold such settings.
+inline const ListLimits kRoiLimits = {{"roi_points", kMaxVertices, "vertices"},
+                                      {"roi_polygons", kMaxVertices, "vertices"}};
 
 // The region of interest in a project's or an event's settings: the stored mask if it has the frame's size
 // and is not empty, else the polygons filled, else the points as one polygon. It may be shared between

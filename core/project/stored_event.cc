@@ -9,6 +9,7 @@
 #include "core/project/python_json.h"
 #include "core/project/safe_name.h"
 #include "core/project/size_limits.h"
+#include "core/project/unicode.h"
 
 namespace swellgrid {
 namespace {
@@ -52,6 +53,7 @@ absl::Status ReadFlags(const Json& flags, const Overrides& overrides, StoredEven
   SG_ASSIGN_OR_RETURN(const int last,
                       IntegerAt(flags, {"analysis_scope_end_idx"}, event.frames.last.value()));
   stored.scope = {FrameIndex(first), FrameIndex(last)};
+  SG_RETURN_IF_ERROR(CheckObjectAt(flags, "analysis_processing"));
   return ReadProcessing(Member(flags, "analysis_processing"), event.processing);
 }
 
@@ -101,15 +103,38 @@ Json EntryForFolder(const Archive& archive, const std::string& folder) {
   return entry;
 }
 
+// A script may spell one id `3.0` here and `"3"` there, or with its accents apart.
+std::string PlainId(std::string_view id) {
+  id = Trimmed(id);
+  const bool whole_float = id.ends_with(".0") && id.find_first_not_of("0123456789") == id.size() - 2;
+  return Composed(id.substr(0, id.size() - (whole_float ? 2 : 0)));
+}
+
+// An event with no entry under its exact id takes the one that is spelt otherwise, if no other event or entry
+// is spelt like them.
+std::unordered_map<std::string, Json> EntriesById(Json sidecar, const std::vector<StoredEvent>& events) {
+  std::unordered_map<std::string, Json> entries;
+  std::unordered_map<std::string, std::vector<std::string>> keys, ids;
+  for (auto item = sidecar.begin(); item != sidecar.end(); ++item) {
+    entries[item.key()] = std::move(*item);
+    keys[PlainId(item.key())].push_back(item.key());
+  }
+  for (const StoredEvent& stored : events) ids[PlainId(stored.event.id)].push_back(stored.event.id);
+  for (const auto& [plain, alike] : ids) {
+    if (alike.size() == 1 && keys[plain].size() == 1 && !entries.contains(alike[0]))
+      entries[alike[0]] = std::move(entries.at(keys[plain][0]));
+  }
+  return entries;
+}
+
 absl::Status AttachSidecar(const Project& project, const Json& defaults, std::vector<StoredEvent>& events) {
   const Archive& archive = project.archive();
   Json sidecar;
   if (archive.Find("analysis_sidecar.json")) {
-    SG_ASSIGN_OR_RETURN(sidecar, ReadJson(archive, "analysis_sidecar.json"));
+    SG_ASSIGN_OR_RETURN(sidecar, ReadJson(archive, "analysis_sidecar.json", kRoiLimits));
   }
   if (!sidecar.empty() && !sidecar.is_object()) return BadInput("analysis_sidecar.json: it is not an object");
-  std::unordered_map<std::string, Json> entries;
-  for (auto item = sidecar.begin(); item != sidecar.end(); ++item) entries[item.key()] = std::move(*item);
+  std::unordered_map<std::string, Json> entries = EntriesById(std::move(sidecar), events);
 
   const auto project_roi = std::make_shared<StoredRoi>(archive, defaults, project.stack().size, true);
   FolderNames folders;
@@ -120,6 +145,7 @@ absl::Status AttachSidecar(const Project& project, const Json& defaults, std::ve
       stored.fault.Update(BadInput("its sidecar entry is not an object"));
     if (entry.empty() || !entry.is_object()) entry = EntryForFolder(archive, stored.archive_folder);
     stored.sidecar = std::make_shared<Json>(std::move(entry));
+    stored.fault.Update(CheckObjectAt(*stored.sidecar, "metrics_settings"));
     const Json& settings = Member(*stored.sidecar, "metrics_settings");
     stored.event.calibration = Calibrate(project.calibration(), settings, project.overrides());
     stored.roi = StoredRoi::IsSet(settings)

@@ -22,14 +22,16 @@ class ZipFile::Source {
   // Why a call into libzip failed: our own failure to read, if there was one, says more than its code.
   absl::Status Explain(std::string_view what, zip_error_t* error) {
     if (!failure_.ok()) return std::exchange(failure_, absl::OkStatus());
-    return BadInput("{} ({})", what, zip_error_strerror(error));
+    const bool exotic = zip_error_code_zip(error) == ZIP_ER_COMPNOTSUPP;
+    return BadInput("{} ({}){}", what, zip_error_strerror(error),
+                    exotic ? "; zip the project again with plain deflate" : "");
   }
 
  private:
   zip_int64_t Do(zip_source_cmd_t command, void* data, zip_uint64_t length) {
     switch (command) {
       case ZIP_SOURCE_SUPPORTS:
-        return ZIP_SOURCE_SUPPORTS_SEEKABLE;
+        return ZIP_SOURCE_SUPPORTS_SEEKABLE | ZIP_SOURCE_MAKE_COMMAND_BITMASK(ZIP_SOURCE_ACCEPT_EMPTY);
       case ZIP_SOURCE_OPEN:
         offset_ = 0;
         return 0;
@@ -45,14 +47,21 @@ class ZipFile::Source {
         return static_cast<zip_int64_t>(offset_);
       case ZIP_SOURCE_STAT: {
         auto* stat = static_cast<zip_stat_t*>(data);
+        zip_stat_init(stat);
         stat->size = size_;
         stat->valid |= ZIP_STAT_SIZE;
         return sizeof(zip_stat_t);
       }
       case ZIP_SOURCE_ERROR:
         return zip_error_to_data(&error_, data, length);
-      default:
+      // An empty file is a copy that failed, not an archive with no entries.
+      case ZIP_SOURCE_ACCEPT_EMPTY:
+      case ZIP_SOURCE_CLOSE:
+      case ZIP_SOURCE_FREE:
         return 0;
+      default:
+        zip_error_set(&error_, ZIP_ER_OPNOTSUPP, 0);
+        return -1;
     }
   }
 
@@ -123,11 +132,15 @@ absl::StatusOr<std::unique_ptr<ZipFile>> ZipFile::Open(uint64_t size, ReadAt rea
     return file->source_->Explain("it is cut short, or is not a zip file", &error);
   }
   const zip_int64_t count = zip_get_num_entries(file->zip_, 0);
+  uint64_t room = size;
   for (zip_int64_t index = 0; index < count; ++index) {
     zip_stat_t stat;
     if (zip_stat_index(file->zip_, index, 0, &stat) < 0) {
       return file->source_->Explain("its list of entries is damaged", zip_get_error(file->zip_));
     }
+    // libzip lets entries share their bytes, so that a copy of them all would have no bound.
+    if (stat.comp_size > room) return BadInput("it is damaged: its entries take more bytes than it has");
+    room -= stat.comp_size;
     file->members_.push_back(
         {stat.name, stat.index, {stat.size, stat.crc, stat.comp_size, stat.comp_method}});
   }

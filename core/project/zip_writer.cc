@@ -11,6 +11,7 @@ namespace {
 // A 32-bit field with this value says that the true one is in the zip64 extra field.
 constexpr uint64_t kWide = 0xFFFFFFFF;
 constexpr int kZip64Version = 45;
+constexpr int kBzip2Version = 46;
 constexpr size_t kWriteBytes = 256 << 10;
 
 // Little-endian fields, one after another.
@@ -40,7 +41,8 @@ std::string SharedFields(std::string_view name, const ZipEntry& entry, bool stre
   constexpr int kUtf8Name = 1 << 11, kSizesFollowData = 1 << 3, kFirstDayOf1980 = 0x21, kDeflateVersion = 20;
   const bool wide = !zip64.empty();
   Record record;
-  record.U16(wide ? kZip64Version : kDeflateVersion).U16(kUtf8Name | (streamed ? kSizesFollowData : 0));
+  record.U16(entry.method == ZipEntry::kBzip2 ? kBzip2Version : (wide ? kZip64Version : kDeflateVersion));
+  record.U16(kUtf8Name | (streamed ? kSizesFollowData : 0));
   record.U16(entry.method).U16(0).U16(kFirstDayOf1980).U32(entry.crc);
   record.U32(wide ? kWide : entry.compressed_size).U32(wide ? kWide : entry.size);
   return record.U16(name.size()).U16(zip64.size()).text();

@@ -87,6 +87,21 @@ TEST_F(ZipTest, AnEntryThatIsNotAsListedIsAnError) {
               HasSubstr("5368709120 bytes, and the limit for JSON is 256 MiB"));
 }
 
+TEST_F(ZipTest, AnEmptyFileAndEntriesThatShareTheirBytesAreDamage) {
+  const auto error = [&](std::string_view zip) {
+    PutFile(scratch_ / "a.zip", zip);
+    return ErrorOf(Archive::Open(LocalFileSystem(), scratch_ / "a.zip"));
+  };
+  EXPECT_THAT(error(""), HasSubstr("cut short, or is not a zip file"));
+  MemoryFile file;
+  ZipWriter zip(file);
+  const std::string bytes(1000, 'x');
+  for (const char* name : {"a", "b"}) Must(zip.Begin(name, {1000, Crc(bytes), 1000, ZipEntry::kStored}));
+  Must(zip.Append(AsBytes(bytes)));
+  Must(zip.Finish());
+  EXPECT_THAT(error(file.contents()), HasSubstr("take more bytes than it has"));
+}
+
 TEST_F(ZipTest, HoldsMoreEntriesThanSixteenBitsCount) {
   MemoryFile file;
   ZipWriter zip(file);

@@ -181,6 +181,39 @@ TEST_F(ProjectTest, MasksThatDoNotFitFailTheEvent) {
   EXPECT_EQ(ErrorOf(Check()), "masks are 70×6, frames are 6×70");
 }
 
+TEST_F(ProjectTest, AnIdSpeltAnotherWayInTheSidecarFindsItsMasksUnlessTwoEventsCouldMeanIt) {
+  draft_.SetNumberedMasks(4);
+  const auto areas = [&](const std::string& id, const std::string& key, const std::string& more_rows = "") {
+    draft_["events.json"] = fmt::format(R"([{{"id": {}, "start_idx": 40, "end_idx": 43}}{}])", id, more_rows);
+    draft_["analysis_sidecar.json"] = fmt::format(R"({{"{}": {{{}}}}})", key, kMasks);
+    return Areas();
+  };
+  const auto found = ElementsAre(1, 1, 1, 1), none = ElementsAre(0, 0, 0, 0);
+  EXPECT_THAT(areas("3.0", "3"), found);
+  EXPECT_THAT(areas("3", "3.0"), found);
+  EXPECT_THAT(areas(R"("cafe\u0301 ")", R"(caf\u00e9)"), found);
+  EXPECT_THAT(areas("340282366920938463463374607431768211455", "340282366920938463463374607431768211455"),
+              found);
+  EXPECT_THAT(areas(R"("03")", "3"), none);
+  EXPECT_THAT(areas("3.0", "3", R"(, {"id": 3, "start_idx": 50, "end_idx": 53})"), none);
+}
+
+TEST_F(ProjectTest, MasksThatTheSidecarEntryLeavesOutGetANotice) {
+  draft_.SetNumberedMasks(4);
+  draft_.SetSidecar(R"("metrics_settings": {"frames_per_sec": 2})");
+  EXPECT_THAT(Must(Check()), ElementsAre(HasSubstr("events/e/masks.npz is not measured")));
+}
+
+TEST_F(ProjectTest, SettingsOfTheWrongKindDoNotPassForAbsentOnes) {
+  draft_.SetSidecar(R"("metrics_settings": "{\"frames_per_sec\": 5}")");
+  EXPECT_THAT(ErrorOf(Check()), HasSubstr("metrics_settings is"));
+  draft_.SetSidecar(R"("metrics_settings": {"roi_mask_ref": ["roi.npz"]})");
+  EXPECT_THAT(ErrorOf(Check()), HasSubstr("roi_mask_ref is a list"));
+  draft_.SetSidecar("");
+  draft_.SetFlags(R"("analysis_processing": ["stabilization"])");
+  EXPECT_THAT(ErrorOf(Check()), HasSubstr("analysis_processing is a list"));
+}
+
 TEST_F(ProjectTest, ADraftIsNeverMeasured) {
   draft_.SetNumberedMasks(4);
   draft_.SetSidecar(R"("masks_draft_ref": "events/e/masks.npz")");
