@@ -1,6 +1,6 @@
 #include "core/export/metadata_sheet.h"
 
-#include <iconv.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +8,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "core/base/buffer.h"
 #include "core/project/safe_name.h"
 #include "core/project/unicode.h"
 
@@ -16,6 +17,7 @@ namespace {
 
 constexpr size_t kMaxSheetBytes = 16 << 20;
 constexpr size_t kMaxColumns = 1000;
+constexpr size_t kMaxCells = 4'000'000;
 
 // What a header may call the two columns, in lower case and with only its letters; the likeliest first.
 constexpr std::array kProjectHeaders = {"project",  "projectname", "projectfile", "projectfilename",
@@ -30,27 +32,43 @@ struct Record {
   size_t filled() const { return cells.size() - std::count(cells.begin(), cells.end(), ""); }
 };
 
+// `bytes` start with the byte-order mark. What is not UTF-16 gives what is not UTF-8.
+std::string FromUtf16(Bytes bytes) {
+  const size_t low = bytes[0] == 0xFF ? 0 : 1;
+  const auto unit = [&](size_t at) {
+    return at + 1 < bytes.size() ? bytes[at + low] | bytes[at + 1 - low] << 8 : 0;
+  };
+  std::string text;
+  for (size_t at = 0; at < bytes.size(); at += 2) {
+    int32_t code = unit(at);
+    if ((code & 0xFC00) == 0xD800 && (unit(at + 2) & 0xFC00) == 0xDC00) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3FF) << 10) + (unit(at) & 0x3FF);
+    }
+    std::array<uint8_t, 4> encoded{};
+    text += AsText(Bytes(encoded).first(utf8proc_encode_char(code, encoded.data())));
+  }
+  return text;
+}
+
 // As UTF-8, with `\n` for every line ending and a plain space for a non-breaking one. A spreadsheet's
 // "Unicode text" says by its mark that it is UTF-16.
 absl::StatusOr<std::string> TextOf(std::string_view bytes) {
   const bool wide = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  iconv_t converter = iconv_open("UTF-8", wide ? "UTF-16" : "UTF-8");
-  if (reinterpret_cast<intptr_t>(converter) == -1)
-    return BadInput("this machine cannot read UTF-16; save it as \"CSV UTF-8\"");
-  std::string decoded(2 * bytes.size(), '\0');
-  char *in = const_cast<char*>(bytes.data()), *out = decoded.data();
-  size_t unread = bytes.size(), room = decoded.size();
-  iconv(converter, &in, &unread, &out, &room);
-  iconv_close(converter);
-  decoded.resize(decoded.size() - room);
-
-  std::string text =
-      absl::StrReplaceAll(decoded, {{"\r\n", "\n"}, {"\r", "\n"}, {"\uFEFF", ""}, {"\u00A0", " "}});
-  if (bytes.starts_with("PK\3\4")) return BadInput("it is a workbook; save it as \"CSV UTF-8\"");
-  if (unread == 0 && text.find('\0') == std::string::npos) return text;
-  text.resize(std::min(text.size(), text.find('\0')));
-  return BadInput("line {} is not UTF-8 text; save it as \"CSV UTF-8\"",
-                  1 + std::count(text.begin(), text.end(), '\n'));
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0"))
+    return BadInput("it is a workbook; save it as \"CSV UTF-8\"");
+  std::string text = absl::StrReplaceAll(wide ? FromUtf16(AsBytes(bytes)) : std::string(bytes),
+                                         {{"\r\n", "\n"}, {"\r", "\n"}, {"\uFEFF", ""}, {"\u00A0", " "}});
+  int line = 1;
+  for (Bytes rest = AsBytes(text); !rest.empty();) {
+    int32_t code = 0;
+    const utf8proc_ssize_t length = utf8proc_iterate(rest.data(), std::ssize(rest), &code);
+    if (length <= 0 || code == 0)
+      return BadInput("line {} is not UTF-8 text; save it as \"CSV UTF-8\"", line);
+    line += code == '\n' ? 1 : 0;
+    rest = rest.subspan(length);
+  }
+  return text;
 }
 
 // The records that have anything in them, with their cells trimmed.
@@ -60,6 +78,7 @@ class RecordReader {
 
   absl::StatusOr<std::vector<Record>> All() {
     std::vector<Record> records;
+    size_t widest = 0;
     while (!rest_.empty()) {
       Record record{line_};
       do {
@@ -71,7 +90,11 @@ class RecordReader {
           return BadInput("line {} has more than {} columns", record.line, kMaxColumns);
       } while (Skip(delimiter_));
       line_ += Skip('\n') ? 1 : 0;
-      if (record.filled() > 0) records.push_back(std::move(record));
+      if (record.filled() == 0) continue;
+      widest = std::max(widest, record.cells.size());
+      records.push_back(std::move(record));
+      if (records.size() * widest > kMaxCells)
+        return BadInput("its rows times its columns pass the limit of {} cells", kMaxCells);
     }
     return records;
   }

@@ -9,6 +9,7 @@
 
 #include "core/export/deflater.h"
 #include "core/export/markup.h"
+#include "core/project/memory_file.h"
 #include "core/project/zip_writer.h"
 
 namespace swellgrid {
@@ -129,18 +130,6 @@ class SheetWriter {
   int rows_ = 0;
 };
 
-class StringFile : public OutputFile {
- public:
-  absl::Status Append(Bytes bytes) override {
-    contents += AsText(bytes);
-    return absl::OkStatus();
-  }
-  absl::Status Flush() override { return absl::OkStatus(); }
-  absl::Status Close() override { return absl::OkStatus(); }
-
-  std::string contents;
-};
-
 // The parts that say what the workbook holds, by their names in it.
 std::vector<std::pair<std::string, std::string>> IndexParts(const std::vector<std::string>& sheet_names) {
   const auto type = [](std::string_view path, std::string_view kind) {
@@ -193,7 +182,7 @@ absl::StatusOr<std::string> WorkbookFile(std::span<const Sheet> sheets, int max_
       names.push_back(fmt::format("{} {}", sheets[i].name, more));
   }
 
-  StringFile file;
+  MemoryFile file;
   ZipWriter zip(file);
   for (const auto& [name, xml] : IndexParts(names))
     SG_RETURN_IF_ERROR(zip.Add(name, std::string(kDeclaration) + xml));
@@ -203,7 +192,7 @@ absl::StatusOr<std::string> WorkbookFile(std::span<const Sheet> sheets, int max_
       SG_RETURN_IF_ERROR(part.WriteTo(zip, fmt::format("xl/worksheets/sheet{}.xml", ++number)));
   }
   SG_RETURN_IF_ERROR(zip.Finish());
-  return std::move(file.contents);
+  return std::move(file.contents());
 }
 
 }  // namespace swellgrid

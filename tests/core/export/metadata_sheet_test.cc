@@ -41,6 +41,22 @@ TEST(MetadataSheet, ReadsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST(MetadataSheet, ReadsUtf16InEitherByteOrderButNotInPart) {
+  std::string bytes = Utf16(u"\uFEFFproject\tanimal\nm1/run\t波🐁");
+  EXPECT_THAT(Must(Joined(bytes)).projects[0].values, ElementsAre("波🐁"));
+  for (size_t at = 0; at < bytes.size(); at += 2) std::swap(bytes[at], bytes[at + 1]);
+  EXPECT_THAT(Must(Joined(bytes)).projects[0].values, ElementsAre("波🐁"));
+  for (const size_t cut : {1, 2, 3})
+    EXPECT_THAT(ErrorOf(Joined(bytes.substr(0, bytes.size() - cut))), HasSubstr("line 2 is not"));
+}
+
+TEST(MetadataSheet, ShortRowsUnderAWideHeaderCountAsWhole) {
+  std::string sheet = "project";
+  for (int column = 1; column < 1000; ++column) sheet += ",c";
+  for (int row = 0; row < 4000; ++row) sheet += "\nx";
+  EXPECT_THAT(ErrorOf(Joined(sheet)), HasSubstr("limit of 4000000 cells"));
+}
+
 TEST(MetadataSheet, EventRowGoesBeforeItsProjectsRow) {
   const JoinedMetadata joined = Must(
       Joined("project,Event,pH,K (mM)\nm1/run,sd\u00A0 2,,15\nm1/run,,7.4,3\nm2/run,E1,7,\nCAFÉ.v2,,6,\n"));
