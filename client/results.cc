@@ -72,7 +72,7 @@ std::string TableText(const v1::ProjectOutcome& project, int width) {
   std::string text =
       Printable(fmt::format("{} → {}", project.name(), ShortPath(project.export_path()))) + "\n";
   if (rows > 0) text += table.Text("  ");
-  if (rows > kMostRows) text += fmt::format("  and {} more: see events_manifest.csv\n", rows - kMostRows);
+  if (rows > kMostRows) text += fmt::format("  and {} more: see events_manifest.md\n", rows - kMostRows);
   return text + NoticesText(project, "  ", width) + "\n";
 }
 

@@ -137,6 +137,14 @@ absl::StatusOr<std::vector<FoundProject>> FindProjects(FileSystem& files, const 
     return BadInput("{} holds no .swell or .sdproj file, leaving aside swellgrid's own exports",
                     request.projects(0));
   }
+  for (const FoundProject& project : projects) {
+    if (projects.size() == 1 || !absl::IsNotFound(project.fault) || HasProjectSuffix(project.path)) continue;
+    // To go on would be to export the others without that option, and into folders of their own.
+    return BadInput(
+        "\"{}\" is no project or folder ({}). If it is an option, type its two hyphens again; if it is part "
+        "of an option's value, put quotation marks around the value",
+        project.path.filename().string(), Message(project.fault));
+  }
   NameExports(projects);
   if (projects.size() == 1 && !search.searched()) projects.front().export_name.clear();
   return projects;

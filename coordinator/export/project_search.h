@@ -21,7 +21,8 @@ struct FoundProject {
 };
 
 // The projects that the request names, each once: its files in order, and those in its folders by name. The
-// search passes over hidden names and our own exports. It is an error if there are none.
+// search passes over hidden names and our own exports. It is an error if there are none, or if
+// one of several names is missing and does not end as a project's does.
 absl::StatusOr<std::vector<FoundProject>> FindProjects(FileSystem& files, const v1::Request& request);
 
 }  // namespace swellgrid
