@@ -164,6 +164,9 @@ absl::Status AdmitTargets(FileSystem& files, const v1::Request& request, v1::Pla
     if (free.ok()) free = AdmitTarget(files, project);
     if (!free.ok()) Refuse(free, project);
   });
+  if (plan.projects(0).owns_output() && !plan.projects(0).recorded_path().empty()) {
+    if (const auto notice = CohortLeftBehind(files, request.output())) plan.add_notices(*notice);
+  }
   return absl::OkStatus();
 }
 

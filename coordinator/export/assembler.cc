@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include <array>
+#include <new>
 
 #include "coordinator/export/cohort_files.h"
 #include "coordinator/export/export_target.h"
@@ -28,8 +29,8 @@ class Assembly {
         record_(top.record()),
 
         standings_(std::move(standings)) {
-    Pin pin(plan.version(), plan.project().SerializeAsString(), plan.request().settings().SerializeAsString(),
-            plan.stack_path(), standings_.pin);
+    Pin pin(kResultsEdition, plan.project().SerializeAsString(),
+            plan.request().settings().SerializeAsString(), plan.stack_path(), standings_.pin);
     for (const uint64_t source : SourcePins(plan.frames())) pin.Add(source);
     inputs_pin_ = pin.value();
   }
@@ -55,7 +56,10 @@ class Assembly {
 
   absl::Status StageManifests(Part& part) {
     const bool hashed = ListsSourceHashes(plan_);
-    Pin pin(inputs_pin_, hashed);
+    Pin pin(inputs_pin_, hashed, plan_.version());
+    for (const EventStanding& standing : standings_.events) {
+      for (const auto& [stage, seconds] : StageSecondsOf(standing)) pin.Add(stage, seconds);
+    }
     for (const std::string& notice : plan_.notices()) pin.Add(notice);
     part.pin = pin.value();
     SG_RETURN_IF_ERROR(
@@ -81,7 +85,7 @@ class Assembly {
     const std::optional<double> fps = project_.calibration().fps;
     const int frames = plan_.frames().frame_count();
     part.output = v1::OUTPUT_TRACE;
-    part.pin = Pin(plan_.version(), plan_.trace().size(), plan_.trace().modified_ns(),
+    part.pin = Pin(kResultsEdition, plan_.trace().size(), plan_.trace().modified_ns(),
                    attachment.channel_index, attachment.offset_sec, fps.value_or(0), frames)
                    .value();
     const v1::RecordedFile* old = top_.Recorded(part.output);
@@ -96,6 +100,8 @@ class Assembly {
     if (stale && !plan_.request().overwrite())
       return absl::InvalidArgumentError(NeedsOverwrite(kTraceTableName));
     SG_RETURN_IF_ERROR(top_.CheckUpToDate({kTraceTableName}, part));
+    // It is renewed with the results of another release.
+    if (plan_.replaces()) part.remade = true;
     if (!part.remade) return absl::OkStatus();
     SG_ASSIGN_OR_RETURN(const auto trace,
                         Trace::Open(files_, plan_.trace().path(), attachment.channel_index));
@@ -140,7 +146,7 @@ class Assembly {
 };
 
 absl::Status OpenAndAssemble(FileSystem& files, const v1::ProjectPlan& plan, const v1::Claim& claim,
-                             v1::ProjectOutcome& outcome) {
+                             v1::ProjectOutcome& outcome) try {
   SG_ASSIGN_OR_RETURN(const std::unique_ptr<TopFiles> top, TopFiles::Open(files, plan, claim));
   SG_ASSIGN_OR_RETURN(const auto project, OpenProject(files, plan));
   SG_RETURN_IF_ERROR(CheckUnchanged(plan.project(), project->archive().info()));
@@ -149,6 +155,9 @@ absl::Status OpenAndAssemble(FileSystem& files, const v1::ProjectPlan& plan, con
   }
   SG_ASSIGN_OR_RETURN(Standings standings, ReadStandings(files, plan, *project, top->record(), outcome));
   return Assembly(files, plan, claim, *project, *top, std::move(standings)).Run(outcome);
+} catch (const std::bad_alloc&) {
+  return absl::ResourceExhaustedError(
+      "there is not enough memory to write its manifests, project and report");
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ absl::Status MarkAsTheProjects(FileSystem& files, const v1::ProjectPlan& project
   Replacement replacement(files, project.export_path(), record.files(), claim.flush());
   for (const v1::RecordedFile& file : record.files()) {
     // Were the run to stop half-way, these would show the old numbers beside the new files.
-    constexpr OutputSet kOverviews = {v1::OUTPUT_SUMMARY, v1::OUTPUT_REPORT};
+
     if (project.replaces() && kOverviews.Has(file.written().output()))
       SG_RETURN_IF_ERROR(replacement.Retire(file));
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <new>
 #include <thread>
 
 #include "coordinator/export/assembler.h"
@@ -76,12 +77,14 @@ std::vector<CohortMember> Members(FileSystem& files, const v1::Outcome& outcome,
 }
 
 absl::Status PublishCohort(FileSystem& files, const v1::ProjectPlan& place, const v1::Claim& claim,
-                           const Path& metadata, v1::Outcome& outcome) {
+                           const Path& metadata, v1::Outcome& outcome) try {
   SG_ASSIGN_OR_RETURN(const std::unique_ptr<TopFiles> top, TopFiles::Open(files, place, claim));
   TopFiles::Part part;
   part.status = StageCohort(files, Members(files, outcome, *top), metadata, *top, part);
   outcome.mutable_notices()->Assign(part.notices.begin(), part.notices.end());
   return top->Publish({&part, 1});
+} catch (const std::bad_alloc&) {
+  return absl::ResourceExhaustedError("there is not enough memory to write them");
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "coordinator/export/cohort_files.h"
 
 #include "coordinator/export/pins.h"
-#include "core/base/version.h"
 #include "core/export/cohort.h"
 
 namespace swellgrid {
@@ -43,6 +42,7 @@ CohortProject ProjectOf(FileSystem& files, const Path& top, const CohortMember& 
          .frames = {FrameIndex(event.first_frame()), FrameIndex(event.last_frame())},
          .state = static_cast<EventState>(event.state()),
          .cause = event.cause(),
+         .release = ReleaseName(event.release()),
          .notices = {event.notices().begin(), event.notices().end()},
          .read_part = [&files, path = top / folder / event.part().path(),
                        checksum = event.part().checksum()] { return ReadPart(files, path, checksum); }});
@@ -74,6 +74,9 @@ v1::CohortEntry CohortEntryOf(const v1::ProjectPlan& plan, std::span<const Event
     }
     if (event.has_part()) {
       event.set_state(v1::CohortEntry::STATE_CURRENT);
+      for (const v1::RecordedJob& job : standing.jobs) {
+        if (OutputSet::Of(job.outputs()).Has(v1::OUTPUT_REPORT)) event.set_release(job.release());
+      }
       event.mutable_notices()->Add(standing.notices.begin(), standing.notices.end());
     } else {
       const EventState state = standing.state == EventState::kCurrent ? EventState::kNotRun : standing.state;
@@ -92,7 +95,7 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
     SG_ASSIGN_OR_RETURN(*record.mutable_sheet(), ReadSheet(files, metadata));
     record.set_sheet_path(metadata.string());
   }
-  Pin pin(std::string_view(Version()), record.sheet());
+  Pin pin(kResultsEdition, record.sheet());
   std::vector<ProjectNames> names;
   for (const CohortMember& member : members) {
     pin.Add(member.folder.string(), member.entry.SerializeAsString(), member.error);
@@ -100,6 +103,7 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
     for (const auto& event : member.entry.events())
       names.back().events.push_back({event.id(), event.label()});
   }
+  part.pin = pin.value();
   JoinedMetadata joined;
   if (!record.sheet_path().empty()) {
     SG_ASSIGN_OR_RETURN(joined, Joined(record.sheet_path(), record.sheet(), names));
@@ -109,7 +113,7 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
           fmt::format("the cohort keeps the columns that {} had when it was last given with --metadata",
                       record.sheet_path()));
   }
-  part.pin = pin.value();
+
   SG_RETURN_IF_ERROR(top.CheckUpToDate({kCohortCsvName, kCohortWorkbookName, kReportName}, part));
   if (!part.remade) return absl::OkStatus();
   std::vector<CohortProject> projects;

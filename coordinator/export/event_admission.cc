@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
 #include "coordinator/export/disk_estimate.h"
 #include "coordinator/export/nfs_steps.h"
 #include "coordinator/export/pins.h"
 #include "coordinator/export/record.h"
 #include "coordinator/export/replacement.h"
+#include "core/project/safe_name.h"
 #include "core/project/unicode.h"
 
 namespace swellgrid {
@@ -53,13 +53,14 @@ absl::StatusOr<Holdings> Survey(FileSystem& files, const v1::ProjectPlan& plan, 
   return held;
 }
 
-// The outputs that a job must make for the folder to have all of `wanted`. With none there is no job.
-OutputSet ToMake(OutputSet wanted, const Holdings& held, OutputSet in_layout) {
+// The outputs that a job must make for the folder to have all of `wanted`, and `renewed` anew where wanted.
+// With none there is no job.
+OutputSet ToMake(OutputSet wanted, OutputSet renewed, const Holdings& held, OutputSet in_layout) {
   // A file that several outputs share is recorded under one of them.
   for (const OutputSet sharing : {kMetricOutputs, kAnalysisOutputs}) {
     if (wanted.HasAny(sharing)) wanted = wanted | (sharing & held.incomplete & held.outputs.current);
   }
-  OutputSet make = (wanted | kSummary) - (held.outputs.current - held.incomplete);
+  OutputSet make = (wanted | kSummary) - (held.outputs.current - held.incomplete - renewed);
   if (make.empty()) return make;
   // The parts sum up the metrics that their job made, so they are made together too.
   constexpr OutputSet kTogether = kMetricOutputs | kParts;
@@ -102,6 +103,21 @@ void AddJob(const EventAdmission& admission, const Event& event, OutputSet make,
   planned.set_estimated_bytes(EstimateEventBytes(plan, event, make));
 }
 
+void NoteWhatStays(const v1::ProjectPlan& plan, const Holdings& held, OutputSet skipped,
+                   v1::EventOutcome& outcome) {
+  if (!held.edited.empty()) {
+    const size_t others = held.edited.size() - 1;
+    outcome.add_notices(fmt::format("edited since the export, and left so: {}{}", held.edited.front().path(),
+                                    others == 0 ? "" : fmt::format(" and {} more", others)));
+  }
+  if (skipped.HasAny(held.outputs.of_other_release)) {
+    outcome.add_notices(
+        fmt::format("the results that swellgrid {} made from the same inputs are kept; --overwrite makes "
+                    "them again with {}",
+                    held.outputs.other_release, plan.version()));
+  }
+}
+
 absl::Status PlanWork(const EventAdmission& admission, const Event& event, const Holdings& held,
                       v1::EventPlan& planned) {
   const v1::Request& request = admission.plan.request();
@@ -109,7 +125,8 @@ absl::Status PlanWork(const EventAdmission& admission, const Event& event, const
   SG_RETURN_IF_ERROR(AddCalibrationNotices(admission, event, outcome));
   const OutputSet wanted = admission.choice.outputs - OutputSet{v1::OUTPUT_TRACE, v1::OUTPUT_SUMMARY};
   const OutputSet in_layout = ParseOutputs("all", request.settings().layout())->outputs | kSummary;
-  const OutputSet make = ToMake(wanted, held, in_layout);
+  const OutputSet renewed = request.overwrite() ? held.outputs.of_other_release : OutputSet();
+  const OutputSet make = ToMake(wanted, renewed, held, in_layout);
   // What another layout left, and this one lacks, can only go.
   const OutputSet replaced = make.empty() ? make : (make | (kAllOutputs - in_layout)) & held.outputs.stale;
   if (!replaced.empty() && !request.overwrite())
@@ -118,13 +135,9 @@ absl::Status PlanWork(const EventAdmission& admission, const Event& event, const
     if (replaced.Has(file.output()) || (kParts & make).Has(file.output()))
       return EditedFileInTheWay(held.folder / file.path());
   }
-  if (!held.edited.empty()) {
-    const size_t others = held.edited.size() - 1;
-    outcome.add_notices(fmt::format("edited since the export, and left so: {}{}", held.edited.front().path(),
-                                    others == 0 ? "" : fmt::format(" and {} more", others)));
-  }
+  NoteWhatStays(admission.plan, held, wanted - make, outcome);
   SetOutputs(wanted - make, *planned.mutable_up_to_date());
-  SetOutputs(replaced, *planned.mutable_replaced());
+  SetOutputs(replaced | (make & renewed), *planned.mutable_replaced());
   if (make.empty()) {
     outcome.set_state(v1::EventOutcome::STATE_UP_TO_DATE);
     *outcome.mutable_figures() = CurrentResult(held.record, planned.pins()).figures();
@@ -142,9 +155,7 @@ absl::Status PlanEvent(const EventAdmission& admission, const Event& event, bool
   return selected ? PlanWork(admission, event, held, planned) : absl::OkStatus();
 }
 
-std::string AsCompared(const std::string& name) {
-  return Composed(std::string(absl::StripAsciiWhitespace(name)));
-}
+std::string AsCompared(const std::string& name) { return Composed(Trimmed(name)); }
 
 }  // namespace
 

@@ -80,6 +80,19 @@ absl::Status AdmitTarget(FileSystem& files, v1::ProjectPlan& plan) {
   return absl::OkStatus();
 }
 
+std::optional<std::string> CohortLeftBehind(FileSystem& files, const Path& export_path) {
+  for (Path top = export_path.parent_path(); top.has_relative_path(); top = top.parent_path()) {
+    const v1::ExportRecord record = ReadExportRecord(files, top).value_or(v1::ExportRecord());
+    const std::string member = export_path.lexically_relative(top).string();
+    if (std::count(record.members().begin(), record.members().end(), member) == 0) continue;
+    return fmt::format(
+        "the cohort table and report in {} keep this project's earlier numbers until a run of several "
+        "projects writes there again",
+        top.string());
+  }
+  return std::nullopt;
+}
+
 bool InputPlaces::Note(const Path& place, const Path& input) {
   const absl::StatusOr<FileInfo> info = files_.Stat(place);
   return info.ok() && inputs_.try_emplace({info->device, info->inode}, input).second;

@@ -4,6 +4,7 @@
 #define SWELLGRID_COORDINATOR_EXPORT_EXPORT_TARGET_H_
 
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "core/base/file_system.h"
@@ -18,6 +19,10 @@ v1::ProjectIdentity IdentityOf(const Project& project, const v1::ProjectPlan& pl
 // Refuses a folder that is locked, or that holds the export of another project or another program. Otherwise
 // it notes in `plan` what the folder's record says, and which of its folders no longer have an event.
 absl::Status AdmitTarget(FileSystem& files, v1::ProjectPlan& plan);
+
+// For an export that is run by itself though an earlier run made it one of several: a notice that their
+// cohort table is left as it was.
+std::optional<std::string> CohortLeftBehind(FileSystem& files, const Path& export_path);
 
 // A request's inputs and all the folders that hold them, known by device and inode.
 class InputPlaces {

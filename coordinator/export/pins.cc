@@ -32,7 +32,7 @@ v1::EventPins PinsOf(const v1::ProjectPlan& plan, std::span<const uint64_t> sour
                      std::string_view digest) {
   const v1::Settings& settings = plan.request().settings();
   const FrameRange frames = event.baseline_and_frames();
-  Pin pin(plan.version(), settings.layout(), settings.channel(), frames.first.value(),
+  Pin pin(kResultsEdition, settings.layout(), settings.channel(), frames.first.value(),
           event.frames.first.value());
   for (FrameIndex frame = frames.first; frame <= frames.last; ++frame) {
     const v1::FrameSource& source = plan.frames().frames(frame.value());

@@ -16,6 +16,10 @@
 
 namespace swellgrid {
 
+// In every pin: the oldest release whose results still count as up to date. A release that corrects the
+// numbers of ordinary files puts its own number here, and so makes all earlier results stale.
+inline constexpr std::string_view kResultsEdition = "0.1.0";
+
 // Each value is added with its length, so that two lists of values never run together into the same bytes.
 class Pin {
  public:
@@ -53,7 +57,7 @@ absl::Status CheckUnchanged(const v1::SourceFile& pinned, const FileInfo& now);
 // them.
 std::vector<uint64_t> SourcePins(const v1::FrameTable& table);
 
-// `plan` has its request, version, frames and trace; `digest` is Project::EventDigest.
+// `plan` has its request, frames and trace; `digest` is Project::EventDigest.
 v1::EventPins PinsOf(const v1::ProjectPlan& plan, std::span<const uint64_t> source_pins, const Event& event,
                      std::string_view digest);
 uint64_t PinOf(const v1::EventPins& pins, v1::Output output);

@@ -8,6 +8,7 @@
 #include "coordinator/export/pins.h"
 #include "coordinator/export/record.h"
 #include "coordinator/export/replacement.h"
+#include "core/base/version.h"
 
 namespace swellgrid {
 namespace {
@@ -166,6 +167,8 @@ class Publication {
     v1::RecordedJob& job = *jobs.Add();
     for (const v1::Output output : made_.List()) job.add_outputs(output);
     *job.mutable_pins() = event_.pins();
+    // A coordinator takes only workers of its own release.
+    job.set_release(Version());
     *job.mutable_result() = result_;
     job.mutable_result()->clear_files();
     record.set_event_label(event_.outcome().label());

@@ -4,6 +4,8 @@
 
 #include "coordinator/export/pins.h"
 #include "core/base/digest.h"
+#include "core/base/version.h"
+#include "core/export/manifests.h"
 
 namespace swellgrid {
 namespace {
@@ -63,9 +65,23 @@ RecordedOutputs OutputsOf(const v1::EventRecord& record, const v1::EventPins& pi
   for (const v1::RecordedJob& job : record.jobs()) {
     for (const v1::Output output : OutputSet::Of(job.outputs()).List()) {
       (IsCurrent(job, pins, output) ? outputs.current : outputs.stale).Add(output);
+      if (!IsCurrent(job, pins, output) || job.release() == Version()) continue;
+      outputs.of_other_release.Add(output);
+      outputs.other_release = ReleaseName(job.release());
     }
   }
   return outputs;
+}
+
+std::vector<v1::RecordedJob> CurrentJobs(const v1::EventRecord& record, const v1::EventPins& pins) {
+  std::vector<v1::RecordedJob> jobs;
+  for (v1::RecordedJob job : record.jobs()) {
+    auto& outputs = *job.mutable_outputs();
+    const auto stale = [&](int output) { return !IsCurrent(job, pins, output); };
+    outputs.erase(std::remove_if(outputs.begin(), outputs.end(), stale), outputs.end());
+    if (!outputs.empty()) jobs.push_back(std::move(job));
+  }
+  return jobs;
 }
 
 v1::JobResult CurrentResult(const v1::EventRecord& record, const v1::EventPins& pins) {

@@ -22,6 +22,9 @@ inline constexpr std::string_view kEventRecordName = ".swellgrid-record";
 // These share their sidecar.
 inline constexpr OutputSet kAnalysisOutputs = {v1::OUTPUT_ANALYSIS, v1::OUTPUT_ANALYSIS_OVERLAYS};
 
+// At the top of an export: the manifests, the cohort table and the report.
+inline constexpr OutputSet kOverviews = {v1::OUTPUT_SUMMARY, v1::OUTPUT_REPORT};
+
 Path ExportRecordPath(const Path& export_path);
 
 // A record that is missing, or that a power cut left short, reads as an empty one. One of a later version is
@@ -38,9 +41,14 @@ absl::Status WriteRecord(FileSystem& files, const google::protobuf::MessageLite&
 struct RecordedOutputs {
   OutputSet current;
   OutputSet stale;
+  // Those of `current` that another release made, and which release the last of them was.
+  OutputSet of_other_release;
+  std::string other_release;
 };
 RecordedOutputs OutputsOf(const v1::EventRecord& record, const v1::EventPins& pins);
 
+// The jobs that have any current output, each with only those.
+std::vector<v1::RecordedJob> CurrentJobs(const v1::EventRecord& record, const v1::EventPins& pins);
 // The figures and notices of the jobs whose outputs are all current, as one result.
 v1::JobResult CurrentResult(const v1::EventRecord& record, const v1::EventPins& pins);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
+#include <set>
 
 #include "coordinator/export/pins.h"
 #include "coordinator/export/record.h"
@@ -51,6 +52,7 @@ EventStanding StandingOf(const v1::EventPlan& planned, const v1::EventRecord& re
   const v1::JobResult result = CurrentResult(record, planned.pins());
   standing.state = outputs.stale.empty() ? EventState::kCurrent : EventState::kStale;
   standing.figures = result.figures();
+  standing.jobs = CurrentJobs(record, planned.pins());
   standing.notices.assign(result.notices().begin(), result.notices().end());
   if (!incomplete.empty()) standing.notices.push_back("files have gone missing from: " + WordsOf(incomplete));
   if (!outputs.stale.empty()) standing.cause = "made from other inputs or options: " + WordsOf(outputs.stale);
@@ -73,6 +75,11 @@ uint64_t PinOf(const v1::ProjectPlan& plan, const std::vector<EventStanding>& ev
             standing.figures.SerializeAsString());
     for (const std::string& notice : standing.notices) pin.Add(notice);
     for (const v1::WrittenFile& file : standing.files) pin.Add(file.path(), file.checksum());
+    std::set<std::string_view> releases;
+    for (const v1::RecordedJob& job : standing.jobs) releases.insert(job.release());
+    // The pins that 0.1.0 recorded have none.
+    releases.erase("");
+    for (const std::string_view release : releases) pin.Add(release);
   }
   return pin.value();
 }

@@ -61,6 +61,11 @@ absl::Status TopFiles::Publish(std::span<const Part> parts) {
   bool any_remade = false;
   for (const Part& part : parts) {
     status.Update(part.status);
+    for (const v1::RecordedFile& file : record_.files()) {
+      // An overview that could not be brought up to date would show old numbers as current.
+      const bool outdated = !part.status.ok() && kOverviews.Has(part.output) && file.pin() != part.pin;
+      if (outdated && file.written().output() == part.output) status.Update(replacement.Retire(file));
+    }
     if (!part.remade || !part.status.ok()) continue;
     any_remade = true;
     absl::Status added;

@@ -40,7 +40,8 @@ class TopFiles {
   const v1::RecordedFile* Recorded(v1::Output output) const;
   // Sets `part.remade` unless the folder has all of `names` with the part's pin.
   absl::Status CheckUpToDate(std::initializer_list<std::string_view> names, Part& part) const;
-  // A part that failed does not keep the others from being published. Gives the first error.
+  // A part that failed does not keep the others from being published; if it is an overview, its files from
+  // other inputs go. Gives the first error.
   absl::Status Publish(std::span<const Part> parts);
 
   TopFiles(FileSystem& files, Path folder, Path staging_path, bool flush, v1::ExportRecord record);

@@ -27,6 +27,7 @@ std::string RunJson(const v1::ProjectPlan& plan, const Project& project,
     rows.push_back({{"event_id", event.outcome().id()},
                     {"folder", event.outcome().folder()},
                     {"state", WordOf(events[i].state)},
+                    {"swellgrid_version", events[i].jobs.empty() ? Json() : Json(ReleasesOf(events[i]))},
                     {"event_digest", event.digest()},
                     {"frames_digest", fmt::format("{:016x}", event.pins().frames())}});
   }

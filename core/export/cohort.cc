@@ -53,7 +53,7 @@ constexpr std::array kFigureColumns = {"wave_speed_mm_per_min",
                                        "baseline_frames",
                                        "speed_stride_frames",
                                        "why_empty"};
-constexpr std::array kLastColumns = {"quality_flags", "notices", "cause", "folder"};
+constexpr std::array kLastColumns = {"quality_flags", "notices", "cause", "folder", "swellgrid_version"};
 
 // A large cohort's sliders get fewer frames, down to the least, so that the report can still be mailed and
 // opens quickly.
@@ -146,13 +146,18 @@ std::vector<std::string> ColumnsOf(const JoinedMetadata& metadata) {
   return columns;
 }
 
-// A number if that changes nothing of how it was typed, so `007` and `1.10` stay text.
+// A number if that changes nothing of how it was typed, so `007` and `1.10` stay text. So does a whole number
+// with more digits than Excel keeps, such as a chip's id. `-2.50` is no id, and as text it would gain a `'`.
 Cell CellOfTyped(const std::string& typed) {
+  const bool plus = typed.starts_with('+') && !typed.starts_with("+-");
+  const char* end = typed.data() + typed.size();
   double value = 0;
-  std::from_chars(typed.data(), typed.data() + typed.size(), value);
+  const std::from_chars_result read = std::from_chars(typed.data() + (plus ? 1 : 0), end, value);
+  if (read.ec != std::errc() || read.ptr != end || !IsNumber(value) || std::abs(value) >= 1e15) return typed;
   std::string shown;
-  if (IsNumber(value)) AppendNumber(value, shown);
-  return !typed.empty() && shown == typed ? Cell(value) : Cell(typed);
+  AppendNumber(value, shown);
+  const bool signed_fraction = (plus || typed.starts_with('-')) && typed.find('.') != std::string::npos;
+  return shown == typed || signed_fraction ? Cell(value) : Cell(typed);
 }
 
 std::vector<std::string> NoticesOf(const Entry& entry) {
@@ -179,13 +184,14 @@ Table::Row RowOf(const Entry& entry) {
   }
   row.insert(row.end(), {fmt::format("{}", fmt::join(flags, "; ")),
                          fmt::format("{}", fmt::join(NoticesOf(entry), " | ")), entry.cause,
-                         current ? event->folder : ""});
+                         current ? event->folder : "", current ? event->release : ""});
   return row;
 }
 
 std::string ReportOf(std::vector<Entry>& entries, const Table& table, const JoinedMetadata& metadata) {
   Json rows = Json::array();
   std::vector<const Json*> parts;
+  std::set<std::string> releases;
   std::vector<std::string> details;
   table.for_each_row([&](const Table::Row& row) {
     Entry& entry = entries[rows.size()];
@@ -196,6 +202,7 @@ std::string ReportOf(std::vector<Entry>& entries, const Table& table, const Join
                     {"flags", current ? entry.part["flags"] : Json::object()},
                     {"notices", NoticesOf(entry)}});
     if (current) parts.push_back(&entry.part);
+    if (current) releases.insert(entry.event->release);
     details.push_back(std::move(entry.detail));
   });
   const auto first_of_sheet = table.columns.begin() + kNameColumns.size();
@@ -203,7 +210,7 @@ std::string ReportOf(std::vector<Entry>& entries, const Table& table, const Join
                  {"columns", table.columns},
                  {"sheet_columns", std::vector(first_of_sheet, first_of_sheet + metadata.columns.size())},
                  {"notices", metadata.notices},
-                 {"methods", MethodsParagraph(parts)}};
+                 {"methods", MethodsParagraph(parts, releases)}};
   cohort["rows"] = std::move(rows);
   return ReportPage(cohort, details);
 }

@@ -29,6 +29,8 @@ struct CohortEvent {
   // It is current only if its OUTPUT_REPORT is.
   EventState state = EventState::kNotRun;
   std::string cause;
+  // That made its part.
+  std::string release;
   std::vector<std::string> notices;
   // For a current event: gives the contents of its kReportPartName. It is called from several threads. An
   // error makes the event a failed one.

@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include <array>
+#include <cmath>
 #include <ctime>
 #include <set>
 #include <unordered_set>
@@ -113,6 +114,11 @@ Json StandingEntry(const EventStanding& standing) {
       shown(figures.has_mean_speed_um_per_sec(), figures.mean_speed_um_per_sec());
   entry["wave_speed_mm_per_min"] =
       shown(figures.has_wave_speed_mm_per_min(), figures.wave_speed_mm_per_min());
+  std::set<std::string> backends;
+  for (const v1::RecordedJob& job : standing.jobs) backends.insert(job.result().backend());
+  entry["swellgrid_version"] = shown(!standing.jobs.empty(), ReleasesOf(standing));
+  entry["backend"] = shown(!standing.jobs.empty(), fmt::format("{}", fmt::join(backends, ", ")));
+  entry["stage_seconds"] = shown(!standing.jobs.empty(), StageSecondsOf(standing));
   return entry;
 }
 
@@ -123,6 +129,7 @@ std::string StandingSection(const EventStanding& standing, const Json& entry) {
                                   {"State", "state"},
                                   {"Cause", "cause"},
                                   {"Outputs", "outputs"},
+                                  {"Made by swellgrid", "swellgrid_version"},
                                   {"Peak area (px)", "peak_area_px"},
                                   {"Peak area (mm²)", "peak_area_mm2"},
                                   {"Mean contour speed (µm/s)", "mean_speed_um_per_sec"},
@@ -179,6 +186,23 @@ Json ExportMetadata(const ManifestInputs& inputs) {
 std::string_view WordOf(EventState state) {
   constexpr std::array<std::string_view, 4> kWords = {"current", "stale", "failed", "not run"};
   return kWords.at(static_cast<size_t>(state));
+}
+
+std::string ReleaseName(const std::string& recorded) { return recorded.empty() ? "0.1.0" : recorded; }
+
+std::string ReleasesOf(const EventStanding& standing) {
+  std::set<std::string> releases;
+  for (const v1::RecordedJob& job : standing.jobs) releases.insert(ReleaseName(job.release()));
+  return fmt::format("{}", fmt::join(releases, ", "));
+}
+
+std::map<std::string, double> StageSecondsOf(const EventStanding& standing) {
+  std::map<std::string, double> sums;
+  for (const v1::RecordedJob& job : standing.jobs) {
+    for (const auto& [stage, seconds] : job.result().stage_seconds()) sums[stage] += seconds;
+  }
+  for (auto& [stage, seconds] : sums) seconds = std::round(seconds * 1e6) / 1e6;
+  return sums;
 }
 
 Manifests MakeManifests(const ManifestInputs& inputs) {

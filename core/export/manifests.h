@@ -3,13 +3,14 @@
 #ifndef SWELLGRID_CORE_EXPORT_MANIFESTS_H_
 #define SWELLGRID_CORE_EXPORT_MANIFESTS_H_
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/project/project.h"
 #include "core/trace/trace.h"
-#include "swellgrid/v1/job.pb.h"
+#include "swellgrid/v1/record.pb.h"
 
 namespace swellgrid {
 
@@ -33,7 +34,15 @@ struct EventStanding {
   v1::EventFigures figures;
   // From all the runs that added to its folder.
   std::vector<v1::WrittenFile> files;
+  // Those that made them.
+  std::vector<v1::RecordedJob> jobs;
 };
+
+// From RecordedJob::release.
+std::string ReleaseName(const std::string& recorded);
+// Of all the event's jobs: `0.1.0, 0.2.0`, and the sum for each stage.
+std::string ReleasesOf(const EventStanding& standing);
+std::map<std::string, double> StageSecondsOf(const EventStanding& standing);
 
 struct ManifestInputs {
   const Project& project;

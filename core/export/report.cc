@@ -9,7 +9,6 @@
 #include "absl/strings/str_replace.h"
 #include "core/base/digest.h"
 #include "core/base/json.h"
-#include "core/base/version.h"
 #include "core/export/embedded_file.h"
 #include "core/export/measurements.h"
 
@@ -93,11 +92,11 @@ std::string ReportPage(const Json& cohort, std::span<const std::string> details)
   return page;
 }
 
-std::string MethodsParagraph(std::span<const Json* const> parts) {
+std::string MethodsParagraph(std::span<const Json* const> parts, const std::set<std::string>& releases) {
   if (parts.empty()) return "No event was measured.";
   std::string text = fmt::format(
       "Waves were segmented in Swell, one mask per frame, and measured with swellgrid {} (n = {} event{}).",
-      Version(), parts.size(), parts.size() == 1 ? "" : "s");
+      fmt::join(releases, " and "), parts.size(), parts.size() == 1 ? "" : "s");
   const std::string fps = RangeAt(parts, "/figures/frames_per_sec"),
                     scale = RangeAt(parts, "/figures/scale_px_per_mm");
   if (!fps.empty()) text += fmt::format(" The frame rate was {} frames/s.", fps);

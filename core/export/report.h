@@ -3,6 +3,7 @@
 #ifndef SWELLGRID_CORE_EXPORT_REPORT_H_
 #define SWELLGRID_CORE_EXPORT_REPORT_H_
 
+#include <set>
 #include <span>
 #include <string>
 
@@ -17,8 +18,8 @@ std::string ScriptJson(const Json& value);
 // empty.
 std::string ReportPage(const Json& cohort, std::span<const std::string> details);
 
-// A paragraph for a paper, of the events with these parts (see report_part.h).
-std::string MethodsParagraph(std::span<const Json* const> parts);
+// A paragraph for a paper, of the events with these parts (see report_part.h), which these releases made.
+std::string MethodsParagraph(std::span<const Json* const> parts, const std::set<std::string>& releases);
 
 }  // namespace swellgrid
 

@@ -11,7 +11,10 @@ std::string WithoutTimes(const std::string& text) {
   std::istringstream lines(text);
   std::string kept;
   for (std::string line; std::getline(lines, line);) {
-    if (line.find("run_timestamp_utc") == std::string::npos && line.find("(UTC)") == std::string::npos)
+    if (line.ends_with(R"("stage_seconds": {)")) {
+      while (std::getline(lines, line) && line.find('}') == std::string::npos) {
+      }
+    } else if (line.find("run_timestamp_utc") == std::string::npos && line.find("(UTC)") == std::string::npos)
       kept += line + "\n";
   }
   return kept;

@@ -14,8 +14,8 @@ namespace swellgrid {
 // Contents by path.
 using Tree = std::map<std::string, std::string>;
 
-// Every file below `folder` that is not hidden. Lines that hold the time of the run are left out of JSON and
-// Markdown.
+// Every file below `folder` that is not hidden. Lines that hold the time of the run or of its stages are left
+// out of JSON and Markdown.
 Tree VisibleFiles(const Path& folder);
 // The paths that only one of them has, or at which they differ.
 std::vector<std::string> Differences(const Tree& a, const Tree& b);

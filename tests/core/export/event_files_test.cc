@@ -241,6 +241,16 @@ TEST_F(EventFiles, CohortHasARowForEveryEventAndNumbersOnlyForCurrentOnes) {
               AllOf(HasSubstr(R"("\u003c/script>")"), HasSubstr("The frame rate was 2 frames/s.")));
 }
 
+TEST(Cohort, StoresATypedValueAsANumberOnlyWhereThatLosesNothing) {
+  const std::vector<std::string> typed = {
+      "-2.50", "+1.20", "1.10", "-007", "+/-", "-inf", "0,5", "9001234567890123", "12"};
+  const CohortProject project{.name = "p", .error = "no stack"};
+  const CohortFiles files =
+      Must(MakeCohortFiles({&project, 1}, {std::vector<std::string>(typed.size(), "c"), {{typed}}}));
+  EXPECT_THAT(files.csv, HasSubstr(R"(p,,,-2.5,1.2,1.10,'-007,'+/-,'-inf,"0,5",9001234567890123,12,failed)"));
+  EXPECT_THAT(files.report, HasSubstr(R"("9001234567890123",12.0,)"));
+}
+
 TEST_F(EventFiles, ReportOfFiftyEventsStaysUnderTenMegabytesByThinningItsSliders) {
   for (int frame = 10; frame < 22; ++frame)
     findings_.small_frames.push_back({FrameIndex(frame), std::string(25'000, 'x')});
