@@ -5,8 +5,9 @@ target_compile_definitions(test_process PRIVATE SWELLGRID_PROGRAM="$<TARGET_FILE
 add_dependencies(test_process swellgrid)
 
 swellgrid_test(run_test
-  SOURCES run_test.cc
-  LIBRARIES demo_recording test_process test_project_draft)
+  SOURCES project_limits_test.cc run_test.cc upgrade_test.cc
+  LIBRARIES demo_recording PkgConfig::zlib test_memory_cap test_project_draft)
+target_compile_definitions(run_test PRIVATE SWELLGRID_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
 
 swellgrid_library(test_memory_cap
   SOURCES memory_cap.cc
@@ -35,6 +36,10 @@ swellgrid_test(cluster_test
   LIBRARIES coordinator PkgConfig::libtiff-4 test_cluster)
 target_compile_definitions(cluster_test PRIVATE SWELLGRID_PROGRAM="$<TARGET_FILE:swellgrid>"
   SWELLGRID_RELEASED_STATES="${CMAKE_CURRENT_SOURCE_DIR}/cluster_states")
+
+swellgrid_test(strangers_test
+  SOURCES strangers_test.cc
+  LIBRARIES test_cluster)
 
 add_test(NAME ReportInChromium COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py $<TARGET_FILE:swellgrid>)
 set_tests_properties(ReportInChromium PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)

@@ -12,6 +12,7 @@
 #include "tests/support/export_tree.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"
+#include "tests/system/ends_with_status.h"
 #include "tests/system/process.h"
 
 namespace swellgrid {
@@ -23,11 +24,6 @@ using ::testing::Each;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
-
-MATCHER_P(EndsWithStatus, status, "") {
-  *result_listener << "status " << arg.status << ", having said:\n" << arg.out << arg.err;
-  return arg.status == status;
-}
 
 const RecordingPlan kSmall = {.size = {48, 64}, .event_frames = 6, .baseline_frames = 3};
 
@@ -213,6 +209,55 @@ TEST_F(Running, RefusesAMistypedOptionByNameAndWritesNothing) {
   EXPECT_EQ(Json::parse(Export({"--fps", "0", "--json"}).out)["exit_status"], 2);
 }
 
+TEST_F(Running, TakesNoStrayWordForAProject) {
+  // A word processor's dash, and values with a space in them.
+  const std::vector<Arguments> mistakes = {
+      {"–fps", "2"}, {"--event", "SD", "1"}, {"--only", "speed,", "area"}};
+  for (const Arguments& options : mistakes) {
+    const Ended ended = Export(options);
+    EXPECT_THAT(ended, EndsWithStatus(2));
+    EXPECT_THAT(ended.err, HasSubstr("is no project or folder"));
+    EXPECT_FALSE(fs::exists(out_));
+  }
+}
+
+TEST_F(Running, KeepsEachEventsStageTimesInTheManifest) {
+  const Json ran = Json::parse(Export({"--json", "--backend", "cpu"}).out)["projects"][0]["events"][1];
+  ASSERT_THAT(Export(), EndsWithStatus(0));
+  const Json kept = Manifest()["events"][1];
+  EXPECT_EQ(kept["backend"], "cpu");
+  ASSERT_THAT(ran["stage_seconds"], Not(IsEmpty()));
+  for (const auto& [stage, seconds] : ran["stage_seconds"].items())
+    EXPECT_NEAR(kept["stage_seconds"].at(stage), seconds, 1e-6) << stage;
+}
+
+TEST_F(Running, WritesALabelAsTextEverywhereAndOnlyInsideTheExport) {
+  EditJson("events.json", "/0/label", "=cmd|' /C calc'!A0");
+  EditJson("events.json", "/1/label", "../../<img src=x onerror=alert(1)></script>[a](b)");
+  EditProject([](ZipEntries& entries) { entries["../../escaped"] = "x"; });
+  const Tree inputs = VisibleFiles(scratch_.path());
+  for (const char* layout : {"reference", "desktop"}) {
+    ASSERT_THAT(Export({"--layout", layout, "--only", "all"}), EndsWithStatus(0));
+    for (const auto& [path, contents] : VisibleFiles(out_)) {
+      SCOPED_TRACE(path);
+      if (path.ends_with(".csv")) {
+        EXPECT_THAT(contents, Not(testing::ContainsRegex("(^|[,\n])\"?=")));
+      }
+      if (path.ends_with(".md") || path.ends_with(".html")) {
+        EXPECT_EQ(contents.find("<img src=x"), std::string::npos);
+      }
+      if (path.ends_with(".md")) {
+        EXPECT_THAT(contents, Not(HasSubstr("[a](b)")));
+      }
+      if (!path.ends_with(".xlsx")) continue;
+      for (const auto& [part, xml] : EntriesOf(out_ / path))
+        EXPECT_THAT(xml, AllOf(Not(HasSubstr("<f>")), Not(HasSubstr("<img")))) << part;
+    }
+    fs::remove_all(out_);
+    EXPECT_THAT(Differences(VisibleFiles(scratch_.path()), inputs), IsEmpty());
+  }
+}
+
 TEST_F(Running, SendsNoLabelToTheTerminalAsAnEscape) {
   const std::string label = "a\x1b]0;title\a\xc2\x9b\n";
   EditJson("events.json", "/0/label", label + "1");
@@ -297,6 +342,12 @@ TEST_F(Running, SeveralProjectsKeepsOneCohortTrueAcrossRuns) {
   EXPECT_THAT(row_of("c.swell"), AllOf(HasSubstr("treated"), HasSubstr("current")));
   EXPECT_THAT(Swellgrid({"run", a, "-o", out_}), EndsWithStatus(2));
   EXPECT_THAT(Leftovers(out_), IsEmpty());
+
+  EXPECT_THAT(Swellgrid({"run", c, "-o", out_ / "c"}).out, HasSubstr("keep this project's earlier numbers"));
+  // The kept sheet's `a` now fits two projects, so the cohort cannot follow the new frame rate.
+  const Path other_a = rename(add("4"), "a.sdproj");
+  EXPECT_THAT(Swellgrid({"run", a, other_a, "-o", out_, "--fps", "2", "--overwrite"}), EndsWithStatus(1));
+  EXPECT_FALSE(fs::exists(out_ / "cohort.csv"));
 }
 
 // Long enough to be caught in the middle.
