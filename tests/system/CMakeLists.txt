@@ -43,3 +43,6 @@ swellgrid_test(strangers_test
 
 add_test(NAME ReportInChromium COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py $<TARGET_FILE:swellgrid>)
 set_tests_properties(ReportInChromium PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+
+add_test(NAME PythonProjects
+  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/python_projects_test.py $<TARGET_FILE:swellgrid>)
