@@ -9,62 +9,34 @@
 #include <mutex>
 #include <type_traits>
 
+#include "core/trace/hdf5_chunks.h"
+#include "core/trace/hdf5_handle.h"
+
 namespace swellgrid {
 namespace {
 
 constexpr hssize_t kMaxHeaderValues = 1 << 16;
 constexpr size_t kMaxTextBytes = 1024;
-constexpr size_t kMaxChunkBytes = 512 << 20;
 
-// Errors are reported by status, and a thread-safe build keeps this setting for each thread.
 std::unique_lock<std::mutex> LockLibrary() {
   static std::mutex mutex;
   std::unique_lock lock(mutex);
   // It must be the first call. The library's handler at exit would close files that other threads still use.
   [[maybe_unused]] static const herr_t once = H5dont_atexit();
+  // Errors are reported by status, and a thread-safe build keeps this setting for each thread.
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   return lock;
 }
 
-// An open object of any kind.
-class Handle {
- public:
-  explicit Handle(hid_t id = H5I_INVALID_HID) : id_(id) {}
-  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
-  Handle& operator=(Handle&& other) noexcept {
-    std::swap(id_, other.id_);
-    return *this;
-  }
-  ~Handle() {
-    if (valid()) H5Idec_ref(id_);
-  }
+struct Dataset {
+  hid_t id() const { return handle.id(); }
 
-  bool valid() const { return id_ >= 0; }
-  hid_t id() const { return id_; }
-
- private:
-  hid_t id_;
+  Hdf5Handle handle;
+  FilteredChunks chunks;
 };
-
-absl::Status Unreadable(const std::string& name) {
-  return BadInput("{} cannot be read: the file is damaged", name);
-}
 
 absl::Status Elsewhere(const std::string& name) {
   return BadInput("{} lies in another file, and such links are not followed", name);
-}
-
-absl::Status CheckFilters(const Handle& creation, const std::string& name) {
-  for (int i = 0; i < H5Pget_nfilters(creation.id()); ++i) {
-    const H5Z_filter_t filter =
-        H5Pget_filter2(creation.id(), i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
-    if (H5Zfilter_avail(filter) <= 0) {
-      return BadInput(
-          "{} is compressed by HDF5 filter {}, which is not supported: save it plain or with gzip", name,
-          filter);
-    }
-  }
-  return absl::OkStatus();
 }
 
 // MATLAB writes `µV` in Latin-1.
@@ -84,45 +56,51 @@ std::string AsUtf8(std::string_view text) {
 }  // namespace
 
 struct Hdf5File::State {
-  absl::StatusOr<Handle> OpenDataset(const std::string& name) {
+  absl::StatusOr<Dataset> OpenDataset(const std::string& name) {
     met_external_link = false;
-    Handle dataset(H5Dopen2(file.id(), name.c_str(), access.id()));
+    Hdf5Handle dataset(H5Dopen2(file.id(), name.c_str(), access.id()));
     if (met_external_link) return Elsewhere(name);
     if (!dataset.valid()) return Unreadable(name);
-    const Handle creation(H5Dget_create_plist(dataset.id()));
+    const Hdf5Handle creation(H5Dget_create_plist(dataset.id()));
+    if (!creation.valid()) return Unreadable(name);
     if (H5Pget_layout(creation.id()) == H5D_VIRTUAL || H5Pget_external_count(creation.id()) != 0)
       return Elsewhere(name);
-    if (H5Pget_nfilters(creation.id()) <= 0) return dataset;
-    SG_RETURN_IF_ERROR(CheckFilters(creation, name));
+    SG_ASSIGN_OR_RETURN(FilteredChunks chunks, FilteredChunks::Of(dataset, creation, name));
+    if (chunks.bytes() == 0) return Dataset{std::move(dataset), std::move(chunks)};
 
     // A compressed chunk is inflated whole, so unless it stays in the cache that happens again for every
     // piece.
-    std::array<hsize_t, H5S_MAX_RANK> sides{};
-    const int rank = H5Pget_chunk(creation.id(), sides.size(), sides.data());
-    double bytes = H5Tget_size(Handle(H5Dget_type(dataset.id())).id());
-    for (int i = 0; i < rank; ++i) bytes *= sides[i];
-    if (bytes > kMaxChunkBytes) return BadInput("{} is compressed in chunks past the limit of 512 MiB", name);
-    const Handle cached(H5Pcopy(access.id()));
-    H5Pset_chunk_cache(cached.id(), H5D_CHUNK_CACHE_NSLOTS_DEFAULT, std::max<size_t>(bytes, 32 << 20), 0);
-    dataset = Handle();
-    return Handle(H5Dopen2(file.id(), name.c_str(), cached.id()));
+    const Hdf5Handle cached(H5Pcopy(access.id()));
+    H5Pset_chunk_cache(cached.id(), H5D_CHUNK_CACHE_NSLOTS_DEFAULT,
+                       std::max<size_t>(chunks.bytes(), 32 << 20), 0);
+    dataset = Hdf5Handle();
+    dataset = Hdf5Handle(H5Dopen2(file.id(), name.c_str(), cached.id()));
+    if (!dataset.valid()) return Unreadable(name);
+    return Dataset{std::move(dataset), std::move(chunks)};
   }
 
-  static absl::StatusOr<size_t> CountOf(const Handle& dataset, const std::string& name) {
-    const hssize_t count = H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset.id())).id());
+  // How many values of a small dataset may be read.
+  static absl::StatusOr<size_t> CountOf(Dataset& dataset, const std::string& name) {
+    const hssize_t count = H5Sget_simple_extent_npoints(Hdf5Handle(H5Dget_space(dataset.id())).id());
     if (count < 0) return Unreadable(name);
     if (count > kMaxHeaderValues)
       return BadInput("{} has more values than the limit of {}", name, kMaxHeaderValues);
-    return H5Dget_storage_size(dataset.id()) == 0 ? 0 : count;
+    if (count == 0) return 0;
+    // H5Dget_storage_size says 0 both for a dataset that was never written and for one that is damaged.
+    H5D_space_status_t status{};
+    if (H5Dget_space_status(dataset.id(), &status) < 0) return Unreadable(name);
+    if (status == H5D_SPACE_STATUS_NOT_ALLOCATED) return 0;
+    SG_RETURN_IF_ERROR(dataset.chunks.CheckAll(dataset.handle));
+    return count;
   }
 
   InputFile input;
-  Handle file;
-  Handle access;
+  Hdf5Handle file;
+  Hdf5Handle access;
   bool met_external_link = false;
   // The dataset whose rows were read last stays open, with its cache.
   std::string latest_name;
-  Handle latest;
+  Dataset latest;
 };
 
 Hdf5File::Hdf5File(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -138,12 +116,12 @@ absl::StatusOr<std::unique_ptr<Hdf5File>> Hdf5File::Open(InputFile input) {
   auto state = std::make_unique<State>(std::move(input));
   // Locks fail on Lustre and on some NFS. The descriptor's name keeps the library to the file that was
   // opened.
-  const Handle file_access(H5Pcreate(H5P_FILE_ACCESS));
+  const Hdf5Handle file_access(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_file_locking(file_access.id(), false, true);
   const std::string name = fmt::format("/proc/self/fd/{}", state->input.descriptor());
-  state->file = Handle(H5Fopen(name.c_str(), H5F_ACC_RDONLY, file_access.id()));
-  if (!state->file.valid()) return BadInput("not an HDF5 file, or one that is cut short");
-  state->access = Handle(H5Pcreate(H5P_DATASET_ACCESS));
+  state->file = Hdf5Handle(H5Fopen(name.c_str(), H5F_ACC_RDONLY, file_access.id()));
+  if (!state->file.valid()) return SystemErrorOr(BadInput("not an HDF5 file, or one that is cut short"));
+  state->access = Hdf5Handle(H5Pcreate(H5P_DATASET_ACCESS));
   // With a cache, the library would read every channel of a plain chunk to give one.
   H5Pset_chunk_cache(state->access.id(), H5D_CHUNK_CACHE_NSLOTS_DEFAULT, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
   const H5L_elink_traverse_t refuse = [](const char*, const char*, const char*, const char*, unsigned*, hid_t,
@@ -170,7 +148,7 @@ bool Hdf5File::Has(const std::string& name) const {
 
 bool Hdf5File::IsDataset(const std::string& name) const {
   const auto lock = LockLibrary();
-  const Handle object(H5Oopen(state_->file.id(), name.c_str(), state_->access.id()));
+  const Hdf5Handle object(H5Oopen(state_->file.id(), name.c_str(), state_->access.id()));
   return object.valid() && H5Iget_type(object.id()) == H5I_DATASET;
 }
 
@@ -188,16 +166,16 @@ absl::StatusOr<std::vector<std::string>> Hdf5File::TopNames() const {
 
 absl::StatusOr<Hdf5File::Shape> Hdf5File::ShapeOf(const std::string& name) const {
   const auto lock = LockLibrary();
-  SG_ASSIGN_OR_RETURN(const Handle dataset, state_->OpenDataset(name));
+  SG_ASSIGN_OR_RETURN(const Dataset dataset, state_->OpenDataset(name));
   std::array<hsize_t, H5S_MAX_RANK> sides{};
   std::array<hsize_t, H5S_MAX_RANK> largest{};
-  const Handle space(H5Dget_space(dataset.id()));
+  const Hdf5Handle space(H5Dget_space(dataset.id()));
   const int rank = H5Sget_simple_extent_dims(space.id(), sides.data(), largest.data());
   if (rank < 0) return Unreadable(name);
-  const Handle type(H5Dget_type(dataset.id()));
+  const Hdf5Handle type(H5Dget_type(dataset.id()));
   Shape shape{.sides = {sides.begin(), sides.begin() + rank},
               .is_int16 = H5Tequal(type.id(), H5T_STD_I16LE) > 0 || H5Tequal(type.id(), H5T_STD_I16BE) > 0};
-  const Handle creation(H5Dget_create_plist(dataset.id()));
+  const Hdf5Handle creation(H5Dget_create_plist(dataset.id()));
   if (H5Pget_layout(creation.id()) != H5D_CHUNKED) {
     shape.is_unwritten = H5Dget_storage_size(dataset.id()) == 0;
     return shape;
@@ -218,29 +196,29 @@ absl::StatusOr<Hdf5File::Shape> Hdf5File::ShapeOf(const std::string& name) const
 
 absl::StatusOr<std::vector<double>> Hdf5File::Numbers(const std::string& name) const {
   const auto lock = LockLibrary();
-  SG_ASSIGN_OR_RETURN(const Handle dataset, state_->OpenDataset(name));
+  SG_ASSIGN_OR_RETURN(Dataset dataset, state_->OpenDataset(name));
   SG_ASSIGN_OR_RETURN(const size_t count, State::CountOf(dataset, name));
   std::vector<double> numbers(count);
   if (count > 0 &&
       H5Dread(dataset.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, numbers.data()) < 0) {
-    return BadInput("{} cannot be read as numbers", name);
+    return SystemErrorOr(BadInput("{} cannot be read as numbers", name));
   }
   return numbers;
 }
 
 absl::StatusOr<std::string> Hdf5File::Text(const std::string& name, size_t index) const {
   const auto lock = LockLibrary();
-  SG_ASSIGN_OR_RETURN(const Handle dataset, state_->OpenDataset(name));
+  SG_ASSIGN_OR_RETURN(Dataset dataset, state_->OpenDataset(name));
   SG_ASSIGN_OR_RETURN(const size_t count, State::CountOf(dataset, name));
-  const Handle type(H5Dget_type(dataset.id()));
+  const Hdf5Handle type(H5Dget_type(dataset.id()));
   if (index >= count || H5Tget_class(type.id()) != H5T_STRING) return "";
-  const Handle stored(H5Dget_space(dataset.id()));
+  const Hdf5Handle stored(H5Dget_space(dataset.id()));
   std::array<hsize_t, H5S_MAX_RANK> place{};
   const int rank = H5Sget_simple_extent_dims(stored.id(), place.data(), nullptr);
   for (int i = rank; i-- > 0;) place[i] = std::exchange(index, index / place[i]) % place[i];
   if (rank > 0 && H5Sselect_elements(stored.id(), H5S_SELECT_SET, 1, place.data()) < 0)
     return Unreadable(name);
-  const Handle one(H5Screate(H5S_SCALAR));
+  const Hdf5Handle one(H5Screate(H5S_SCALAR));
   const auto read = [&](void* into) {
     return H5Dread(dataset.id(), type.id(), one.id(), stored.id(), H5P_DEFAULT, into) >= 0;
   };
@@ -268,11 +246,12 @@ absl::Status Hdf5File::ReadRow(const std::string& name, uint64_t row, uint64_t f
     SG_ASSIGN_OR_RETURN(state_->latest, state_->OpenDataset(name));
     state_->latest_name = name;
   }
-  const std::array<hsize_t, 2> start = {row, first};
-  const std::array<hsize_t, 2> count = {1, into.size()};
-  const Handle stored(H5Dget_space(state_->latest.id()));
+  const FilteredChunks::Place start = {row, first};
+  const FilteredChunks::Place count = {1, into.size()};
+  SG_RETURN_IF_ERROR(state_->latest.chunks.Check(state_->latest.handle, start, count));
+  const Hdf5Handle stored(H5Dget_space(state_->latest.id()));
   // Of the same shape as the selection: otherwise the library maps chunks one sample at a time.
-  const Handle wanted(H5Screate_simple(2, count.data(), nullptr));
+  const Hdf5Handle wanted(H5Screate_simple(2, count.data(), nullptr));
   if (H5Sselect_hyperslab(stored.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr) < 0 ||
       H5Dread(state_->latest.id(), std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT16,
               wanted.id(), stored.id(), H5P_DEFAULT, into.data()) < 0) {

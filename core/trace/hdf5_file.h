@@ -13,9 +13,9 @@
 
 namespace swellgrid {
 
-// It may be shared between threads: all calls into the library, which is not thread-safe, take one lock for
-// the whole process. Objects are named by their path in the file, and errors name the object but not the
-// file.
+// It may be shared between threads: all calls into the library take one lock for the whole process, as only
+// some builds of it, such as Debian's, are thread-safe. Objects are named by their path in the file, and
+// errors name the object but not the file.
 class Hdf5File {
  public:
   struct Shape {

@@ -27,15 +27,20 @@ absl::StatusOr<std::string> TextOf(const Hdf5File& file, const std::string& fiel
   return field.empty() ? "" : file.Text(field, index);
 }
 
-absl::StatusOr<double> ReadRate(const Hdf5File& file) {
+// As a decimal, so 0.97 is later than 0.912. The oldest files have none, which is 0.
+absl::StatusOr<double> ReadVersion(const Hdf5File& file) {
+  SG_ASSIGN_OR_RETURN(const std::string text, TextOf(file, FindField(file, {"VersionString"}), 0));
+  double version = 0;
+  std::from_chars(text.data(), text.data() + text.size(), version);
+  return version;
+}
+
+absl::StatusOr<double> ReadRate(const Hdf5File& file, double version) {
   SG_ASSIGN_OR_RETURN(const auto stated,
                       NumbersOf(file, FindField(file, {"AcquisitionSampleRate", "SampleRate"})));
   constexpr double kBoardClock = 1e8;
   if (stated.empty()) return BadInput("not a WaveSurfer file: it states no sample rate");
   if (!(stated[0] > 0 && stated[0] <= kBoardClock)) return BadInput("its sample rate is {}", stated[0]);
-  SG_ASSIGN_OR_RETURN(const std::string version_text, TextOf(file, FindField(file, {"VersionString"}), 0));
-  double version = 0;
-  std::from_chars(version_text.data(), version_text.data() + version_text.size(), version);
   // These stated the rate that was asked for, not the one that the board's clock could divide down to.
   return version <= 0.912 ? kBoardClock / std::floor(kBoardClock / stated[0]) : stated[0];
 }
@@ -53,8 +58,8 @@ absl::StatusOr<std::vector<std::string>> SweepNames(const Hdf5File& file) {
   return names;
 }
 
-// Up to version 0.912 a sweep was given its whole planned length before it began, so one that was stopped
-// early ends in zeros. No converter is that quiet, on every channel at once.
+// Early versions gave a sweep its whole planned length before it began, so one that was stopped ends in
+// zeros. No converter is that quiet, on every channel at once.
 absl::StatusOr<int64_t> SamplesBeforeStop(const Hdf5File& file, const Sweep& sweep, uint64_t rows) {
   constexpr int64_t kLeastZeros = 100;
   std::vector<int16_t> piece;
@@ -71,7 +76,8 @@ absl::StatusOr<int64_t> SamplesBeforeStop(const Hdf5File& file, const Sweep& swe
 }
 
 // Fills in the sweep's length. `rows` is that of the sweeps before it, or 0.
-absl::Status Measure(const Hdf5File& file, Sweep& sweep, uint64_t& rows, WaveSurferChannel& channel) {
+absl::Status Measure(const Hdf5File& file, double version, Sweep& sweep, uint64_t& rows,
+                     WaveSurferChannel& channel) {
   constexpr uint64_t kMaxSamples = uint64_t{1} << 36;
   SG_ASSIGN_OR_RETURN(const Hdf5File::Shape shape, file.ShapeOf(sweep.dataset));
   if (shape.sides.size() != 2 || (rows != 0 && shape.sides[0] != rows)) {
@@ -83,7 +89,8 @@ absl::Status Measure(const Hdf5File& file, Sweep& sweep, uint64_t& rows, WaveSur
   rows = shape.sides[0];
   sweep.samples = static_cast<int64_t>(shape.sides[1]);
   channel.counts_are_int16 &= shape.is_int16;
-  if (shape.is_one_fixed_chunk && shape.is_int16) {
+  // The sweeps of 0.913 are still of a fixed length, and those of 0.933 grow.
+  if (version < 0.933 && shape.is_one_fixed_chunk && shape.is_int16) {
     SG_ASSIGN_OR_RETURN(sweep.samples, SamplesBeforeStop(file, sweep, rows));
   }
   return absl::OkStatus();
@@ -103,7 +110,7 @@ absl::Status PutInOrder(WaveSurferChannel& channel) {
 }
 
 // Says how many channels the sweeps hold.
-absl::StatusOr<uint64_t> ReadSweeps(const Hdf5File& file, WaveSurferChannel& channel) {
+absl::StatusOr<uint64_t> ReadSweeps(const Hdf5File& file, double version, WaveSurferChannel& channel) {
   SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, SweepNames(file));
   std::optional<double> clock_start;
   double end_sec = 0;
@@ -118,7 +125,7 @@ absl::StatusOr<uint64_t> ReadSweeps(const Hdf5File& file, WaveSurferChannel& cha
         sweep.start_sec = timestamp[0] - *clock_start;
       }
     }
-    if (file.Has(sweep.dataset)) SG_RETURN_IF_ERROR(Measure(file, sweep, rows, channel));
+    if (file.Has(sweep.dataset)) SG_RETURN_IF_ERROR(Measure(file, version, sweep, rows, channel));
     // It was stopped before its first sample.
     if (sweep.samples == 0) continue;
     end_sec = sweep.start_sec + sweep.samples / channel.samples_per_sec;
@@ -182,8 +189,9 @@ absl::Status ReadScaling(const Hdf5File& file, size_t configured, uint64_t rows,
 
 absl::StatusOr<WaveSurferChannel> ReadWaveSurferChannel(const Hdf5File& file, int channel) {
   WaveSurferChannel found{.row = channel};
-  SG_ASSIGN_OR_RETURN(found.samples_per_sec, ReadRate(file));
-  SG_ASSIGN_OR_RETURN(const uint64_t rows, ReadSweeps(file, found));
+  SG_ASSIGN_OR_RETURN(const double version, ReadVersion(file));
+  SG_ASSIGN_OR_RETURN(found.samples_per_sec, ReadRate(file, version));
+  SG_ASSIGN_OR_RETURN(const uint64_t rows, ReadSweeps(file, version, found));
   if (channel < 0 || channel >= rows) {
     return BadInput("the project asks for channel {}, but the file's active channels are 0 to {}", channel,
                     rows - 1);

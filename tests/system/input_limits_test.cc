@@ -61,7 +61,7 @@ class InputLimits : public ::testing::Test {
   }
 
   template <typename Write>
-  std::string RunOnTrace(Write write) {
+  std::string RunOnTrace(Write write, int status = 2) {
     PutFile(frame, TiffOf({sound}));
     const Path path = draft.folder() / "dc.h5";
     {
@@ -69,7 +69,7 @@ class InputLimits : public ::testing::Test {
       file.Header(1e8);
       write(file);
     }
-    return Run(2, {"--fps", "0.001", "--trace", path});
+    return Run(status, {"--fps", "0.001", "--trace", path});
   }
 
   ProjectDraft draft;
@@ -151,6 +151,16 @@ TEST_F(InputLimits, PixelsDoNotInflateBeyondTheirStatedSize) {
         tiff(COMPRESSION_PACKBITS, std::string(32 << 20, '\x81'))}) {
     EXPECT_THAT(RunOn(file, 1), AllOf(HasSubstr("a.tif"), HasSubstr("beyond the image's stated size")));
   }
+}
+
+TEST_F(InputLimits, ATraceDoesNotInflateBeyondItsStatedSize) {
+  const auto write = [](Hdf5Writer& file) {
+    const Filtered storage({1, 1 << 21}, {H5Z_FILTER_DEFLATE});
+    file.Counts("sweep_0001/analogScans", {std::vector<double>(1 << 21, 1)}, storage.id());
+    file.FirstChunk("sweep_0001/analogScans", DeflatedZeros());
+  };
+  EXPECT_THAT(RunOnTrace(write, 1),
+              AllOf(HasSubstr("dc.h5"), HasSubstr("does not inflate to its stated size")));
 }
 
 TEST_F(InputLimits, ATraceCannotClaimMoreThanItHolds) {

@@ -13,6 +13,30 @@ namespace swellgrid {
 
 using Rows = std::vector<std::vector<double>>;
 
+// How a dataset is stored: in chunks, through these filters in their order.
+class Filtered {
+ public:
+  Filtered(const std::vector<hsize_t>& chunk, const std::vector<H5Z_filter_t>& filters) {
+    H5Pset_chunk(id_, static_cast<int>(chunk.size()), chunk.data());
+    for (const H5Z_filter_t filter : filters) {
+      if (filter == H5Z_FILTER_DEFLATE) H5Pset_deflate(id_, 1);
+      if (filter == H5Z_FILTER_SHUFFLE) H5Pset_shuffle(id_);
+      if (filter == H5Z_FILTER_FLETCHER32) H5Pset_fletcher32(id_);
+      if (filter == H5Z_FILTER_SZIP) H5Pset_szip(id_, H5_SZIP_NN_OPTION_MASK, 8);
+      if (filter == H5Z_FILTER_NBIT) H5Pset_nbit(id_);
+      if (filter == H5Z_FILTER_SCALEOFFSET) H5Pset_scaleoffset(id_, H5Z_SO_INT, 0);
+    }
+  }
+  Filtered(const Filtered&) = delete;
+  Filtered& operator=(const Filtered&) = delete;
+  ~Filtered() { H5Pclose(id_); }
+
+  hid_t id() const { return id_; }
+
+ private:
+  hid_t id_ = H5Pcreate(H5P_DATASET_CREATE);
+};
+
 // An HDF5 file that is whole once it is destroyed.
 class Hdf5Writer {
  public:
@@ -68,6 +92,13 @@ class Hdf5Writer {
     H5Sclose(space);
     H5Pclose(creation);
   }
+  // Puts `stored` in the place of the first chunk, as if the filters that are not `skipped` had made it.
+  void FirstChunk(const std::string& name, const std::string& stored, uint32_t skipped = 0) const {
+    const hid_t dataset = H5Dopen2(file_, name.c_str(), H5P_DEFAULT);
+    const std::vector<hsize_t> corner = {0, 0};
+    EXPECT_GE(H5Dwrite_chunk(dataset, H5P_DEFAULT, skipped, corner.data(), stored.size(), stored.data()), 0);
+    H5Dclose(dataset);
+  }
   // As h5py writes a string.
   void VariableText(const std::string& name, const char* text) {
     const hid_t type = H5Tcopy(H5T_C_S1);
@@ -75,14 +106,20 @@ class Hdf5Writer {
     Put(name, {}, type, type, static_cast<const void*>(&text), H5P_DEFAULT);
     H5Tclose(type);
   }
+  void VariableTexts(const std::string& name, const std::vector<const char*>& texts, hid_t creation) {
+    const hid_t type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, H5T_VARIABLE);
+    Put(name, {texts.size(), 1}, type, type, static_cast<const void*>(texts.data()), creation);
+    H5Tclose(type);
+  }
   void Link(const std::string& name, const Path& other) {
     H5Lcreate_external(other.c_str(), name.c_str(), file_, name.c_str(), links_, H5P_DEFAULT);
   }
 
   // The least header of a newer file.
-  void Header(double rate) {
+  void Header(double rate, const std::string& version = "0.97") {
     Numbers("header/AcquisitionSampleRate", {{rate}});
-    Texts("header/VersionString", {"0.97"});
+    Texts("header/VersionString", {version});
   }
 
  private:

@@ -216,7 +216,7 @@ TEST_F(TraceTest, RefusesWhatWouldGiveWrongValues) {
 TEST_F(TraceTest, TheZerosThatFillASweepStoppedEarlyAreNoData) {
   {
     Hdf5Writer file(path);
-    file.Header(100);
+    file.Header(100, "0.913");
     file.Room("sweep_0001/analogScans", {2, 400}, {2, 400}, 150);
   }
   EXPECT_THAT(Means(4, 1), ElementsAre(7, 7, IsNan(), IsNan()));
@@ -227,12 +227,16 @@ TEST_F(TraceTest, TheZerosThatFillASweepStoppedEarlyAreNoData) {
 TEST_F(TraceTest, ZerosAreDataInASweepThatWasNotMadeAheadOfTime) {
   std::vector<double> counts(300);
   counts[0] = 100;
-  {
-    Hdf5Writer file(path);
-    file.Header(100);
-    file.Counts("sweep_0001/analogScans", {counts});
+  const Filtered one_chunk({1, 300}, {H5Z_FILTER_DEFLATE});
+  for (const auto& [version, creation] :
+       {std::pair<std::string, hid_t>("0.913", H5P_DEFAULT), {"0.97", one_chunk.id()}}) {
+    {
+      Hdf5Writer file(path);
+      file.Header(100, version);
+      file.Counts("sweep_0001/analogScans", {counts}, creation);
+    }
+    EXPECT_THAT(Means(3, 1), ElementsAre(1, 0, 0)) << version;
   }
-  EXPECT_THAT(Means(3, 1), ElementsAre(1, 0, 0));
 }
 
 TEST_F(TraceTest, ASweepThatWasMadeButNeverWrittenIsNoData) {
