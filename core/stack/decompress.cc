@@ -19,8 +19,11 @@ absl::Status Overflows() {
 
 absl::Status Undecodable() { return BadInput("the pixels are damaged: they do not inflate"); }
 
-bool AllZero(Bytes bytes) {
-  return std::all_of(bytes.begin(), bytes.end(), [](uint8_t byte) { return byte == 0; });
+// The lead of a PackBits run that holds nothing.
+constexpr uint8_t kNothing = 128;
+
+bool IsPackBitsPadding(Bytes bytes) {
+  return std::all_of(bytes.begin(), bytes.end(), [](uint8_t byte) { return byte == 0 || byte == kNothing; });
 }
 
 // Every string of LZW's table has been written already, so the table only points into the output.
@@ -89,7 +92,8 @@ absl::StatusOr<size_t> DecompressZstd(Bytes stream, MutableBytes into) {
   thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
                                                                                 ZSTD_freeDCtx);
   if (!context) throw std::bad_alloc();
-  // The library would take padding for a second frame.
+  // The library would take padding for a second frame. An error code is larger than any length, and the frame
+  // is then decoded all the same, to learn whether it is damaged or too long.
   const size_t length = std::min(ZSTD_findFrameCompressedSize(stream.data(), stream.size()), stream.size());
   const size_t filled = ZSTD_decompressDCtx(context.get(), into.data(), into.size(), stream.data(), length);
   if (ZSTD_isError(filled) == 0) return filled;
@@ -127,11 +131,11 @@ absl::StatusOr<size_t> DecompressLzw(Bytes stream, MutableBytes into) {
   return filled;
 }
 
-absl::StatusOr<size_t> DecompressPackBits(Bytes stream, MutableBytes into) {
-  constexpr uint8_t kNothing = 128;
+absl::StatusOr<size_t> DecompressPackBits(Bytes stream, size_t row_bytes, MutableBytes into) {
   size_t filled = 0;
-  // Zeros after the last pixel are padding.
-  while (stream.size() >= 2 && (filled < into.size() || !AllZero(stream))) {
+  // It stays behind once a run has crossed it.
+  size_t row_end = row_bytes;
+  while (stream.size() >= 2 && filled < into.size()) {
     const uint8_t lead = stream[0];
     stream = stream.subspan(1);
     if (lead == kNothing) continue;
@@ -146,7 +150,9 @@ absl::StatusOr<size_t> DecompressPackBits(Bytes stream, MutableBytes into) {
     }
     stream = stream.subspan(lead > kNothing ? 1 : count);
     filled += count;
+    if (filled == row_end) row_end += row_bytes;
   }
+  if (row_end <= filled && stream.size() >= 2 && !IsPackBitsPadding(stream)) return Overflows();
   return filled;
 }
 

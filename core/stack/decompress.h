@@ -19,7 +19,9 @@ absl::StatusOr<size_t> DecompressZstd(Bytes stream, MutableBytes into);
 
 // As TIFF 6 has them.
 absl::StatusOr<size_t> DecompressLzw(Bytes stream, MutableBytes into);
-absl::StatusOr<size_t> DecompressPackBits(Bytes stream, MutableBytes into);
+// It has no end mark, and some files overstate its length. So what follows the last pixel is passed over if
+// every row ended with a run, which damage would have upset.
+absl::StatusOr<size_t> DecompressPackBits(Bytes stream, size_t row_bytes, MutableBytes into);
 
 }  // namespace swellgrid
 

@@ -39,7 +39,10 @@ absl::StatusOr<JpegHeader> ReadJpegHeader(Source& source, uint64_t start) {
     SG_ASSIGN_OR_RETURN(const Bytes lead, source.Peek(offset, 4));
     const uint8_t marker = lead[1];
     const uint64_t length = NumberIn(lead.subspan(2), ByteOrder::kBig);
-    if (lead[0] != kFill || length < 2) return BadInput("the JPEG is damaged: a marker is missing");
+    // These have no length. Past one, libjpeg could meet another size, and TurboJPEG would scale to ours.
+    const bool stands_alone = marker < kFirstFrameType || (marker > kLastFrameType && marker < kStartOfScan);
+    if (lead[0] != kFill || stands_alone || length < 2)
+      return BadInput("the JPEG is damaged: a marker is missing");
     if (marker == kStartOfScan) {
       header.scan_offset = offset;
     } else if (marker == kJfif || (marker == kExif && !met_exif)) {

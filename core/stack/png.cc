@@ -1,5 +1,5 @@
 // PNG is inflated by libdeflate and unfiltered here. That takes under half of libspng's time, and checks
-// every checksum and palette index.
+// the stream's checksum and every palette index.
 
 #include <algorithm>
 #include <array>
@@ -86,14 +86,26 @@ absl::Status DecodePass(const PngHeader& header, const Pass& pass, bool luma, co
   return absl::OkStatus();
 }
 
-absl::Status DecodePixels(const PngHeader& header, Bytes stream, bool luma, MutableBytes grey) {
+// The first `bytes` of the stream, with the margins that unfiltering needs. They belong to the thread.
+absl::StatusOr<Bytes> InflateRows(Bytes stream, size_t bytes) {
   thread_local Buffer scratch;
+  const auto inflate = [&](size_t room) {
+    return Inflate(stream, RoomIn(scratch, room + 2 * kUnfilterMargin).subspan(kUnfilterMargin, room));
+  };
+  absl::StatusOr<size_t> filled = inflate(bytes);
+  // Some writers deflate more than the rows, and the checksum still vouches for those.
+  constexpr size_t kAnySurplus = 64 << 10;
+  if (!filled.ok()) filled = inflate(bytes + bytes / 4 + kAnySurplus);
+  SG_RETURN_IF_ERROR(filled.status());
+  if (*filled < bytes) return DamagedPng("pixels are missing");
+  return Bytes(scratch.bytes().subspan(kUnfilterMargin, bytes));
+}
+
+absl::Status DecodePixels(const PngHeader& header, Bytes stream, bool luma, MutableBytes grey) {
   const std::vector<Pass> passes = PassesOf(header);
   size_t bytes = 0;
   for (const Pass& pass : passes) bytes += pass.filtered_bytes();
-  MutableBytes filtered = RoomIn(scratch, bytes + 2 * kUnfilterMargin).subspan(kUnfilterMargin, bytes);
-  SG_ASSIGN_OR_RETURN(const size_t filled, Inflate(stream, filtered));
-  if (filled < bytes) return DamagedPng("pixels are missing");
+  SG_ASSIGN_OR_RETURN(Bytes filtered, InflateRows(stream, bytes));
   for (const Pass& pass : passes) {
     SG_RETURN_IF_ERROR(DecodePass(header, pass, luma, filtered.data(), grey));
     filtered = filtered.subspan(pass.filtered_bytes());

@@ -25,6 +25,8 @@ struct Chunk {
   std::array<uint8_t, 4> type{};
 
   bool Is(std::string_view name) const { return AsText(type) == name; }
+  // A small first letter marks a chunk that readers may pass over.
+  bool DecidesPixels() const { return (type[0] & 0x20) == 0 || Is("eXIf"); }
   uint64_t data_offset() const { return offset + kLeadBytes; }
   uint64_t end() const { return offset + kChunkOverhead + length; }
 };
@@ -98,7 +100,8 @@ absl::StatusOr<Bytes> JoinPngPixels(MutableBytes file) {
   for (uint64_t offset = kSignatureBytes;;) {
     SG_ASSIGN_OR_RETURN(const Chunk chunk, ChunkAt(source, offset));
     if (chunk.Is("IEND")) return file.first(joined);
-    if (libdeflate_crc32(0, &file[offset + 4], chunk.length + 4) != WordAt(file, chunk.end() - 4))
+    if (chunk.DecidesPixels() &&
+        libdeflate_crc32(0, &file[offset + 4], chunk.length + 4) != WordAt(file, chunk.end() - 4))
       return DamagedPng("a checksum is wrong");
     if (chunk.Is("IDAT")) {
       std::memmove(&file[joined], &file[chunk.data_offset()], chunk.length);

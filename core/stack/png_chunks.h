@@ -33,7 +33,8 @@ struct PngNotes {
 // Also refuses a file that is cut short.
 absl::StatusOr<PngNotes> ReadPngNotes(Source& source);
 
-// Checks the CRCs, and moves the pieces of the zlib stream together at the start of `file`.
+// Checks the CRCs of the chunks that decide the pixels, and moves the pieces of the zlib stream together at
+// the start of `file`.
 absl::StatusOr<Bytes> JoinPngPixels(MutableBytes file);
 
 absl::Status DamagedPng(std::string_view how);

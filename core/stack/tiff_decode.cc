@@ -15,21 +15,22 @@ namespace {
 // Uncompressed colour is read in pieces of this size, so that it is still in cache when it is made grey.
 constexpr size_t kPieceBytes = 256 << 10;
 
-using Decompressor = absl::StatusOr<size_t> (*)(Bytes, MutableBytes);
+// The others are left to libtiff.
+bool IsDecompressedHere(const TiffPage& page) {
+  return page.compression == COMPRESSION_ADOBE_DEFLATE || page.compression == COMPRESSION_LZW ||
+         page.compression == COMPRESSION_PACKBITS || page.compression == COMPRESSION_ZSTD;
+}
 
-// Null for those that are left to libtiff.
-Decompressor DecompressorOf(uint16_t compression) {
-  switch (compression) {
-    case COMPRESSION_ADOBE_DEFLATE:
-      return Inflate;
+absl::StatusOr<size_t> DecompressStream(const TiffPage& page, Bytes stream, MutableBytes into) {
+  switch (page.compression) {
     case COMPRESSION_LZW:
-      return DecompressLzw;
+      return DecompressLzw(stream, into);
     case COMPRESSION_PACKBITS:
-      return DecompressPackBits;
+      return DecompressPackBits(stream, page.chunk_row_bytes(), into);
     case COMPRESSION_ZSTD:
-      return DecompressZstd;
+      return DecompressZstd(stream, into);
     default:
-      return nullptr;
+      return Inflate(stream, into);
   }
 }
 
@@ -139,20 +140,26 @@ class PageDecoder {
   absl::Status Decompress(uint32_t chunk, MutableBytes into) {
     thread_local Buffer stream_scratch;
     thread_local Buffer padded_scratch;
-    const Decompressor decompress = DecompressorOf(page_.compression);
-    if (decompress == nullptr) return file_.DecodeChunk(page_, chunk, into);
+    if (!IsDecompressedHere(page_)) return file_.DecodeChunk(page_, chunk, into);
     const size_t padded_bytes = page_.padded_rows * page_.chunk_row_bytes();
+    // Some writers store more rows than even that.
+    const size_t most_bytes = std::max(padded_bytes, into.size() + into.size() / 2);
     const MutableBytes stream =
-        RoomIn(stream_scratch, std::min<uint64_t>(file_.ChunkBytes(chunk), 2 * padded_bytes + 1024));
+        RoomIn(stream_scratch, std::min<uint64_t>(file_.ChunkBytes(chunk), 2 * most_bytes + 1024));
     SG_RETURN_IF_ERROR(ReadStored(file_.ChunkOffset(chunk), stream));
     if (page_.compression == COMPRESSION_LZW && IsOldLzw(stream))
       return file_.DecodeChunk(page_, chunk, into);
 
-    absl::StatusOr<size_t> filled = decompress(stream, into);
-    if (!filled.ok() && padded_bytes > into.size()) {
-      const MutableBytes padded = RoomIn(padded_scratch, padded_bytes);
-      filled = decompress(stream, padded);
-      if (filled.ok()) std::memcpy(into.data(), padded.data(), into.size());
+    absl::StatusOr<size_t> filled = DecompressStream(page_, stream, into);
+    if (!filled.ok()) {
+      const MutableBytes padded = RoomIn(padded_scratch, most_bytes);
+      SG_ASSIGN_OR_RETURN(const size_t stored, DecompressStream(page_, stream, padded));
+      // Without a checksum, only its length tells a padded stream from one that damage has made longer.
+      if (stored % page_.chunk_row_bytes() == 0 ||
+          (page_.compression == COMPRESSION_ADOBE_DEFLATE && stored <= padded_bytes)) {
+        std::memcpy(into.data(), padded.data(), into.size());
+        filled = stored;
+      }
     }
     SG_RETURN_IF_ERROR(filled.status());
     if (*filled < into.size()) return BadInput("the pixels are damaged: some are missing");

@@ -21,12 +21,20 @@ std::string Printed(const char* format, va_list arguments) {
   return text.data();
 }
 
-// Of those that decide the pixels, libtiff does without these when it cannot read them.
-bool NamesVitalTag(std::string_view warning) {
-  constexpr std::array kTags = {"\"Predictor\"", "\"FillOrder\"", "\"PhotometricInterpretation\"",
-                                "\"Orientation\""};
-  return std::any_of(kTags.begin(), kTags.end(),
-                     [&](const char* tag) { return warning.find(tag) != std::string_view::npos; });
+// libtiff does without a tag that it cannot read. This says whether the one that `warning` names would have
+// changed the pixels.
+bool NamesVitalTag(std::string_view warning, Source& source, uint64_t directory) {
+  const auto names = [&](std::string_view tag) {
+    return warning.find(fmt::format("\"{}\"", tag)) != std::string_view::npos;
+  };
+  const auto is_past_one = [&](uint16_t tag) { return ShortTag(source, directory, tag).value_or(1) > 1; };
+  if (names("PhotometricInterpretation")) return is_past_one(TIFFTAG_SAMPLESPERPIXEL);
+  for (const auto& [name, tag] : {std::pair("Predictor", TIFFTAG_PREDICTOR),
+                                  {"FillOrder", TIFFTAG_FILLORDER},
+                                  {"Orientation", TIFFTAG_ORIENTATION}}) {
+    if (names(name)) return !warning.starts_with("Incorrect count") || is_past_one(tag);
+  }
+  return false;
 }
 
 }  // namespace
@@ -65,7 +73,8 @@ struct TiffFile::Callbacks {
   static int Warning(TIFF* tiff, void* handle, const char* module, const char* format, va_list arguments) {
     const std::string_view text = format;
     if (text.ends_with("tag ignored")) {
-      if (std::string warning = Printed(format, arguments); NamesVitalTag(warning)) {
+      if (std::string warning = Printed(format, arguments);
+          NamesVitalTag(warning, FileOf(handle).source_, TIFFCurrentDirOffset(tiff))) {
         FileOf(handle).complaint_ = std::move(warning);
         FileOf(handle).lost_a_tag_ = true;
       }
@@ -122,11 +131,12 @@ absl::Status TiffFile::Failure() const {
   return BadInput("the TIFF is damaged: {}", complaint_.empty() ? "it has no directory" : complaint_);
 }
 
-void TiffFile::GetField(uint32_t tag, void* value) const { TIFFGetField(tiff_, tag, value); }
+bool TiffFile::GetField(uint32_t tag, void* value) const { return TIFFGetField(tiff_, tag, value) == 1; }
 
 absl::StatusOr<bool> TiffFile::NextDirectory() {
   if (TIFFLastDirectory(tiff_) != 0) return false;
   complaint_.clear();
+  lost_a_tag_ = false;
   if (TIFFReadDirectory(tiff_) != 0) return true;
   // That alone draws no error.
   if (complaint_.empty()) complaint_ = "its directories form a loop";
@@ -135,8 +145,11 @@ absl::StatusOr<bool> TiffFile::NextDirectory() {
 
 uint64_t TiffFile::directory_offset() const { return TIFFCurrentDirOffset(tiff_); }
 
-bool TiffFile::is_thumbnail() const {
-  return (Field<uint32_t>(TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE) != 0 ||
+bool TiffFile::IsThumbnail(uint64_t frame_pixels) const {
+  if ((Field<uint32_t>(TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE) != 0) return true;
+  // The old tag's number for a thumbnail is the new tag's for a page, so it is not believed alone.
+  return uint64_t{Field<uint32_t>(TIFFTAG_IMAGELENGTH, 0)} * Field<uint32_t>(TIFFTAG_IMAGEWIDTH, 0) <
+             frame_pixels &&
          ShortTag(source_, directory_offset(), TIFFTAG_OSUBFILETYPE) == OFILETYPE_REDUCEDIMAGE;
 }
 

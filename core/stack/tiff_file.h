@@ -68,7 +68,8 @@ class TiffFile {
   // False after the last directory.
   absl::StatusOr<bool> NextDirectory();
   uint64_t directory_offset() const;
-  bool is_thumbnail() const;
+  // `frame_pixels` is that of the pages before it, or 0.
+  bool IsThumbnail(uint64_t frame_pixels) const;
   std::string_view description() const;
   std::string_view software() const;
 
@@ -91,10 +92,10 @@ class TiffFile {
   // The tag's value, or `absent`. `T` must be the type that libtiff documents for the tag.
   template <typename T>
   T Field(uint32_t tag, T absent) const {
-    GetField(tag, &absent);
-    return absent;
+    T value{};
+    return GetField(tag, &value) ? value : absent;
   }
-  void GetField(uint32_t tag, void* value) const;
+  bool GetField(uint32_t tag, void* value) const;
   absl::Status ReadSampleFormat(TiffPage& page) const;
   absl::Status ReadCompression(TiffPage& page);
   absl::StatusOr<uint16_t> PrepareJpeg(const TiffPage& page, uint16_t photometric) const;

@@ -59,7 +59,7 @@ absl::StatusOr<Listing> ListTiff(Source& source, bool first_channel) {
       return directory == 0 ? status : Within(fmt::format("page {}", directory), status);
     };
     absl::StatusOr<TiffPage> page = TiffPage();
-    if (!file->is_thumbnail()) {
+    if (!file->IsThumbnail(listing.format.size.pixels())) {
       page = file->Page(first_channel);
       if (!page.ok()) return on_page(page.status());
       const FrameFormat format = Upright(page->format, page->orientation);

@@ -148,12 +148,14 @@ absl::StatusOr<uint16_t> TiffFile::PrepareJpeg(const TiffPage& page, uint16_t ph
   if (page.chunk_samples() != 3) return photometric;
   // Some writers tag the colours that they gave their JPEG library, not those that it stored.
   if (photometric == PHOTOMETRIC_RGB && jpeg.is_jfif) {
-    TIFFSetField(tiff_, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_YCBCR);
-    TIFFSetField(tiff_, TIFFTAG_YCBCRSUBSAMPLING, jpeg.sampling_across, jpeg.sampling_down);
+    if (TIFFSetField(tiff_, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_YCBCR) != 1 ||
+        TIFFSetField(tiff_, TIFFTAG_YCBCRSUBSAMPLING, jpeg.sampling_across, jpeg.sampling_down) != 1) {
+      return Failure();
+    }
   } else if (photometric != PHOTOMETRIC_YCBCR) {
     return photometric;
   }
-  TIFFSetField(tiff_, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+  if (TIFFSetField(tiff_, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB) != 1) return Failure();
   return PHOTOMETRIC_RGB;
 }
 
@@ -164,8 +166,8 @@ absl::Status TiffFile::ReadColours(TiffPage& page, bool first_channel) const {
   }
   uint16_t extras = 0;
   const uint16_t* kinds = nullptr;
-  TIFFGetField(tiff_, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
-  page.has_alpha = extras > 0 && kinds[0] != EXTRASAMPLE_UNSPECIFIED;
+  page.has_alpha = TIFFGetField(tiff_, TIFFTAG_EXTRASAMPLES, &extras, &kinds) == 1 && extras > 0 &&
+                   kinds[0] != EXTRASAMPLE_UNSPECIFIED;
   page.is_colour = photometric == PHOTOMETRIC_RGB && page.samples >= 3;
   if (page.is_colour) return absl::OkStatus();
   if (photometric > PHOTOMETRIC_PALETTE && (page.samples > 1 || photometric == PHOTOMETRIC_LOGL)) {

@@ -255,6 +255,31 @@ TEST(Png, TransparencyAndGammaLeaveTheValuesAsStored) {
             Grey(Coloured(picture, palette)));
 }
 
+TEST(Png, AWrongChecksumMattersOnlyInAChunkThatDecidesThePixels) {
+  const auto spoiled = [](std::string chunk) {
+    chunk.back() ^= 1;
+    return chunk;
+  };
+  const Picture picture = Noise(kSize, 1, 0, 255);
+  const std::string text = spoiled(PngChunk("tEXt", "note"));
+  for (const bool interlaced : {false, true}) {
+    EXPECT_EQ(
+        Must(Decode(PngOf(picture, {.interlaced = interlaced, .chunks_before = text, .chunks_after = text}))),
+        picture.values);
+  }
+  for (const std::string& chunk : {PngChunk("eXIf", ExifOf(3)), PngChunk("PLTE", "rgb")})
+    EXPECT_THAT(ErrorOf(Decode(PngOf(picture, {.chunks_before = spoiled(chunk)}))), HasSubstr("checksum"));
+}
+
+TEST(Png, ALittleMoreThanTheRowsMayBeDeflatedAndMoreMayFollowTheEnd) {
+  const Picture picture = Noise(kSize, 1, 0, 255);
+  for (const bool interlaced : {false, true}) {
+    EXPECT_EQ(
+        Must(Decode(PngOf(picture, {.interlaced = interlaced, .surplus = std::string(999, 'x')}) + "x")),
+        picture.values);
+  }
+}
+
 TEST(Png, AnAnimationIsItsFirstPictureWithANotice) {
   const Picture picture = Noise(kSize, 1, 0, 255);
   const std::string file =
@@ -417,6 +442,13 @@ TEST(Damage, AReadThatFailsOnDiskIsTheError) {
   Source source(std::make_shared<const InputFile>(Must(LocalFileSystem().Open(scratch / "a.tif"))));
   std::filesystem::resize_file(scratch / "a.tif", 5000);
   EXPECT_THAT(ErrorOf(ListFrames(source, false)), HasSubstr("a.tif"));
+}
+
+TEST(Damage, AJpegCannotShowTheDecoderAnotherSizeThanTheListing) {
+  // If the restart marker had a length, it would skip the small picture and reach the large one's header.
+  std::string file = "\xff\xd8\xff\xd0" + JpegOf(Noise({8, 8}, 1, 0, 255)).substr(2);
+  file.resize(4 + 0xffe0);
+  EXPECT_THAT(ErrorOf(Decode(file + JpegOf(Noise(kSize, 1, 0, 255)).substr(2))), HasSubstr("damaged"));
 }
 
 TEST(Damage, ThatAJpegDecoderOnlyWarnsOfIsAnError) {

@@ -108,9 +108,12 @@ TEST(Tiff, NoticesASecondSampleThatIsNotAlpha) {
   EXPECT_EQ(notice(EXTRASAMPLE_UNASSALPHA, false), "");
 }
 
-TEST(Tiff, SkipsAThumbnailThatIsMarkedTheOldWay) {
-  EXPECT_EQ(Must(List(PlainTiff("a", {{TIFFTAG_OSUBFILETYPE, OFILETYPE_REDUCEDIMAGE}}))).offsets.size(), 0);
-  EXPECT_EQ(Must(List(PlainTiff("a", {{TIFFTAG_OSUBFILETYPE, OFILETYPE_IMAGE}}))).offsets.size(), 1);
+TEST(Tiff, SkipsAThumbnailThatIsMarkedTheOldWayOnlyIfItIsSmaller) {
+  const std::string file =
+      PlainTiff("ab", {{TIFFTAG_IMAGEWIDTH, 2}, {TIFFTAG_OSUBFILETYPE, OFILETYPE_REDUCEDIMAGE}}, 2);
+  EXPECT_EQ(Must(List(file)).offsets.size(), 2);
+  const std::string width = LittleEndian(TIFFTAG_IMAGEWIDTH, 2) + LittleEndian(TIFF_LONG, 2);
+  EXPECT_EQ(Must(List(std::string(file).replace(file.rfind(width) + 8, 1, "\1"))).offsets.size(), 1);
 }
 
 TEST(Tiff, WhatFollowsAPageSplitOffAnImageJStackIsNotMoreFrames) {
@@ -161,6 +164,18 @@ TEST(Tiff, ATagThatDecidesThePixelsIsNeverPassedOver) {
   EXPECT_THAT(ErrorOf(List(file)), HasSubstr("Predictor"));
 }
 
+TEST(Tiff, ATagWithAWrongCountIsPassedOverIfItWouldChangeNothing) {
+  const auto read = [](int tag, uint32_t value) {
+    std::string file = PlainTiff("a", {{tag, value}});
+    const std::string lead = LittleEndian(tag, 2) + LittleEndian(TIFF_LONG, 2);
+    return Decode(file.replace(file.find(lead) + 2, 6, LittleEndian(TIFF_SHORT, 2) + LittleEndian(2, 4)));
+  };
+  for (const int tag : {TIFFTAG_ORIENTATION, TIFFTAG_FILLORDER, TIFFTAG_PHOTOMETRIC})
+    EXPECT_THAT(Must(read(tag, 1)), ElementsAre('a'));
+  EXPECT_THAT(ErrorOf(read(TIFFTAG_ORIENTATION, 3)), HasSubstr("Orientation"));
+  EXPECT_THAT(ErrorOf(read(TIFFTAG_FILLORDER, 2)), HasSubstr("FillOrder"));
+}
+
 TEST(Tiff, LzwHoldsThroughFullTablesAndLongStrings) {
   for (const int highest : {0, 1, 15, 255}) {
     const Picture picture = Noise({150, 401}, 1, 0, highest);
@@ -188,7 +203,41 @@ TEST(Tiff, LzwFromBeforeVersionFiveBeginsWithTheLowestBit) {
       ElementsAre(5, 6));
 }
 
-TEST(Tiff, AStreamMayBePaddedButNotHoldMoreOrFewerPixels) {
+TEST(Tiff, WhatFollowsPackBitsIsPassedOverOnlyIfEveryRowEndedWithARun) {
+  const auto read = [](const std::string& runs, uint32_t stated_bytes) {
+    return Decode(PlainTiff(runs, {{TIFFTAG_IMAGEWIDTH, 3},
+                                   {TIFFTAG_IMAGELENGTH, 2},
+                                   {TIFFTAG_COMPRESSION, COMPRESSION_PACKBITS},
+                                   {TIFFTAG_STRIPBYTECOUNTS, stated_bytes}}));
+  };
+  // For a length of zero, libtiff takes all that the directory leaves of the file.
+  for (const uint32_t stated_bytes : {0, 8})
+    EXPECT_THAT(Must(read("\xfe\5\xfe\6more", stated_bytes)), ElementsAre(5, 5, 5, 6, 6, 6));
+  EXPECT_THAT(Must(read("\xfd\5\xff\6", 4)), ElementsAre(5, 5, 5, 5, 6, 6));
+  EXPECT_THAT(ErrorOf(read("\xfd\5\xff\6\xff\7", 6)), HasSubstr("beyond the image's stated size"));
+}
+
+TEST(Tiff, ALastStripIsPaddedOnlyByWholeRows) {
+  const auto read = [](int stored_pixels) {
+    const std::string file = TiffOf({Noise({1, stored_pixels}, 1, 7, 7)}, {.compression = COMPRESSION_LZW});
+    const std::string stream = file.substr(8, NumberIn(AsBytes(file).subspan(4, 4), ByteOrder::kLittle) - 8);
+    return Decode(PlainTiff(
+        stream,
+        {{TIFFTAG_IMAGEWIDTH, 50}, {TIFFTAG_ROWSPERSTRIP, 8}, {TIFFTAG_COMPRESSION, COMPRESSION_LZW}}));
+  };
+  EXPECT_EQ(Must(read(400)), std::vector<double>(50, 7));
+  EXPECT_THAT(ErrorOf(read(90)), HasSubstr("beyond the image's stated size"));
+}
+
+TEST(Tiff, AnUnreadableTagOfAThumbnailIsNothingToTheFramesAfterIt) {
+  const Picture picture = Noise(kSize, 1, 0, 255);
+  std::string file =
+      TiffOf({picture, picture}, {.compression = COMPRESSION_LZW, .predictor = 2, .thumbnail_page = 0});
+  file[file.find(LittleEndian(TIFFTAG_PREDICTOR, 2) + LittleEndian(TIFF_SHORT, 2)) + 2] = TIFF_ASCII;
+  EXPECT_EQ(Must(Decode(file)), picture.values);
+}
+
+TEST(Tiff, AStreamMayBePaddedButNotHoldFarMoreOrFewerPixels) {
   const Picture picture = Noise({8, 50}, 1, 0, 255);
   for (const int compression :
        {COMPRESSION_ADOBE_DEFLATE, COMPRESSION_LZW, COMPRESSION_PACKBITS, COMPRESSION_ZSTD}) {
@@ -203,7 +252,10 @@ TEST(Tiff, AStreamMayBePaddedButNotHoldMoreOrFewerPixels) {
     };
     EXPECT_EQ(Must(read(8, 8)), picture.values);
     EXPECT_EQ(Must(read(6, 8)), std::vector(picture.values.begin(), picture.values.begin() + 300));
-    EXPECT_THAT(ErrorOf(read(6, 6)), HasSubstr("beyond the image's stated size"));
+    EXPECT_EQ(Must(read(6, 6)), Must(read(6, 8)));
+    if (compression != COMPRESSION_PACKBITS) {
+      EXPECT_THAT(ErrorOf(read(4, 4)), HasSubstr("beyond the image's stated size"));
+    }
     EXPECT_THAT(ErrorOf(read(9, 9)), HasSubstr("some are missing"));
   }
 }
