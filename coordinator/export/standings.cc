@@ -62,7 +62,12 @@ EventStanding StandingOf(const v1::EventPlan& planned, const v1::EventRecord& re
   if (done || outcome.state() == v1::EventOutcome::STATE_UP_TO_DATE) {
     *outcome.mutable_figures() = standing.figures;
     for (const std::string& notice : standing.notices) AddNotice(notice, outcome);
-    if (!outputs.stale.empty()) AddNotice(NeedsOverwrite(WordsOf(outputs.stale)), outcome);
+    if (!outputs.stale.empty()) {
+      AddNotice(fmt::format("outputs that this run left out are from other inputs or options ({}); name them "
+                            "in --only, with --overwrite, to replace them",
+                            WordsOf(outputs.stale)),
+                outcome);
+    }
   }
   return standing;
 }

@@ -112,7 +112,9 @@ TEST_F(Running, IntoOneFolderInTurnLosesNoFileAndKeepsTheManifestsTrue) {
   EXPECT_THAT(Differences(VisibleFiles(out_), everything), IsEmpty());
 
   const double speed = Manifest()["events"][0]["mean_speed_um_per_sec"];
-  ASSERT_THAT(Export({"--only", "speed", "--overwrite", "--fps", "2"}), EndsWithStatus(0));
+  const Ended in_part = Export({"--only", "speed", "--overwrite", "--fps", "2"});
+  ASSERT_THAT(in_part, EndsWithStatus(0));
+  EXPECT_THAT(in_part.out, AllOf(HasSubstr("contour-map"), HasSubstr("name them in --only")));
   expect_true({"stale", "stale"});
   EXPECT_NE(ContentsOf(out_ / "SD 1/metrics/frame_metrics.csv"),
             everything.at("SD 1/metrics/frame_metrics.csv"));
