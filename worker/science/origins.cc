@@ -35,22 +35,23 @@ class Patches {
 
   // In order of arrival.
   void Add(Pixel point) {
+    if (!patches_.empty() && point.frame != patches_.back().seed.frame) Settle();
     const int added = index_[point.y * grid_.width + point.x] = patches_.size();
     patches_.push_back({.parent = added, .seed = point});
     for (int y = std::max(point.y - 1, 0); y <= std::min(point.y + 1, grid_.height - 1); ++y) {
       for (int x = std::max(point.x - 1, 0); x <= std::min(point.x + 1, grid_.width - 1); ++x) {
-        if (const int other = index_[y * grid_.width + x]; other >= 0)
-          Join(RootOf(other), RootOf(added), point.frame);
+        if (const int other = index_[y * grid_.width + x]; other >= 0) Join(RootOf(other), RootOf(added));
       }
     }
   }
 
   // The first point of each front. If all patches are specks, the largest counts as one.
   std::vector<Pixel> Seeds() {
+    Settle();
     const Patch* largest = nullptr;
     for (const Patch& patch : patches_) {
       if (&patch != &patches_[patch.parent]) continue;
-      if (IsFront(patch)) seeds_.push_back(patch.seed);
+      if (patch.is_front) seeds_.push_back(patch.seed);
       if (largest == nullptr || patch.points > largest->points) largest = &patch;
     }
     if (seeds_.empty() && largest != nullptr) seeds_.push_back(largest->seed);
@@ -63,36 +64,46 @@ class Patches {
     int parent = 0;
     Pixel seed;
     int points = 1;
-    bool grew = false;
+    // These two are as at the end of the last frame. Within a frame, a speck may be joined to a long arc of
+    // the front's new edge before that is joined to the front.
+    int settled_points = 0;
+    bool is_front = false;
   };
 
-  bool IsFront(const Patch& patch) const { return patch.grew && patch.points >= least_points_; }
+  // A front has grown over more than one frame.
+  void Settle() {
+    for (; settled_ < std::ssize(patches_); ++settled_) {
+      Patch& patch = patches_[RootOf(settled_)];
+      patch.settled_points = patch.points;
+      patch.is_front = patches_[settled_].seed.frame > patch.seed.frame && patch.points >= least_points_;
+    }
+  }
 
   int RootOf(int i) {
     while (patches_[i].parent != i) i = patches_[i].parent = patches_[patches_[i].parent].parent;
     return i;
   }
 
-  void Join(int a, int b, int32_t frame) {
+  void Join(int a, int b) {
     if (a == b) return;
     // A front outlives a speck, the earlier of two fronts the later, and the larger of two specks the
     // smaller. What has only just arrived is the edge of an older patch, however large it is.
-    const auto rank = [&](const Patch& patch) {
-      return std::tuple(IsFront(patch), IsFront(patch) ? -patch.seed.frame : 0, patch.seed.frame < frame,
+    const auto rank = [](const Patch& patch) {
+      return std::tuple(patch.is_front, patch.is_front ? -patch.seed.frame : 0, patch.settled_points,
                         patch.points);
     };
     if (rank(patches_[a]) < rank(patches_[b])) std::swap(a, b);
     Patch &kept = patches_[a], &swallowed = patches_[b];
-    if (IsFront(swallowed)) seeds_.push_back(swallowed.seed);
+    if (swallowed.is_front) seeds_.push_back(swallowed.seed);
     swallowed.parent = a;
     kept.points += swallowed.points;
-    kept.grew = kept.grew || frame > kept.seed.frame;
   }
 
   const Size grid_;
   const double least_points_;
   std::vector<int> index_;
   std::vector<Patch> patches_;
+  int settled_ = 0;
   std::vector<Pixel> seeds_;
 };
 

@@ -121,6 +121,17 @@ TEST(WaveSpread, SpeckBeforeTheWaveIsNotItsOrigin) {
   EXPECT_LT(Round(spread.origins[0].x, spread.origins[0].y), 0.5);
 }
 
+TEST(WaveSpread, SpeckThatTheFrontRunsIntoIsNoSecondOrigin) {
+  for (int degrees = 0; degrees < 360; degrees += 45) {
+    const auto with_speck = [&](double x, double y) {
+      const double from_speck =
+          Round(x - 108 * std::cos(degrees * kDegree), y - 108 * std::sin(degrees * kDegree));
+      return from_speck < 6 ? 50 : Round(x, y);
+    };
+    EXPECT_EQ(SpreadOf(with_speck, 18, 7).origins.size(), 1) << degrees;
+  }
+}
+
 TEST(WaveSpread, EdgeThatJittersInEveryFrameDoesNotRaiseTheSpeed) {
   std::mt19937 random(1);
   std::normal_distribution<double> jitter_px(0, 1);
