@@ -120,7 +120,9 @@ absl::StatusOr<v1::JobResult> RunEventJob(const v1::Job& job, const Project& pro
   StageClock clock;
   FrameLoader frames(*stack, budget.kept_frame_bytes, clock);
   LanePool lanes(*workspace, control, budget.width);
-  StagedFolder folder(files, job.staging_path(), job.flush());
+  // Enough to keep a disk busy. Each holds a thread and a descriptor.
+  constexpr size_t kFlushesBehind = 8;
+  StagedFolder folder(files, job.staging_path(), job.flush(), kFlushesBehind);
   const JobContext context{job,     OutputSet::Of(job.outputs()),
                            project, *event,
                            roi,     roi ? roi->Bounds() : Box(),

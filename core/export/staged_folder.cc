@@ -1,6 +1,7 @@
 #include "core/export/staged_folder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/digest.h"
 
@@ -25,8 +26,7 @@ class StagedFolder::File : public OutputFile {
   absl::Status Flush() override { return file_->Flush(); }
 
   absl::Status Close() override {
-    if (folder_.flush_) SG_RETURN_IF_ERROR(Flush());
-    SG_RETURN_IF_ERROR(file_->Close());
+    SG_RETURN_IF_ERROR(folder_.flush_ ? folder_.FlushAndCloseSoon(std::move(file_)) : file_->Close());
     entry_.set_checksum(checksum_.value());
     const std::lock_guard lock(folder_.mutex_);
     folder_.written_.push_back(std::move(entry_));
@@ -39,6 +39,20 @@ class StagedFolder::File : public OutputFile {
   v1::WrittenFile entry_;
   Checksum checksum_;
 };
+
+absl::Status StagedFolder::FlushAndCloseSoon(std::unique_ptr<OutputFile> file) {
+  std::future<absl::Status> flush = std::async([file = std::move(file)]() -> absl::Status {
+    SG_RETURN_IF_ERROR(file->Flush());
+    return file->Close();
+  });
+  std::unique_lock lock(mutex_);
+  flushes_.push_back(std::move(flush));
+  if (flushes_.size() <= flushes_behind_) return absl::OkStatus();
+  std::future<absl::Status> oldest = std::move(flushes_.front());
+  flushes_.pop_front();
+  lock.unlock();
+  return oldest.get();
+}
 
 absl::StatusOr<std::unique_ptr<OutputFile>> StagedFolder::Create(v1::Output output, const std::string& path) {
   {
@@ -73,6 +87,7 @@ std::vector<v1::WrittenFile> StagedFolder::written() const {
 absl::Status StagedFolder::Finish() {
   if (!flush_) return absl::OkStatus();
   const std::lock_guard lock(mutex_);
+  for (std::future<absl::Status>& flush : std::exchange(flushes_, {})) SG_RETURN_IF_ERROR(flush.get());
   for (const Path& folder : folders_) SG_RETURN_IF_ERROR(files_.FlushFolder(folder));
   return files_.FlushFolder(root_);
 }

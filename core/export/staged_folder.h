@@ -1,6 +1,8 @@
 #ifndef SWELLGRID_CORE_EXPORT_STAGED_FOLDER_H_
 #define SWELLGRID_CORE_EXPORT_STAGED_FOLDER_H_
 
+#include <deque>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -16,9 +18,10 @@ namespace swellgrid {
 // written, for the export's record. It may be shared between threads.
 class StagedFolder {
  public:
-  // `root` exists. With `flush`, a file is on disk when its Close returns.
-  StagedFolder(FileSystem& files, Path root, bool flush)
-      : files_(files), root_(std::move(root)), flush_(flush) {}
+  // `root` exists. With `flush`, a file is on disk when its Close returns, but for the last `flushes_behind`:
+  // those go there while the next ones are made, and their errors come from a later Close or from Finish.
+  StagedFolder(FileSystem& files, Path root, bool flush, size_t flushes_behind = 0)
+      : files_(files), root_(std::move(root)), flush_(flush), flushes_behind_(flushes_behind) {}
 
   // `path` is below the root; missing folders are made. The file is noted when it is closed.
   absl::StatusOr<std::unique_ptr<OutputFile>> Create(v1::Output output, const std::string& path);
@@ -26,18 +29,22 @@ class StagedFolder {
 
   // The files closed so far, by path.
   std::vector<v1::WrittenFile> written() const;
-  // With `flush`, puts the names of all files on disk too.
+  // With `flush`, waits until all files and their names are on disk.
   absl::Status Finish();
 
  private:
   class File;
 
+  absl::Status FlushAndCloseSoon(std::unique_ptr<OutputFile> file);
+
   FileSystem& files_;
   const Path root_;
   const bool flush_;
+  const size_t flushes_behind_;
   mutable std::mutex mutex_;
   std::set<Path> folders_;
   std::vector<v1::WrittenFile> written_;
+  std::deque<std::future<absl::Status>> flushes_;
 };
 
 }  // namespace swellgrid
