@@ -166,7 +166,7 @@ OptionHelp HelpOf(const CLI::Option& option) {
                   .text = option.get_description(),
                   .group = option.get_group(),
                   .required = option.get_required(),
-                  .repeats = option.get_positional() && option.get_expected_max() > 1};
+                  .repeats = option.get_allow_extra_args()};
   for (const std::string& letter : option.get_snames()) help.names.push_back("-" + letter);
   for (const std::string& word : option.get_lnames()) help.names.push_back("--" + word);
   return help;

@@ -55,7 +55,7 @@ class InstalledTest(SandboxTest):
     def assert_completes(self, shell, setup):
         for typed, whole in {"coo": "coordinator", "token rev": "token revoke", "run --lay": "run --layout",
                              "run --layout=d": "run --layout=desktop", "token add --role w": "token add --role worker",
-                             "run -o so": "run -o some folder", "run --json some.": "run --json some.swell"}.items():
+                             "run -o so": "run -o some folder", "run a --json some.": "run a --json some.swell"}.items():
             with self.subTest(typed):
                 self.assertEqual(self.completed(shell, setup, typed).rstrip("="), whole)
 
