@@ -78,6 +78,12 @@ class TarballTest(SandboxTest):
         for folder in ("SD 1/plots", "SD 1/contour_map", "SD 2/metrics"):
             run("diff", "-r", "--exclude=*.xlsx", self.root / "work/demo/export" / folder, self.folder / "demo/export" / folder)
 
+    def test_a_sheet_in_utf16_is_read_in_an_empty_root(self):
+        write_project(self.root / "work/mouse.swell")
+        (self.root / "work/animals.csv").write_text("project\tgroup\nmouse\tKontrollgröße\n", encoding="utf-16")
+        run(*self.inside("/bin/sg", "run", "/work/mouse.swell", "-o", "/work/out", "--metadata", "/work/animals.csv"))
+        self.assertIn("Kontrollgröße", (self.root / "work/out/cohort.csv").read_text())
+
     def test_a_cluster_finds_a_host_by_name_and_starts_its_children_with_no_c_library(self):
         self.mount_proc()
         (self.root / "dev").mkdir()
