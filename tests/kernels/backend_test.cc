@@ -61,6 +61,23 @@ class Kernels : public OnEachBackend {
     return values;
   }
 
+  Advance AdvanceOf(OutlinePair pair, double min_px) {
+    Advance found;
+    Must(lane_->Advances({&pair, 1}, min_px, {&found, 1}));
+    return found;
+  }
+
+  static Advance AdvanceByOpenCv(OutlinePair pair, double min_px) {
+    const cv::Mat polygon(static_cast<int>(pair.before.size()), 1, CV_32FC2,
+                          const_cast<Point*>(pair.before.data()));
+    Advance advance;
+    for (const Point point : pair.now) {
+      const double outside = -cv::pointPolygonTest(polygon, {point.x, point.y}, true);
+      if (outside > min_px) advance = {advance.sum_px + outside, advance.points + 1};
+    }
+    return advance;
+  }
+
   static double Apart(const cv::Mat& a, const cv::Mat& b) { return cv::norm(a, b, cv::NORM_INF); }
 
   cv::RNG random_{7};
@@ -70,25 +87,30 @@ class Kernels : public OnEachBackend {
 };
 INSTANTIATE_ON_EACH_BACKEND(Kernels);
 
-TEST_P(Kernels, ComposeLayersInOrderAndCountInsideTheRoi) {
-  for (const Size size : kSizes) {
+TEST_P(Kernels, ComposeAnyLayersInOrderAndCountInsideTheRoi) {
+  EXPECT_TRUE(rc::check([&] {
+    const Size size{*rc::gen::inRange(1, 42), *rc::gen::inRange(1, 1100)};
+    // Five layers and the ROI, any of which may be absent.
     std::vector<cv::Mat> drawn(6);
-    for (cv::Mat& layer : drawn) layer = RandomMask(size, 1, random_);
-    Open({{size}, BitsOf(drawn[5])});
+    std::vector<std::shared_ptr<const BitMask>> bits(6);
+    for (int i = 0; i < 6; ++i) {
+      drawn[i] = cv::Mat(size.height, size.width, CV_8U, cv::Scalar(i == 5 ? 255 : 0));
+      if (*rc::gen::element(true, true, false)) bits[i] = BitsOf(drawn[i] = RandomMask(size, 1, random_));
+    }
+    Open({{size}, bits[5]});
     ComposedMask mask{BitMask(size), BitMask(size)};
-    Must(lane_->Compose(
-        {BitsOf(drawn[0]), BitsOf(drawn[1]), BitsOf(drawn[2]), BitsOf(drawn[3]), BitsOf(drawn[4])}, mask));
+    Must(lane_->Compose({bits[0], bits[1], bits[2], bits[3], bits[4]}, mask));
     const cv::Mat composed = (((drawn[0] | drawn[1]) & ~drawn[2]) | drawn[3]) & ~drawn[4],
                   measured = composed & drawn[5];
-    EXPECT_EQ(mask.composed, *BitsOf(composed));
-    EXPECT_EQ(mask.measured, *BitsOf(measured));
-    EXPECT_EQ(mask.composed_px, cv::countNonZero(composed));
-    EXPECT_EQ(mask.measured_px, cv::countNonZero(measured));
+    RC_ASSERT(mask.composed == *BitsOf(composed));
+    RC_ASSERT(mask.measured == *BitsOf(measured));
+    RC_ASSERT(mask.composed_px == cv::countNonZero(composed));
+    RC_ASSERT(mask.measured_px == cv::countNonZero(measured));
 
     Must(lane_->Compose({}, mask));
-    EXPECT_EQ(mask.composed, BitMask(size));
-    EXPECT_EQ(mask.composed_px, 0);
-  }
+    RC_ASSERT(mask.composed == BitMask(size));
+    RC_ASSERT(mask.composed_px == 0);
+  }));
 }
 
 TEST_P(Kernels, SumAndSmoothEveryPixelType) {
@@ -221,26 +243,38 @@ TEST_P(Kernels, MeasureOutsidePointsAsPointPolygonTestDoes) {
       return points;
     };
     const std::vector<Point> before = star(80), now = star(95);
-    const cv::Mat polygon(count, 1, CV_32FC2, const_cast<Point*>(before.data()));
-    Advance expected, found;
-    for (const Point point : now) {
-      const double outside = -cv::pointPolygonTest(polygon, {point.x, point.y}, true);
-      if (outside > 1.5) expected = {expected.sum_px + outside, expected.points + 1};
-    }
-    const OutlinePair pair{before, now};
-    Must(lane_->Advances({&pair, 1}, 1.5, {&found, 1}));
+    const Advance expected = AdvanceByOpenCv({before, now}, 1.5), found = AdvanceOf({before, now}, 1.5);
     EXPECT_EQ(found.points, expected.points) << count;
     EXPECT_NEAR(found.sum_px, expected.sum_px, 1e-6 * expected.sum_px) << count;
   }
+}
+
+TEST_P(Kernels, MeasureOutsidePointsOfAnyPolygonAsPointPolygonTestDoes) {
+  Open({{{1, 1}}});
+  EXPECT_TRUE(rc::check([&](uint32_t seed) {
+    // Random walks on whole pixels, which cross themselves, repeat points and lie level with each other.
+    cv::RNG random(seed);
+    const auto walk = [&] {
+      std::vector<Point> points(*rc::gen::inRange(3, 700));
+      Point at{100, 100};
+      for (Point& point : points) point = at = {at.x + random.uniform(-4, 5), at.y + random.uniform(-4, 5)};
+      return points;
+    };
+    const std::vector<Point> before = walk(), now = walk();
+    // No distance between such points and edges comes near it.
+    constexpr double kLeastPx = 0.0005;
+    const Advance expected = AdvanceByOpenCv({before, now}, kLeastPx),
+                  found = AdvanceOf({before, now}, kLeastPx);
+    RC_ASSERT(found.points == expected.points);
+    RC_ASSERT(std::abs(found.sum_px - expected.sum_px) <= 1e-5 * static_cast<double>(expected.points));
+  }));
 }
 
 TEST_P(Kernels, LeaveOutAPointExactlyAtTheLeastDistance) {
   Open({{{1, 1}}});
   const std::vector<Point> square = {{0, 0}, {9, 0}, {9, 9}, {0, 9}},
                            points = {{12, 4}, {13, 9}, {4, 4}, {-5, 0}};
-  const OutlinePair pair{square, points};
-  Advance found;
-  Must(lane_->Advances({&pair, 1}, 3, {&found, 1}));
+  const Advance found = AdvanceOf({square, points}, 3);
   EXPECT_EQ(found.points, 2);
   EXPECT_EQ(found.sum_px, 4 + 5);
 }

@@ -2,6 +2,8 @@
 
 #include "worker/engine.h"
 
+#include <rapidcheck.h>
+
 #include <future>
 
 #include "client/demo_recording.h"
@@ -105,6 +107,22 @@ TEST_F(EngineTest, ThreadsAndMemoryChangeNoByte) {
   EXPECT_EQ(ChecksumsOf(Must(Run({.backend = BackendChoice::kCpu, .threads = 7}))), one_thread);
   // The baseline then takes two bands.
   EXPECT_EQ(ChecksumsOf(Must(Run({.backend = BackendChoice::kCpu, .memory_bytes = 1}))), one_thread);
+}
+
+TEST_F(EngineTest, AnyRecordingGivesTheSameBytesFromOneThreadAndFromMany) {
+  EXPECT_TRUE(rc::check([&] {
+    Record({.size = {*rc::gen::inRange(40, 80), *rc::gen::inRange(40, 140)},
+            .events = 1,
+            .event_frames = *rc::gen::inRange(2, 9),
+            .baseline_frames = *rc::gen::inRange(1, 5),
+            .speed_um_per_sec = 1.0 * *rc::gen::inRange(100, 900)},
+           std::string(kImages) + ",lineage,project",
+           *rc::gen::element(v1::LAYOUT_REFERENCE, v1::LAYOUT_DESKTOP));
+    const auto bytes_from = [&](int threads) {
+      return ChecksumsOf(Must(Run({.backend = BackendChoice::kCpu, .threads = threads})));
+    };
+    RC_ASSERT(bytes_from(*rc::gen::inRange(2, 17)) == bytes_from(1));
+  }));
 }
 
 TEST_F(EngineTest, AJobFailsIfItsEventChangedSinceAdmission) {
