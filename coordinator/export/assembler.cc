@@ -100,8 +100,8 @@ class Assembly {
     if (stale && !plan_.request().overwrite())
       return absl::InvalidArgumentError(NeedsOverwrite(kTraceTableName));
     SG_RETURN_IF_ERROR(top_.CheckUpToDate({kTraceTableName}, part));
-    // It is renewed with the results of another release.
-    if (plan_.replaces()) part.remade = true;
+    // The record does not say which release made it.
+    if (plan_.request().overwrite()) part.remade = true;
     if (!part.remade) return absl::OkStatus();
     SG_ASSIGN_OR_RETURN(const auto trace,
                         Trace::Open(files_, plan_.trace().path(), attachment.channel_index));

@@ -2,7 +2,9 @@
 //
 // released/0.1.0.zip holds a project, its frames, and what release 0.1.0 made of them with
 //   run slice.swell -o export --only baseline,masks,project,report --metadata animals.csv
-// It is never made again: if these tests fail, so would the labs' exports.
+// and 0.1.0-trace.zip adds a made-up trace that was stopped after 3 s of a constant 7, with the result of
+//   run slice.swell -o traced --only trace --trace stopped.h5
+// They are never made again: if these tests fail, so would the labs' exports.
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -26,12 +28,16 @@ using ::testing::Not;
 class AnExportOfTheFirstRelease : public testing::Test {
  protected:
   AnExportOfTheFirstRelease() {
-    constexpr timespec kWhenRecorded[] = {{1'000'000'000, 0}, {1'000'000'000, 0}};
-    for (const auto& [name, contents] : EntriesOf(SWELLGRID_RELEASED "/0.1.0.zip")) {
-      PutFile(lab_ / name, contents);
-      if (!name.starts_with("export/")) utimensat(AT_FDCWD, (lab_ / name).c_str(), kWhenRecorded, 0);
-    }
+    Unpack("0.1.0.zip", "export/");
     released_ = VisibleFiles(out_ / "SD 1");
+  }
+
+  void Unpack(const Path& archive, std::string_view export_folder) const {
+    constexpr timespec kWhenRecorded[] = {{1'000'000'000, 0}, {1'000'000'000, 0}};
+    for (const auto& [name, contents] : EntriesOf(SWELLGRID_RELEASED / archive)) {
+      PutFile(lab_ / name, contents);
+      if (!name.starts_with(export_folder)) utimensat(AT_FDCWD, (lab_ / name).c_str(), kWhenRecorded, 0);
+    }
   }
 
   Ended Export(Arguments options = {}) const {
@@ -67,7 +73,7 @@ TEST_F(AnExportOfTheFirstRelease, IsUpToDateAndCreditedToIt) {
   EXPECT_EQ(Event(0)["peak_area_px"], 68);
   EXPECT_EQ(Event(0)["swellgrid_version"], "0.1.0");
   EXPECT_THAT(Event(0)["stage_seconds"], Not(IsEmpty()));
-  // The animal is from the sheet that only the record has.
+  // The table is rebuilt, as the project has moved. The animal is from the sheet that only the record has.
   EXPECT_THAT(Cohort(),
               AllOf(HasSubstr("SD 1,e1,m14,current,"), HasSubstr(",0.17,"), HasSubstr(",0.1.0\r\n")));
   EXPECT_THAT(ContentsOf(out_ / "report.html"), HasSubstr("measured with swellgrid 0.1.0 (n = 1 event)"));
@@ -114,6 +120,19 @@ TEST_F(AnExportOfTheFirstRelease, IsMadeAgainOnceByOverwriteButKeepsWhatWasEdite
   EXPECT_EQ(ContentsOf(out_ / "SD 1/event_summary.md"), "my notes\n");
   ExpectTheDrawnAreas(out_ / "slice.swell");
   EXPECT_THAT(Export({"--overwrite"}).out, AllOf(HasSubstr("1 up to date"), Not(HasSubstr("are kept"))));
+}
+
+TEST_F(AnExportOfTheFirstRelease, HasItsTraceTableCorrectedByOverwriteEvenAfterItsEvents) {
+  Unpack("0.1.0-trace.zip", "traced/");
+  const auto overwrite = [&](const std::string& only) {
+    EXPECT_THAT(Swellgrid({"run", "slice.swell", "-o", "traced", "--trace", "stopped.h5", "--overwrite",
+                           "--only", only},
+                          {.working_folder = lab_.path()}),
+                EndsWithStatus(0));
+    return ContentsOf(lab_ / "traced/trace_data.csv");
+  };
+  EXPECT_THAT(overwrite("masks"), HasSubstr("\n6,3,0,0,"));
+  EXPECT_THAT(overwrite("trace"), AllOf(HasSubstr("\n5,2.5,7,7,"), HasSubstr("\n6,3,,,")));
 }
 
 }  // namespace
