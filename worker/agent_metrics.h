@@ -16,6 +16,7 @@ class AgentMetrics {
  public:
   AgentMetrics() { NoteCall({}, /*connected=*/false); }
 
+  // A call is held open for long, so this is for both its start and its end.
   void NoteCall(const v1::SyncRequest& request, bool connected) {
     connected_ = connected;
     set_.SetGauge("worker_connected", "1 if the worker's last call reached the coordinator.", connected);
