@@ -5,6 +5,7 @@
 #include <cmath>
 #include <initializer_list>
 #include <optional>
+#include <tuple>
 
 namespace swellgrid {
 namespace {
@@ -98,8 +99,10 @@ absl::Status Measure(const Hdf5File& file, double version, Sweep& sweep, uint64_
 
 // Timestamps come from the computer's clock, so neighbours may overlap by a little.
 absl::Status PutInOrder(WaveSurferChannel& channel) {
-  std::stable_sort(channel.sweeps.begin(), channel.sweeps.end(),
-                   [](const Sweep& a, const Sweep& b) { return a.start_sec < b.start_sec; });
+  // Of those that start together, the empty ones go first.
+  std::sort(channel.sweeps.begin(), channel.sweeps.end(), [](const Sweep& a, const Sweep& b) {
+    return std::tie(a.start_sec, a.samples, a.dataset) < std::tie(b.start_sec, b.samples, b.dataset);
+  });
   const auto clash =
       std::adjacent_find(channel.sweeps.begin(), channel.sweeps.end(), [&](const Sweep& a, const Sweep& b) {
         return (b.start_sec - a.start_sec) * channel.samples_per_sec < a.samples / 2.0;
