@@ -164,7 +164,7 @@ absl::StatusOr<Access> Announce(const DaemonOptions& options, const HostAndPort&
                                 Coordinator& coordinator, const ServerCertificate& certificate) {
   const HostAndPort advertised{AdvertisedHost(options),
                                options.advertise.port > 0 ? options.advertise.port : listen.port};
-  const Access access{advertised.Text(), certificate.authority_pem};
+  Access access{advertised.Text(), certificate.authority_pem};
   coordinator.Advertise(access.address);
   // The administrator's last: whoever waits for that one finds both.
   for (const v1::Role role : {v1::ROLE_WORKER, v1::ROLE_ADMIN}) {

@@ -107,7 +107,7 @@ Json StandingEntry(const EventStanding& standing) {
   for (const v1::Output output : (current ? outputs & kAllOutputs : OutputSet()).List())
     words.push_back(WordOf(output));
   const v1::EventFigures& figures = standing.figures;
-  const auto shown = [current](bool has, auto value) { return current && has ? Json(value) : Json(); };
+  const auto shown = [current](bool has, const auto& value) { return current && has ? Json(value) : Json(); };
   entry["peak_area_px"] = shown(figures.has_peak_area_px(), figures.peak_area_px());
   entry["peak_area_mm2"] = shown(figures.has_peak_area_mm2(), figures.peak_area_mm2());
   entry["mean_speed_um_per_sec"] =

@@ -125,7 +125,8 @@ absl::StatusOr<size_t> DecompressLzw(Bytes stream, MutableBytes into) {
     CopyString(string, &into[filled], into.size() - filled);
     table[next] = {&into[filled], string.size() + 1};
     filled += string.size();
-    if (next < LzwTable::kCodes && ++next == 1U << width && width < 12) [[unlikely]]
+    if (next < LzwTable::kCodes) ++next;
+    if (next == 1U << width && width < 12) [[unlikely]]
       ++width;
   }
   return filled;

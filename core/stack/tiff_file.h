@@ -93,7 +93,7 @@ class TiffFile {
   template <typename T>
   T Field(uint32_t tag, T absent) const {
     T value{};
-    return GetField(tag, &value) ? value : absent;
+    return GetField(tag, static_cast<void*>(&value)) ? value : absent;
   }
   bool GetField(uint32_t tag, void* value) const;
   absl::Status ReadSampleFormat(TiffPage& page) const;

@@ -69,7 +69,7 @@ class Allocating : public testing::Test, public Slurm, public Passes {
   absl::StatusOr<std::vector<SlurmJob>> List() override {
     ++lists_;
     SG_RETURN_IF_ERROR(list_error_);
-    const std::vector<SlurmJob> listed = jobs_;
+    std::vector<SlurmJob> listed = jobs_;
     if (after_list_) std::exchange(after_list_, nullptr)();
     return listed;
   }
