@@ -18,7 +18,7 @@ constexpr int kPatienceMs = 10'000;
 // `attach` is bind or connect. The descriptor is negative if that fails.
 Descriptor DoorOf(int port, int (*attach)(int, const sockaddr*, socklen_t), int flags) {
   sockaddr_un address{.sun_family = AF_UNIX};
-  fmt::format_to(address.sun_path + 1, "swellgrid-spare-port-{}", port);
+  fmt::format("swellgrid-spare-port-{}", port).copy(address.sun_path + 1, sizeof address.sun_path - 1);
   Descriptor door(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0));
   if (attach(door.number(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
     return Descriptor();
