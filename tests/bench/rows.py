@@ -35,7 +35,7 @@ ROWS = [
     Row("slice-16bit", "slice-16bit", DESKTOP, "default", least_ratio=25),
     Row("large", "large", DESKTOP, "default", least_ratio=25),
     Row("long", "long", DESKTOP, "default", most_mib=1.2 * 1024),
-    # These two show that memory does not follow an event's length.
+    # These two show how memory follows an event's length.
     Row("narrow-400", "narrow-400", DESKTOP),
     Row("narrow-4000", "narrow-4000", DESKTOP),
     Row("check-10000", "frames-10000", "check", most_seconds=1),
