@@ -51,7 +51,8 @@ def booted(folder: Path) -> Iterator[Machine]:
 
         def find_init() -> str:
             assert container.poll() is None, (folder / "console").read_text()
-            return run("pgrep", "--exact", "systemd", status=None).stdout
+            # While it boots, its forks have its name too.
+            return run("pgrep", "--oldest", "--exact", "systemd", status=None).stdout
 
         init = int(wait_for("systemd", find_init))
         machine = Machine(root, init)
@@ -60,4 +61,4 @@ def booted(folder: Path) -> Iterator[Machine]:
             yield machine
         finally:
             os.kill(init, signal.SIGKILL)
-            container.wait()
+            container.wait(timeout=120)
