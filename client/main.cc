@@ -6,8 +6,8 @@
 #include <cstdio>
 
 #include "absl/synchronization/mutex.h"
-#include "client/command_line.h"
-#include "client/terminal.h"
+#include "client/options/command_line.h"
+#include "client/terminal/terminal.h"
 
 int main(int argc, char** argv) {
   using swellgrid::ExitStatus;

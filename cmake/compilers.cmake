@@ -6,6 +6,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # No fused multiply-add anywhere, so that every processor and both back ends round alike.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-Wno-sign-compare;-Werror;-ffp-contract=off;-fopenmp-simd>")
+# GCC takes the sources of a unit (see targets.cmake) for headers, and warns of their anonymous namespaces.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
 add_link_options(LINKER:--as-needed)
 
 if(SWELLGRID_CUDA)

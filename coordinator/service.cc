@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
-#include "coordinator/intake.h"
-#include "coordinator/relay.h"
+#include "coordinator/queue/intake.h"
+#include "coordinator/transfer/relay.h"
 
 namespace swellgrid {
 namespace {
@@ -21,16 +21,17 @@ bool IsAdmin(const Caller& caller) { return caller.identity.role() == v1::ROLE_A
 
 class Services : public Coordinator {
  public:
-  Services(const CoordinatorOptions& options, Site& site, std::unique_ptr<Database> database,
+  Services(const CoordinatorOptions& options, UserFiles& user_files, std::unique_ptr<Database> database,
            std::unique_ptr<Store> store, std::unique_ptr<Tokens> tokens)
-      : site_(site),
+      : user_files_(user_files),
         database_(std::move(database)),
         store_(std::move(store)),
         tokens_(std::move(tokens)),
-        depot_(*database_, *store_, options.state, options.max_upload_bytes),
-        dispatcher_(*store_, site, metrics_, options.rules),
-        intake_(*store_, site, depot_, dispatcher_, metrics_, options.max_jobs, shutdown_.get_token()),
-        relay_(*store_, depot_, dispatcher_),
+        uploads_(*database_, *store_, options.state, options.max_upload_bytes),
+        dispatcher_(*store_, user_files, metrics_, options.rules),
+        intake_(*store_, user_files, uploads_, dispatcher_, metrics_, options.max_jobs,
+                shutdown_.get_token()),
+        relay_(*store_, uploads_, dispatcher_),
         gate_(*tokens_, {.of_submission = std::bind_front(&Services::Owns, this),
                          .of_attempt = [this](const auto&... held) {
                            return dispatcher_.HeldBy(held...).has_value();
@@ -43,11 +44,11 @@ class Services : public Coordinator {
     gate_.Allow(users, *this, &Services::ListSubmissions);
     gate_.Allow(users, *this, &Services::Cancel);
     gate_.Allow(users, *this, &Services::ListWorkers);
-    gate_.Allow(users, depot_, &Depot::FindMissing);
-    gate_.Allow(users, depot_, &Depot::Upload);
-    gate_.Allow(users, depot_, &Depot::ListResults);
-    gate_.Allow(users, depot_, &Depot::Download);
-    gate_.Allow(users, depot_, &Depot::MarkFetched);
+    gate_.Allow(users, uploads_, &UploadStore::FindMissing);
+    gate_.Allow(users, uploads_, &UploadStore::Upload);
+    gate_.Allow(users, uploads_, &UploadStore::ListResults);
+    gate_.Allow(users, uploads_, &UploadStore::Download);
+    gate_.Allow(users, uploads_, &UploadStore::MarkFetched);
 
     gate_.Allow({v1::ROLE_WORKER}, dispatcher_, &Dispatcher::Sync);
     gate_.Allow({v1::ROLE_WORKER}, relay_, &Relay::ListInputs);
@@ -86,7 +87,9 @@ class Services : public Coordinator {
     const std::scoped_lock lock(told_mutex_);
     address_ = std::move(address);
   }
-  absl::Status Expire(std::chrono::seconds keep) override { return depot_.Expire(UnixTime() - keep.count()); }
+  absl::Status Expire(std::chrono::seconds keep) override {
+    return uploads_.Expire(UnixTime() - keep.count());
+  }
   void Stop() override {
     shutdown_.request_stop();
     dispatcher_.Stop();
@@ -188,7 +191,7 @@ class Services : public Coordinator {
     const v1::Identity& identity = request.identity();
     if (identity.role() != v1::ROLE_USER && !identity.roots().empty())
       return BadInput("only a user's token has --root");
-    SG_RETURN_IF_ERROR(site_.RootsFor(identity, v1::Request()).status());
+    SG_RETURN_IF_ERROR(user_files_.RootsFor(identity, v1::Request()).status());
     v1::AddTokenResponse response;
     SG_ASSIGN_OR_RETURN(*response.mutable_token(), tokens_->Add(identity));
     Audit(caller,
@@ -217,13 +220,13 @@ class Services : public Coordinator {
     return v1::Done();
   }
 
-  Site& site_;
+  UserFiles& user_files_;
   std::stop_source shutdown_;
   CoordinatorMetrics metrics_;
   const std::unique_ptr<Database> database_;
   const std::unique_ptr<Store> store_;
   const std::unique_ptr<Tokens> tokens_;
-  Depot depot_;
+  UploadStore uploads_;
   Dispatcher dispatcher_;
   Intake intake_;
   Relay relay_;
@@ -237,13 +240,13 @@ class Services : public Coordinator {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Open(const CoordinatorOptions& options,
-                                                               Site& site) {
+                                                               UserFiles& user_files) {
   const std::string path = options.state.empty() ? "" : (options.state / "queue.sqlite").string();
   SG_ASSIGN_OR_RETURN(auto database, OpenCoordinatorDatabase(path));
   SG_ASSIGN_OR_RETURN(auto store, Store::Open(*database, path));
   SG_ASSIGN_OR_RETURN(auto tokens, Tokens::Open(*database));
-  auto services =
-      std::make_unique<Services>(options, site, std::move(database), std::move(store), std::move(tokens));
+  auto services = std::make_unique<Services>(options, user_files, std::move(database), std::move(store),
+                                             std::move(tokens));
   SG_RETURN_IF_ERROR(services->Recover());
   return services;
 }

@@ -9,11 +9,11 @@
 #include <memory>
 #include <string>
 
-#include "coordinator/demand.h"
+#include "coordinator/access/tokens.h"
+#include "coordinator/files/user_files.h"
 #include "coordinator/metrics.h"
-#include "coordinator/scheduler.h"
-#include "coordinator/site.h"
-#include "coordinator/tokens.h"
+#include "coordinator/queue/demand.h"
+#include "coordinator/queue/scheduler.h"
 #include "core/service/server.h"
 
 namespace swellgrid {
@@ -29,8 +29,9 @@ struct CoordinatorOptions {
 
 class Coordinator {
  public:
-  // Takes up the submissions that the store holds. `site` must outlive it.
-  static absl::StatusOr<std::unique_ptr<Coordinator>> Open(const CoordinatorOptions& options, Site& site);
+  // Takes up the submissions that the store holds. `user_files` must outlive it.
+  static absl::StatusOr<std::unique_ptr<Coordinator>> Open(const CoordinatorOptions& options,
+                                                           UserFiles& user_files);
   virtual ~Coordinator() = default;
 
   // The file that describes its services.

@@ -1,6 +1,6 @@
 swellgrid_library(kernels
   SOURCES baseline_plan.cc cases.cc outline_math.cc phase_correlation.cc png_code.cc
-          cpu/analysis.cc cpu/backend.cc cpu/fourier.cc cpu/masks.cc cpu/outlines.cc cpu/pictures.cc
+  ALONE cpu/*.cc
   PUBLIC core_base
   PRIVATE PkgConfig::libdeflate PkgConfig::libhwy TBB::tbb)
 # The flags let comparisons and square roots into vector loops. They change no result, since frames are finite.

@@ -10,14 +10,14 @@
 namespace swellgrid {
 namespace {
 
-using cpu::Eight;
+using cpu::ComplexLanes;
 
-constexpr int kLanes = Eight::kCount;
+constexpr int kLanes = ComplexLanes::kCount;
 // Real columns are transformed in pairs, as the two parts of a complex one: an Eight is 16 pixels of a row.
 constexpr int kColumns = 2 * kLanes;
 
 // The conjugate of `first` times `now`, at unit length. The epsilon silences what neither frame holds.
-void KeepPhase(const Eight& first, const Eight& now, Eight& out) {
+void KeepPhase(const ComplexLanes& first, const ComplexLanes& now, ComplexLanes& out) {
 #pragma omp simd
   for (int i = 0; i < kLanes; ++i) {
     const float a = first.re[i], b = first.im[i], c = now.re[i], d = now.im[i];
@@ -28,14 +28,14 @@ void KeepPhase(const Eight& first, const Eight& now, Eight& out) {
   }
 }
 
-float ColumnOf(const Eight& row, int column) {
+float ColumnOf(const ComplexLanes& row, int column) {
   return column < kLanes ? row.re[column] : row.im[column - kLanes];
 }
 
-float HighestOf(std::span<const Eight> rows) {
+float HighestOf(std::span<const ComplexLanes> rows) {
   float highest[kLanes];
   std::fill_n(highest, kLanes, -FLT_MAX);
-  for (const Eight& row : rows) {
+  for (const ComplexLanes& row : rows) {
 #pragma omp simd
     for (int i = 0; i < kLanes; ++i) highest[i] = Greater(highest[i], Greater(row.re[i], row.im[i]));
   }
@@ -53,8 +53,8 @@ PhaseCorrelator::PhaseCorrelator(Size size, std::span<const float> first)
   const Room room = RoomIn(first_);
   TransformColumns(first, room);
   for (int band = 0; band < band_count_; ++band) {
-    Eight* values = BandOf(room.bands, band);
-    std::memmove(values, across_.Transform(values, room.spare), across_.length() * sizeof(Eight));
+    ComplexLanes* values = BandOf(room.bands, band);
+    std::memmove(values, across_.Transform(values, room.spare), across_.length() * sizeof(ComplexLanes));
   }
 }
 
@@ -64,9 +64,9 @@ Correlation PhaseCorrelator::Of(std::span<const float> frame, Buffer& scratch) c
   const Room room = RoomIn(scratch);
   TransformColumns(frame, room);
   for (int band = 0; band < band_count_; ++band) {
-    const Eight* first = BandOf(first_.data<Eight>(), band);
-    Eight* values = BandOf(room.bands, band);
-    Eight* now = across_.Transform(values, room.spare);
+    const ComplexLanes* first = BandOf(first_.data<ComplexLanes>(), band);
+    ComplexLanes* values = BandOf(room.bands, band);
+    ComplexLanes* now = across_.Transform(values, room.spare);
     for (int x = 0; x < across_.length(); ++x) KeepPhase(first[x], now[x], now[x]);
     // As many passes again bring the result back to where it began.
     across_.Transform(now, now == values ? room.spare : values);
@@ -74,15 +74,15 @@ Correlation PhaseCorrelator::Of(std::span<const float> frame, Buffer& scratch) c
   return PeakOf(room);
 }
 
-Eight* PhaseCorrelator::BandOf(Eight* bands, int band) const {
+ComplexLanes* PhaseCorrelator::BandOf(ComplexLanes* bands, int band) const {
   return bands + static_cast<size_t>(band) * (across_.length() + kColumns);
 }
 
 PhaseCorrelator::Room PhaseCorrelator::RoomIn(Buffer& scratch) const {
   const size_t bands = static_cast<size_t>(band_count_) * (across_.length() + kColumns);
   const size_t line = std::max(down_.length(), across_.length());
-  scratch.Reserve((bands + 2 * line) * sizeof(Eight));
-  auto* start = scratch.data<Eight>();
+  scratch.Reserve((bands + 2 * line) * sizeof(ComplexLanes));
+  auto* start = scratch.data<ComplexLanes>();
   return {start, start + bands, start + bands + line};
 }
 
@@ -91,19 +91,19 @@ void PhaseCorrelator::TransformColumns(std::span<const float> frame, Room room) 
   for (int left = 0; left < across_.length(); left += kColumns) {
     const int count = std::clamp(size_.width - left, 0, kColumns);
     const int whole_rows = count == kColumns ? size_.height : 0;
-    std::fill(room.line + whole_rows, room.line + height, Eight{});
+    std::fill(room.line + whole_rows, room.line + height, ComplexLanes{});
     for (int y = 0; count > 0 && y < size_.height; ++y) {
       const float* pixels = &frame[static_cast<size_t>(y) * size_.width + left];
       // With a constant size the copy is two moves.
-      count == kColumns ? std::memcpy(&room.line[y], pixels, sizeof(Eight))
+      count == kColumns ? std::memcpy(&room.line[y], pixels, sizeof(ComplexLanes))
                         : std::memcpy(&room.line[y], pixels, count * sizeof(float));
     }
-    const Eight* paired = down_.Transform(room.line, room.spare);
+    const ComplexLanes* paired = down_.Transform(room.line, room.spare);
     for (int band = 0; band < band_count_; ++band) {
-      Eight* columns = BandOf(room.bands, band) + left;
+      ComplexLanes* columns = BandOf(room.bands, band) + left;
       for (int lane = 0; lane < kLanes; ++lane) {
         const int k = std::min(band * kLanes + lane, height / 2);
-        const Eight &here = paired[k], &mirrored = paired[k == 0 ? 0 : height - k];
+        const ComplexLanes &here = paired[k], &mirrored = paired[k == 0 ? 0 : height - k];
 #pragma omp simd
         for (int i = 0; i < kLanes; ++i) {
           columns[i].re[lane] = (here.re[i] + mirrored.re[i]) / 2;
@@ -117,12 +117,12 @@ void PhaseCorrelator::TransformColumns(std::span<const float> frame, Room room) 
 }
 
 // Sixteen columns of the surface, from `left`, until the room is next used.
-const Eight* PhaseCorrelator::SurfaceColumns(int left, Room room) const {
+const ComplexLanes* PhaseCorrelator::SurfaceColumns(int left, Room room) const {
   const int height = down_.length();
   for (int k = 0; k <= height / 2; ++k) {
-    const Eight* columns = BandOf(room.bands, k / kLanes) + left;
+    const ComplexLanes* columns = BandOf(room.bands, k / kLanes) + left;
     const int lane = k % kLanes;
-    Eight &here = room.line[k], &mirrored = room.line[k == 0 ? 0 : height - k];
+    ComplexLanes &here = room.line[k], &mirrored = room.line[k == 0 ? 0 : height - k];
 #pragma omp simd
     for (int i = 0; i < kLanes; ++i) {
       const float a = columns[i].re[lane], b = columns[i].im[lane];
@@ -139,12 +139,12 @@ const Eight* PhaseCorrelator::SurfaceColumns(int left, Room room) const {
 Correlation PhaseCorrelator::PeakOf(Room room) const {
   const int height = down_.length(), width = across_.length();
   for (int band = 0; band < band_count_; ++band)
-    std::fill_n(BandOf(room.bands, band) + width, kColumns, Eight{});
+    std::fill_n(BandOf(room.bands, band) + width, kColumns, ComplexLanes{});
   // Of equal heights, the first in reading order.
   float highest = -FLT_MAX;
   std::pair peak(0, 0);
   for (int left = 0; left < width; left += kColumns) {
-    const Eight* rows = SurfaceColumns(left, room);
+    const ComplexLanes* rows = SurfaceColumns(left, room);
     if (HighestOf({rows, rows + height}) < highest) continue;
     for (int y = 0; y < height; ++y) {
       for (int x = left; x < std::min(left + kColumns, width); ++x) {
@@ -161,7 +161,7 @@ Correlation PhaseCorrelator::PeakOf(Room room) const {
   constexpr int kReach = 2;
   double sum = 0, sum_x = 0, sum_y = 0;
   for (int x = std::max(peak.second - kReach, 0); x <= std::min(peak.second + kReach, width - 1); ++x) {
-    const Eight* rows = SurfaceColumns(Uncentred(x, width), room);
+    const ComplexLanes* rows = SurfaceColumns(Uncentred(x, width), room);
     for (int y = std::max(peak.first - kReach, 0); y <= std::min(peak.first + kReach, height - 1); ++y) {
       const double value = rows[Uncentred(y, height)].re[0];
       sum += value;

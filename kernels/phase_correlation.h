@@ -31,15 +31,15 @@ class PhaseCorrelator {
   // Views of a scratch buffer.
   struct Room {
     // The half of the spectrum that determines a real frame's: bands of eight rows, one row to a lane.
-    cpu::Eight* bands;
-    cpu::Eight* line;
-    cpu::Eight* spare;
+    cpu::ComplexLanes* bands;
+    cpu::ComplexLanes* line;
+    cpu::ComplexLanes* spare;
   };
 
   Room RoomIn(Buffer& scratch) const;
-  cpu::Eight* BandOf(cpu::Eight* bands, int band) const;
+  cpu::ComplexLanes* BandOf(cpu::ComplexLanes* bands, int band) const;
   void TransformColumns(std::span<const float> frame, Room room) const;
-  const cpu::Eight* SurfaceColumns(int left, Room room) const;
+  const cpu::ComplexLanes* SurfaceColumns(int left, Room room) const;
   Correlation PeakOf(Room room) const;
 
   const Size size_;

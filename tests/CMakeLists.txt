@@ -2,7 +2,9 @@ find_package(GTest CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
-foreach(folder support core/base core/service core/project core/stack core/trace core/export kernels worker worker/science coordinator client system bench fuzz)
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+foreach(folder ${folders})
+  cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
 

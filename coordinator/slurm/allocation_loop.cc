@@ -53,11 +53,12 @@ std::jthread StartAllocating(const SlurmOptions& options, const Path& state, con
   coordinator.NoteSlurm(first);
   return std::jthread([options, state, access, &coordinator](const std::stop_token& stop) {
     const std::unique_ptr<Slurm> slurm = MakeSlurmCommands(options, stop);
-    const std::unique_ptr<Passes> passes = MakePasses(options, state, access, coordinator.tokens());
+    const std::unique_ptr<AllocationTokens> allocation_tokens =
+        MakeAllocationTokens(options, state, access, coordinator.tokens());
     Allocator allocator(options, {.now = std::chrono::steady_clock::now,
                                   .take_demand = [&] { return coordinator.TakeDemand(); },
                                   .slurm = *slurm,
-                                  .passes = *passes,
+                                  .allocation_tokens = *allocation_tokens,
                                   .metrics = coordinator.metrics()});
     coordinator.NoteSlurm(allocator.Status());
     do {

@@ -33,7 +33,7 @@ std::string StateOf(const SlurmJob& job) {
 
 Allocator::Allocator(const SlurmOptions& options, World world)
     : max_workers_(options.max_workers), time_limit_(options.time_limit), world_(std::move(world)) {
-  for (const std::string& name : world_.passes.Issued()) allocations_[name];
+  for (const std::string& name : world_.allocation_tokens.Issued()) allocations_[name];
 }
 
 void Allocator::Step() {
@@ -113,7 +113,8 @@ bool Allocator::Survey() {
   // A worker says goodbye before its job ends, so this hears of all that the list shows to be over.
   Listen();
   for (const SlurmJob& job : *jobs) {
-    const bool stray = !allocations_.contains(job.allocation) && world_.passes.IsOurs(job.allocation);
+    const bool stray =
+        !allocations_.contains(job.allocation) && world_.allocation_tokens.IsOurs(job.allocation);
     if (stray && job.phase != Phase::kEnded) NoteCancel(world_.slurm.Cancel(job.id));
   }
   for (auto entry = allocations_.begin(); entry != allocations_.end();) {
@@ -189,13 +190,13 @@ std::optional<std::string> Allocator::FaultOf(const std::string& name, const All
 }
 
 std::string Allocator::LogEndOf(const std::string& name) const {
-  const std::string words = world_.passes.LastWords(name);
+  const std::string words = world_.allocation_tokens.LastWords(name);
   return words.empty() ? ", and left nothing in its log; can the compute nodes write to --slurm-dir?"
                        : ": " + words;
 }
 
 void Allocator::Submit() {
-  const absl::StatusOr<std::string> name = world_.passes.Issue();
+  const absl::StatusOr<std::string> name = world_.allocation_tokens.Issue();
   if (!name.ok()) return Fail("cannot write a worker's access file: " + Message(name.status()));
   const absl::StatusOr<std::string> id = world_.slurm.Submit(*name);
   Hurry();
@@ -213,8 +214,9 @@ void Allocator::Submit() {
 
 void Allocator::RevokeUnused() {
   unused_passes_ = false;
-  for (const std::string& name : world_.passes.Issued()) {
-    const absl::Status revoked = allocations_.contains(name) ? absl::OkStatus() : world_.passes.Revoke(name);
+  for (const std::string& name : world_.allocation_tokens.Issued()) {
+    const absl::Status revoked =
+        allocations_.contains(name) ? absl::OkStatus() : world_.allocation_tokens.Revoke(name);
     if (!revoked.ok()) Log("Slurm: cannot revoke the token {}; trying on: {}", name, Message(revoked));
     unused_passes_ |= !revoked.ok();
   }

@@ -12,10 +12,10 @@
 #include <optional>
 #include <string>
 
-#include "coordinator/demand.h"
 #include "coordinator/metrics.h"
-#include "coordinator/scheduler.h"
-#include "coordinator/slurm/passes.h"
+#include "coordinator/queue/demand.h"
+#include "coordinator/queue/scheduler.h"
+#include "coordinator/slurm/allocation_tokens.h"
 #include "coordinator/slurm/slurm.h"
 
 namespace swellgrid {
@@ -27,7 +27,7 @@ class Allocator {
     std::function<Instant()> now;
     std::function<Demand()> take_demand;
     Slurm& slurm;
-    Passes& passes;
+    AllocationTokens& allocation_tokens;
     const CoordinatorMetrics& metrics;
   };
 

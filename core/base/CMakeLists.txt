@@ -1,5 +1,5 @@
 swellgrid_library(core_base
-  SOURCES bit_mask.cc buffer.cc digest.cc file_system.cc image.cc json.cc status.cc version.cc
+  ALONE bit_mask.cc version.cc
   PUBLIC absl::status absl::statusor absl::strings fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE OpenSSL::Crypto PkgConfig::libhwy PkgConfig::libxxhash)
+  PRIVATE OpenSSL::Crypto PkgConfig::libhwy PkgConfig::libutf8proc PkgConfig::libxxhash)
 set_source_files_properties(version.cc PROPERTIES COMPILE_DEFINITIONS SWELLGRID_VERSION="${PROJECT_VERSION}")

@@ -5,7 +5,7 @@
 #include "core/base/digest.h"
 #include "core/base/json.h"
 #include "core/project/calibration.h"
-#include "core/project/event_marks.h"
+#include "core/project/marks/event_marks.h"
 #include "core/project/python_json.h"
 #include "core/project/size_limits.h"
 #include "core/project/stored_event.h"

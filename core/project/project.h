@@ -12,7 +12,7 @@
 
 #include "core/base/bit_mask.h"
 #include "core/base/file_system.h"
-#include "core/project/archive.h"
+#include "core/formats/zip/archive.h"
 #include "core/project/event.h"
 
 namespace swellgrid {

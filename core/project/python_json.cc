@@ -10,7 +10,7 @@
 
 #include "absl/strings/numbers.h"
 #include "core/base/json.h"
-#include "core/project/archive.h"
+#include "core/formats/zip/archive.h"
 #include "core/project/size_limits.h"
 
 namespace swellgrid {

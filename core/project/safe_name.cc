@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "core/base/digest.h"
-#include "core/project/unicode.h"
+#include "core/base/unicode.h"
 
 namespace swellgrid {
 namespace {

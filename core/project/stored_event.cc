@@ -5,11 +5,11 @@
 #include <unordered_map>
 
 #include "core/base/json.h"
+#include "core/base/unicode.h"
 #include "core/project/calibration.h"
 #include "core/project/python_json.h"
 #include "core/project/safe_name.h"
 #include "core/project/size_limits.h"
-#include "core/project/unicode.h"
 
 namespace swellgrid {
 namespace {

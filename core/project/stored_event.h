@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "core/project/marks/roi.h"
 #include "core/project/project.h"
-#include "core/project/roi.h"
 
 namespace swellgrid {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
-#include "core/project/unicode.h"
+#include "core/base/unicode.h"
 #include "core/stack/frame_names.h"
 #include "core/stack/side_by_side.h"
 #include "core/stack/survey.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/base/digest.h"
-#include "core/stack/source.h"
+#include "core/formats/image/source.h"
 #include "core/stack/stack.h"
 
 namespace swellgrid {

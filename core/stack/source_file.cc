@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "core/stack/decoder.h"
+#include "core/formats/image/decoder.h"
 #include "core/stack/extract_cache.h"
 
 namespace swellgrid {

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "core/base/image.h"
-#include "core/project/archive.h"
-#include "core/stack/source.h"
+#include "core/formats/image/source.h"
+#include "core/formats/zip/archive.h"
 #include "swellgrid/v1/job.pb.h"
 
 namespace swellgrid {

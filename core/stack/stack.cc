@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/stack/decoder.h"
-#include "core/stack/formats.h"
+#include "core/formats/image/decoder.h"
+#include "core/formats/image/formats.h"
 #include "core/stack/frame_names.h"
 #include "core/stack/side_by_side.h"
 

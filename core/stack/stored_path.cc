@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "core/project/unicode.h"
+#include "core/base/unicode.h"
 #include "core/stack/frame_names.h"
 
 namespace swellgrid {

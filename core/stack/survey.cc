@@ -6,7 +6,7 @@
 #include <span>
 #include <tuple>
 
-#include "core/stack/decoder.h"
+#include "core/formats/image/decoder.h"
 #include "core/stack/frame_names.h"
 #include "core/stack/side_by_side.h"
 

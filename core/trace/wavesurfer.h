@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/trace/hdf5_file.h"
+#include "core/formats/hdf5/hdf5_file.h"
 
 namespace swellgrid {
 

@@ -15,7 +15,7 @@ HWY_BEFORE_NAMESPACE();
 namespace swellgrid::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr hn::CappedTag<float, Eight::kCount> kTag;
+constexpr hn::CappedTag<float, ComplexLanes::kCount> kTag;
 
 struct Complex {
   decltype(hn::Zero(kTag)) re, im;
@@ -58,23 +58,24 @@ HWY_INLINE std::array<Complex, 5> Butterfly(Complex a, Complex b, Complex c, Com
           PlusI(near, near_side)};
 }
 
-HWY_INLINE Complex LoadFrom(const Eight& from, size_t lane) {
+HWY_INLINE Complex LoadFrom(const ComplexLanes& from, size_t lane) {
   return {hn::Load(kTag, from.re + lane), hn::Load(kTag, from.im + lane)};
 }
 
-HWY_INLINE void StoreTo(Eight& to, size_t lane, Complex value) {
+HWY_INLINE void StoreTo(ComplexLanes& to, size_t lane, Complex value) {
   hn::Store(value.re, kTag, to.re + lane);
   hn::Store(value.im, kTag, to.im + lane);
 }
 
 // One pass of Stockham's algorithm, which needs no reordering. `done` is the product of the earlier radices.
 template <size_t... k>
-void PassOf(const Eight* from, Eight* to, const std::complex<float>* roots, size_t length, size_t done) {
+void PassOf(const ComplexLanes* from, ComplexLanes* to, const std::complex<float>* roots, size_t length,
+            size_t done) {
   constexpr size_t kRadix = sizeof...(k);
   const size_t apart = length / kRadix;
   for (size_t group = 0; group < apart; group += done) {
     for (size_t i = 0; i < done; ++i) {
-      for (size_t lane = 0; lane < Eight::kCount; lane += hn::Lanes(kTag)) {
+      for (size_t lane = 0; lane < ComplexLanes::kCount; lane += hn::Lanes(kTag)) {
         const auto sums = Butterfly(LoadFrom(from[group + i + k * apart], lane)...);
         (StoreTo(to[kRadix * group + i + k * done], lane, k == 0 ? sums[k] : sums[k] * roots[k * group]),
          ...);
@@ -83,8 +84,8 @@ void PassOf(const Eight* from, Eight* to, const std::complex<float>* roots, size
   }
 }
 
-void Pass(int radix, const Eight* from, Eight* to, const std::complex<float>* roots, size_t length,
-          size_t done) {
+void Pass(int radix, const ComplexLanes* from, ComplexLanes* to, const std::complex<float>* roots,
+          size_t length, size_t done) {
   constexpr std::array kPasses = {PassOf<0, 1>, PassOf<0, 1, 2>, PassOf<0, 1, 2, 3>, PassOf<0, 1, 2, 3, 4>};
   kPasses[radix - 2](from, to, roots, length, done);
 }
@@ -110,7 +111,7 @@ Fourier::Fourier(int least) {
   for (int i = 0; i < length; ++i) roots_.emplace_back(std::polar(1.0, -2 * std::numbers::pi * i / length));
 }
 
-Eight* Fourier::Transform(Eight* values, Eight* spare) const {
+ComplexLanes* Fourier::Transform(ComplexLanes* values, ComplexLanes* spare) const {
   size_t done = 1;
   for (const int radix : radices_) {
     HWY_DYNAMIC_DISPATCH(Pass)(radix, values, spare, roots_.data(), roots_.size(), done);

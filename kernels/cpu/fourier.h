@@ -10,7 +10,7 @@
 namespace swellgrid::cpu {
 
 // One element of each sequence.
-struct alignas(64) Eight {
+struct alignas(64) ComplexLanes {
   static constexpr int kCount = 8;
 
   float re[kCount];
@@ -26,7 +26,7 @@ class Fourier {
   int length() const { return static_cast<int>(roots_.size()); }
   // The forward transform, unscaled. Both arrays have `length` elements and are overwritten; the result is
   // in the one that is returned.
-  Eight* Transform(Eight* values, Eight* spare) const;
+  ComplexLanes* Transform(ComplexLanes* values, ComplexLanes* spare) const;
 
  private:
   std::vector<int> radices_;

@@ -11,7 +11,7 @@
 #include "core/base/json.h"
 #include "core/base/version.h"
 #include "tests/support/status_matchers.h"
-#include "tests/system/cluster.h"
+#include "tests/system/cluster/cluster.h"
 
 namespace swellgrid {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/coordinator_settings.h"
+#include "client/options/coordinator_settings.h"
 
 #include "tests/support/status_matchers.h"
 

@@ -1,10 +1,10 @@
-#include "client/terminal.h"
+#include "client/terminal/terminal.h"
 
 #include <cstdlib>
 
-#include "client/option_values.h"
-#include "client/progress_bar.h"
-#include "client/results.h"
+#include "client/options/option_values.h"
+#include "client/terminal/progress_bar.h"
+#include "client/terminal/results.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"
 
@@ -67,8 +67,8 @@ TEST(Printable, SpellsOutWhatATerminalWouldObeyAndKeepsEveryScript) {
   EXPECT_EQ(Printable("µ 波 موج"), "µ 波 موج");
 }
 
-TEST(Table, LinesUpWideCharactersAndDropsEmptyColumns) {
-  Table table({{"name"}, {"unused"}, {"n", true}});
+TEST(TerminalTable, LinesUpWideCharactersAndDropsEmptyColumns) {
+  TerminalTable table({{"name"}, {"unused"}, {"n", true}});
   table.Add({"波波波", "", "1"});
   table.Add({"é", "", "200"});
   EXPECT_EQ(table.Text(), "name      n\n波波波    1\né       200\n");

@@ -10,7 +10,7 @@ namespace swellgrid {
 namespace {
 
 using Phase = SlurmJob::Phase;
-using State = v1::SlurmStatus;
+using SlurmState = v1::SlurmStatus;
 using std::chrono::milliseconds;
 using std::chrono::minutes;
 using std::chrono::seconds;
@@ -23,7 +23,7 @@ using testing::Not;
 
 constexpr uint64_t kGib = 1 << 30;
 
-class Allocating : public testing::Test, public Slurm, public Passes {
+class Allocating : public testing::Test, public Slurm, public AllocationTokens {
  protected:
   Allocating() { Restart(); }
 
@@ -60,7 +60,7 @@ class Allocating : public testing::Test, public Slurm, public Passes {
     Call(0, news);
   }
 
-  State Status() const { return allocator_->Status(); }
+  SlurmState Status() const { return allocator_->Status(); }
   std::string Message() const { return Status().message(); }
   bool Counted(const std::string& line) const {
     return metrics_.set.Text().find(line + "\n") != std::string::npos;
@@ -74,7 +74,7 @@ class Allocating : public testing::Test, public Slurm, public Passes {
     return listed;
   }
   absl::StatusOr<std::string> Submit(const std::string& allocation) override {
-    EXPECT_TRUE(passes_.contains(allocation));
+    EXPECT_TRUE(allocation_tokens_.contains(allocation));
     ++submits_;
     if (submit_error_.ok() || gets_through_) {
       jobs_.push_back(
@@ -91,12 +91,14 @@ class Allocating : public testing::Test, public Slurm, public Passes {
     return jobs_.at(std::stoi(id) - 100).phase == Phase::kPending ? Cancel(id) : absl::OkStatus();
   }
 
-  std::vector<std::string> Issued() override { return {passes_.begin(), passes_.end()}; }
+  std::vector<std::string> Issued() override {
+    return {allocation_tokens_.begin(), allocation_tokens_.end()};
+  }
   absl::StatusOr<std::string> Issue() override {
-    return *passes_.insert(fmt::format("slurm:ours-{}", ++issued_)).first;
+    return *allocation_tokens_.insert(fmt::format("slurm:ours-{}", ++issued_)).first;
   }
   absl::Status Revoke(const std::string& allocation) override {
-    if (revoke_error_.ok()) passes_.erase(allocation);
+    if (revoke_error_.ok()) allocation_tokens_.erase(allocation);
     return revoke_error_;
   }
   bool IsOurs(const std::string& allocation) const override { return allocation.starts_with("slurm:ours-"); }
@@ -110,7 +112,7 @@ class Allocating : public testing::Test, public Slurm, public Passes {
   Instant now_ = Instant() + minutes(1);
   Demand demand_{.jobs_waiting = 50};
   std::vector<SlurmJob> jobs_;
-  std::set<std::string> passes_;
+  std::set<std::string> allocation_tokens_;
   std::string log_;
   absl::Status list_error_, submit_error_, revoke_error_;
   // Though sbatch fails.
@@ -126,7 +128,7 @@ TEST_F(Allocating, SlurmIsLeftAloneWhileOtherWorkersTakeTheJobs) {
   demand_.jobs_waiting = 0;
   Pass(minutes(10));
   EXPECT_EQ(lists_ + submits_, 0);
-  EXPECT_EQ(Status().state(), State::STATE_IDLE);
+  EXPECT_EQ(Status().state(), SlurmState::STATE_IDLE);
 }
 
 TEST_F(Allocating, OneIsOnItsWayAtATimeUpToTheLimit) {
@@ -157,7 +159,7 @@ TEST_F(Allocating, APendingOneIsCancelledWhenNoJobWaits) {
   Pass(seconds(3));
   EXPECT_EQ(jobs_.at(0).state, "RUNNING");
   EXPECT_EQ(jobs_.at(1).state, "CANCELLED");
-  EXPECT_THAT(passes_, ElementsAre(jobs_[0].allocation));
+  EXPECT_THAT(allocation_tokens_, ElementsAre(jobs_[0].allocation));
   EXPECT_EQ(Status().failures(), 0);
   EXPECT_TRUE(Counted(R"(ended_total{outcome="cancelled"} 1)"));
 }
@@ -168,7 +170,7 @@ TEST_F(Allocating, OneThatStartsAsItIsCancelledKeepsItsToken) {
   after_list_ = [&] { Become(0, Phase::kRunning, "RUNNING"); };
   Pass(minutes(1));
   EXPECT_EQ(jobs_.at(0).state, "RUNNING");
-  EXPECT_EQ(passes_.size(), 1);
+  EXPECT_EQ(allocation_tokens_.size(), 1);
   Become(0, Phase::kEnded, "FAILED");
   Pass(minutes(1));
   EXPECT_EQ(Status().failures(), 1);
@@ -179,11 +181,11 @@ TEST_F(Allocating, ATokenLastsWhileSlurmIsEndingTheJobAndNoLonger) {
   demand_.jobs_waiting = 0;
   Become(0, Phase::kRunning, "COMPLETING");
   Pass(minutes(1));
-  EXPECT_EQ(passes_.size(), 1);
+  EXPECT_EQ(allocation_tokens_.size(), 1);
   Call(0, {.left = true});
   Become(0, Phase::kEnded, "CANCELLED");
   Pass(seconds(2));
-  EXPECT_THAT(passes_, IsEmpty());
+  EXPECT_THAT(allocation_tokens_, IsEmpty());
   EXPECT_EQ(Status().failures(), 0);
   EXPECT_TRUE(Counted(R"(ended_total{outcome="completed"} 1)"));
 }
@@ -193,21 +195,21 @@ TEST_F(Allocating, ATokenThatCannotBeRevokedIsTriedAgain) {
   revoke_error_ = absl::ResourceExhaustedError("the disk is full");
   demand_.jobs_waiting = 0;
   Pass(minutes(1));
-  EXPECT_EQ(passes_.size(), 1);
+  EXPECT_EQ(allocation_tokens_.size(), 1);
   revoke_error_ = absl::OkStatus();
   Pass(minutes(1));
-  EXPECT_THAT(passes_, IsEmpty());
+  EXPECT_THAT(allocation_tokens_, IsEmpty());
 }
 
 TEST_F(Allocating, ARejectedSbatchBacksOffThenPausesAndSaysWhy) {
   submit_error_ = absl::UnknownError("sbatch: error: invalid partition specified: gpus");
   for (const int wait : {1, 2, 4, 8}) EXPECT_EQ(SecondsUntilSubmit(), wait);
-  EXPECT_EQ(Status().state(), State::STATE_BACKING_OFF);
+  EXPECT_EQ(Status().state(), SlurmState::STATE_BACKING_OFF);
   EXPECT_EQ(SecondsUntilSubmit(), 16);
-  EXPECT_EQ(Status().state(), State::STATE_PAUSED);
+  EXPECT_EQ(Status().state(), SlurmState::STATE_PAUSED);
   EXPECT_THAT(Message(),
               AllOf(HasSubstr("paused for 10 min"), HasSubstr("invalid partition specified: gpus")));
-  EXPECT_THAT(passes_, IsEmpty());
+  EXPECT_THAT(allocation_tokens_, IsEmpty());
   EXPECT_TRUE(Counted(R"(errors_total{command="sbatch"} 5)"));
   EXPECT_EQ(SecondsUntilSubmit(), 600);
   EXPECT_EQ(SecondsUntilSubmit(), 600);
@@ -234,7 +236,7 @@ TEST_F(Allocating, WorkersThatDieAtOncePauseItWithTheirLastWords) {
   }
   Pass(minutes(5));
   EXPECT_EQ(submits_, 5);
-  EXPECT_EQ(Status().state(), State::STATE_PAUSED);
+  EXPECT_EQ(Status().state(), SlurmState::STATE_PAUSED);
   EXPECT_THAT(Message(), HasSubstr("job 104 was FAILED before its worker called: libfoo.so"));
   EXPECT_TRUE(Counted(R"(ended_total{outcome="failed"} 5)"));
 }
@@ -246,7 +248,7 @@ TEST_F(Allocating, OneGoodWorkerDoesNotHideThatTheOthersFail) {
     Call(0, {.finished_job = true});
     Pass(seconds(1));
   }
-  EXPECT_EQ(Status().state(), State::STATE_PAUSED);
+  EXPECT_EQ(Status().state(), SlurmState::STATE_PAUSED);
 }
 
 TEST_F(Allocating, TheLogOfAWorkerThatHadJobsIsNotShown) {
@@ -290,9 +292,9 @@ TEST_F(Allocating, AControllerThatIsDownChangesNothing) {
   list_error_ = absl::UnknownError("Unable to contact slurm controller");
   Pass(minutes(20));
   EXPECT_EQ(submits_, 1);
-  EXPECT_EQ(passes_.size(), 1);
+  EXPECT_EQ(allocation_tokens_.size(), 1);
   EXPECT_LT(lists_, 50);
-  EXPECT_EQ(Status().state(), State::STATE_UNREACHABLE);
+  EXPECT_EQ(Status().state(), SlurmState::STATE_UNREACHABLE);
   EXPECT_THAT(Message(), HasSubstr("Unable to contact"));
   list_error_ = absl::OkStatus();
   EXPECT_LE(SecondsUntilSubmit(), 30);
@@ -322,7 +324,7 @@ TEST_F(Allocating, APassWhoseJobIsNotListedAfterARestartIsRevokedWithoutBlame) {
   const std::string unused = Must(Issue());
   Restart();
   SecondsUntilSubmit();
-  EXPECT_FALSE(passes_.contains(unused));
+  EXPECT_FALSE(allocation_tokens_.contains(unused));
   EXPECT_EQ(Status().failures(), 0);
 }
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <random>
 
-#include "coordinator/scheduler.h"
+#include "coordinator/queue/scheduler.h"
 
 namespace swellgrid {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <cstdlib>
 
+#include "coordinator/slurm/allocation_tokens.h"
 #include "coordinator/slurm/batch_job.h"
-#include "coordinator/slurm/passes.h"
 #include "coordinator/slurm/program.h"
-#include "coordinator/store.h"
+#include "coordinator/store/store.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"
 
@@ -197,18 +197,19 @@ class PassesOnDisk : public testing::Test {
   const SlurmOptions options_{.folder = shared_ / "slurm"};
   const std::unique_ptr<Database> database_ = Must(OpenCoordinatorDatabase(""));
   const std::unique_ptr<Tokens> tokens_ = Must(Tokens::Open(*database_));
-  const std::unique_ptr<Passes> passes_ = MakePasses(options_, "/state", {"head:7370"}, *tokens_);
+  const std::unique_ptr<AllocationTokens> allocation_tokens_ =
+      MakeAllocationTokens(options_, "/state", {"head:7370"}, *tokens_);
 };
 
 TEST_F(PassesOnDisk, EachIsAWorkersTokenInAPrivateFileUntilItIsRevoked) {
-  const std::string name = Must(passes_->Issue());
+  const std::string name = Must(allocation_tokens_->Issue());
   const Path file = AccessFileOf(options_, name);
   const std::string token = Must(ReadAccessFile(file)).token;
   EXPECT_EQ(fs::status(file).permissions(), fs::perms(0600));
   EXPECT_EQ(tokens_->Identify(token)->role(), v1::ROLE_WORKER);
-  EXPECT_TRUE(passes_->IsOurs(name));
-  EXPECT_FALSE(MakePasses(options_, "/another", {}, *tokens_)->IsOurs(name));
-  Must(passes_->Revoke(name));
+  EXPECT_TRUE(allocation_tokens_->IsOurs(name));
+  EXPECT_FALSE(MakeAllocationTokens(options_, "/another", {}, *tokens_)->IsOurs(name));
+  Must(allocation_tokens_->Revoke(name));
   EXPECT_FALSE(tokens_->Identify(token));
   EXPECT_TRUE(fs::is_empty(options_.folder));
 }
@@ -220,24 +221,24 @@ TEST_F(PassesOnDisk, NoTokenThatAnAdministratorMadeIsTakenForOne) {
   EXPECT_FALSE(tokens_->Add(identity).ok());
   identity.set_name("slurm-mine");
   const std::string mine = Must(tokens_->Add(identity));
-  const std::string name = Must(passes_->Issue());
-  EXPECT_THAT(passes_->Issued(), ElementsAre(name));
-  Must(RevokeAllPasses(*tokens_));
-  EXPECT_THAT(passes_->Issued(), IsEmpty());
+  const std::string name = Must(allocation_tokens_->Issue());
+  EXPECT_THAT(allocation_tokens_->Issued(), ElementsAre(name));
+  Must(RevokeAllocationTokens(*tokens_));
+  EXPECT_THAT(allocation_tokens_->Issued(), IsEmpty());
   EXPECT_TRUE(tokens_->Identify(mine));
 }
 
 TEST_F(PassesOnDisk, OnlyOldLogsOfOurEndedJobsExpire) {
-  const Words names = {Must(passes_->Issue()), Must(passes_->Issue()), Must(passes_->Issue()),
-                       "slurm:theirs-1"};
+  const Words names = {Must(allocation_tokens_->Issue()), Must(allocation_tokens_->Issue()),
+                       Must(allocation_tokens_->Issue()), "slurm:theirs-1"};
   for (const std::string& name : names) {
     PutFile(LogOf(options_, name), std::string(9000, 'x') + "\nlast\n");
     if (name != names[1])
       fs::last_write_time(LogOf(options_, name), fs::file_time_type::clock::now() - std::chrono::days(2));
   }
-  EXPECT_EQ(passes_->LastWords(names[0]), "last");
-  Must(passes_->Revoke(names[0]));
-  Must(passes_->Revoke(names[1]));
+  EXPECT_EQ(allocation_tokens_->LastWords(names[0]), "last");
+  Must(allocation_tokens_->Revoke(names[0]));
+  Must(allocation_tokens_->Revoke(names[1]));
   Must(ExpireLogs(options_, "/state", std::chrono::days(1)));
   for (const std::string& name : names)
     EXPECT_EQ(fs::exists(LogOf(options_, name)), name != names[0]) << name;

@@ -4,9 +4,9 @@
 
 #include <thread>
 
-#include "coordinator/certificates.h"
-#include "coordinator/store.h"
-#include "coordinator/tokens.h"
+#include "coordinator/access/certificates.h"
+#include "coordinator/access/tokens.h"
+#include "coordinator/store/store.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"
 

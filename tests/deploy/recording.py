@@ -65,7 +65,7 @@ class Brake:
     def __init__(self, folder: Path) -> None:
         self._flag = folder / "brake"
         library = folder / "faults.so"
-        run("c++", "-std=c++20", "-shared", "-fPIC", "-o", library, ROOT / "tests/system/faults.cc")
+        run("c++", "-std=c++20", "-shared", "-fPIC", "-o", library, ROOT / "tests/system/cluster/faults.cc")
         self.environment = {"LD_PRELOAD": str(library), "FAULT_HOLD": str(self._flag)}
 
     def on(self) -> None:

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/project/run_inflater.h"
+#include "core/formats/zip/run_inflater.h"
 #include "tests/fuzz/fuzz_target.h"
 
 namespace swellgrid {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/stack/decoder.h"
+#include "core/formats/image/decoder.h"
 #include "tests/fuzz/fuzz_target.h"
 
 namespace swellgrid {

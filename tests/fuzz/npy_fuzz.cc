@@ -1,6 +1,6 @@
 // The input is a .npy file, or a whole .npz if it starts as a zip file does.
 
-#include "core/project/mask_array.h"
+#include "core/project/marks/mask_array.h"
 #include "tests/fuzz/fuzz_target.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"

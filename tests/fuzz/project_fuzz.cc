@@ -3,8 +3,8 @@
 
 #include <sstream>
 
-#include "core/project/memory_file.h"
-#include "core/project/project_writer.h"
+#include "core/base/memory_file.h"
+#include "core/project/writing/project_writer.h"
 #include "tests/fuzz/fuzz_target.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"

@@ -1,7 +1,7 @@
 // The input is a prompts.json for frames of 6×70.
 
 #include "core/base/json.h"
-#include "core/project/prompts.h"
+#include "core/project/marks/prompts.h"
 #include "core/project/python_json.h"
 #include "tests/fuzz/fuzz_target.h"
 

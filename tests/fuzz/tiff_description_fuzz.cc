@@ -1,6 +1,6 @@
 // The input is the first description of a TIFF file, as ImageJ or OME writes it.
 
-#include "core/stack/tiff_description.h"
+#include "core/formats/image/tiff/tiff_description.h"
 #include "tests/fuzz/fuzz_target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -1,9 +1,7 @@
 find_package(benchmark CONFIG REQUIRED)
 find_package(PNG REQUIRED)
 
-swellgrid_test(kernels_test
-  SOURCES backend_test.cc cases_test.cc phase_correlation_test.cc pictures_test.cc
-  LIBRARIES kernels core_export OpenCV::imgproc PNG::PNG rapidcheck)
+swellgrid_test(kernels_test LIBRARIES kernels core_formats OpenCV::imgproc PNG::PNG rapidcheck)
 
 add_executable(kernels_bench kernels_bench.cc)
 target_link_libraries(kernels_bench PRIVATE kernels benchmark::benchmark)

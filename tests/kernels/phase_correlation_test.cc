@@ -19,12 +19,12 @@ TEST(Fourier, PadsToTheLengthsThatOpenCvDoes) {
 TEST(Fourier, GivesTheDefiningSumInEveryLane) {
   cv::RNG random(1);
   for (const int length : {1, 2, 3, 4, 5, 8, 45, 64, 120, 375}) {
-    std::vector<cpu::Eight> given(length), spare(length);
+    std::vector<cpu::ComplexLanes> given(length), spare(length);
     random.fill(cv::Mat(length, 16, CV_32F, given.data()), cv::RNG::UNIFORM, -1, 1);
-    std::vector<cpu::Eight> values = given;
-    const cpu::Eight* found = cpu::Fourier(length).Transform(values.data(), spare.data());
+    std::vector<cpu::ComplexLanes> values = given;
+    const cpu::ComplexLanes* found = cpu::Fourier(length).Transform(values.data(), spare.data());
     for (int k = 0; k < length; ++k) {
-      const int lane = k % cpu::Eight::kCount;
+      const int lane = k % cpu::ComplexLanes::kCount;
       std::complex<double> sum;
       for (int i = 0; i < length; ++i) {
         sum += std::complex<double>(given[i].re[lane], given[i].im[lane]) *

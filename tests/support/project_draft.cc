@@ -1,7 +1,7 @@
 #include "tests/support/project_draft.h"
 
-#include "core/project/memory_file.h"
-#include "core/project/zip_writer.h"
+#include "core/base/memory_file.h"
+#include "core/formats/zip/zip_writer.h"
 #include "tests/support/status_matchers.h"
 
 namespace swellgrid {

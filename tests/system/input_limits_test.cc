@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "tests/core/stack/image_files.h"
-#include "tests/core/trace/hdf5_writer.h"
+#include "tests/support/hdf5_writer.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"
 #include "tests/system/memory_cap.h"

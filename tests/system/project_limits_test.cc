@@ -2,10 +2,10 @@
 
 #include <zlib.h>
 
-#include "client/demo_recording.h"
+#include "client/demo/demo_recording.h"
 #include "core/base/json.h"
-#include "core/project/memory_file.h"
-#include "core/project/zip_writer.h"
+#include "core/base/memory_file.h"
+#include "core/formats/zip/zip_writer.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"
 #include "tests/system/ends_with_status.h"

@@ -7,7 +7,7 @@
 #include <sstream>
 #include <thread>
 
-#include "client/demo_recording.h"
+#include "client/demo/demo_recording.h"
 #include "core/base/json.h"
 #include "tests/support/export_tree.h"
 #include "tests/support/project_draft.h"

@@ -1,21 +1,21 @@
 // Whole jobs on a made-up recording.
 
-#include "worker/engine.h"
+#include "worker/engine/engine.h"
 
 #include <rapidcheck.h>
 
 #include <future>
 
-#include "client/demo_recording.h"
-#include "core/export/outputs.h"
+#include "client/demo/demo_recording.h"
+#include "core/outputs/outputs.h"
 #include "core/stack/find_stack.h"
 #include "core/stack/stack.h"
 #include "tests/support/on_each_backend.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"
-#include "worker/device_gate.h"
-#include "worker/event_job.h"
-#include "worker/machine.h"
+#include "worker/engine/device_gate.h"
+#include "worker/engine/machine.h"
+#include "worker/export/event_job.h"
 #ifdef SWELLGRID_CUDA
 #include "kernels/cuda/faults.h"
 #endif

@@ -9,10 +9,10 @@
 
 #include "tests/support/random_masks.h"
 #include "tests/support/status_matchers.h"
+#include "worker/export/shifts.h"
 #include "worker/measure/lineage.h"
 #include "worker/measure/quantile.h"
 #include "worker/measure/speed.h"
-#include "worker/pipeline/shifts.h"
 
 namespace swellgrid {
 namespace {

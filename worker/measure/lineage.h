@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "core/export/measurements.h"
+#include "core/results/measurements.h"
 #include "worker/measure/shapes.h"
 
 namespace swellgrid {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/base/status.h"
-#include "core/export/measurements.h"
 #include "core/project/event.h"
+#include "core/results/measurements.h"
 #include "swellgrid/v1/job.pb.h"
 #include "worker/measure/lineage.h"
 #include "worker/measure/outline.h"

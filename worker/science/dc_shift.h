@@ -4,8 +4,8 @@
 #define SWELLGRID_WORKER_SCIENCE_DC_SHIFT_H_
 
 #include "core/base/status.h"
-#include "core/export/findings.h"
 #include "core/project/event.h"
+#include "core/results/findings.h"
 #include "core/trace/trace.h"
 
 namespace swellgrid {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/export/outputs.h"
+#include "core/outputs/outputs.h"
 #include "worker/science/dc_shift.h"
 #include "worker/science/wave_spread.h"
 

@@ -4,8 +4,8 @@
 #define SWELLGRID_WORKER_SCIENCE_SCIENCE_H_
 
 #include "core/base/file_system.h"
-#include "core/export/findings.h"
 #include "core/project/project.h"
+#include "core/results/findings.h"
 #include "swellgrid/v1/job.pb.h"
 
 namespace swellgrid {

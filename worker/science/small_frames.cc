@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "core/export/canvas.h"
-#include "core/export/image_file.h"
+#include "core/draw/canvas.h"
+#include "core/formats/image/writing/image_file.h"
 
 namespace swellgrid {
 namespace {

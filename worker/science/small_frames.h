@@ -7,7 +7,7 @@
 
 #include "core/base/bit_mask.h"
 #include "core/base/status.h"
-#include "core/export/findings.h"
+#include "core/results/findings.h"
 
 namespace swellgrid {
 

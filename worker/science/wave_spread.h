@@ -3,7 +3,7 @@
 #ifndef SWELLGRID_WORKER_SCIENCE_WAVE_SPREAD_H_
 #define SWELLGRID_WORKER_SCIENCE_WAVE_SPREAD_H_
 
-#include "core/export/findings.h"
+#include "core/results/findings.h"
 #include "worker/science/arrival_map.h"
 
 namespace swellgrid {

@@ -1,3 +1,1 @@
-swellgrid_test(base_test
-  SOURCES base_test.cc
-  LIBRARIES rapidcheck)
+swellgrid_test(base_test LIBRARIES rapidcheck)

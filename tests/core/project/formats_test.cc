@@ -9,13 +9,13 @@
 #include <thread>
 
 #include "core/base/json.h"
-#include "core/project/mask_array.h"
-#include "core/project/mask_array_writer.h"
-#include "core/project/memory_file.h"
-#include "core/project/polygon.h"
+#include "core/base/memory_file.h"
+#include "core/formats/zip/run_inflater.h"
+#include "core/project/marks/mask_array.h"
+#include "core/project/marks/polygon.h"
 #include "core/project/python_json.h"
-#include "core/project/run_inflater.h"
 #include "core/project/safe_name.h"
+#include "core/project/writing/mask_array_writer.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/base/json.h"
-#include "core/project/mask_array_writer.h"
+#include "core/project/writing/mask_array_writer.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"
 

@@ -1,10 +1,10 @@
-#include "core/project/project_writer.h"
+#include "core/project/writing/project_writer.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "core/base/json.h"
-#include "core/project/memory_file.h"
+#include "core/base/memory_file.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"
 

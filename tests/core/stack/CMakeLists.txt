@@ -4,6 +4,4 @@ swellgrid_library(test_image_files
   PRIVATE PkgConfig::libturbojpeg PkgConfig::zlib)
 target_compile_options(test_image_files PRIVATE -O1)
 
-swellgrid_test(stack_test
-  SOURCES decoder_test.cc find_stack_test.cc tiff_test.cc
-  LIBRARIES core_stack test_image_files test_project_draft)
+swellgrid_test(stack_test LIBRARIES core_stack test_image_files test_project_draft)

@@ -1,4 +1,4 @@
-#include "core/stack/decoder.h"
+#include "core/formats/image/decoder.h"
 
 #include <tiffio.h>
 
@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/stack/samples.h"
+#include "core/formats/image/samples.h"
 #include "tests/core/stack/decoding.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/stack/decoder.h"
+#include "core/formats/image/decoder.h"
 #include "tests/core/stack/image_files.h"
 
 namespace swellgrid {

@@ -1,4 +1,4 @@
-#include "core/trace/hdf5_file.h"
+#include "core/formats/hdf5/hdf5_file.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 
 #include <numeric>
 
-#include "tests/core/trace/hdf5_writer.h"
+#include "tests/support/hdf5_writer.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"
 

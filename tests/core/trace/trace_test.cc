@@ -8,7 +8,7 @@
 #include <numeric>
 #include <thread>
 
-#include "tests/core/trace/hdf5_writer.h"
+#include "tests/support/hdf5_writer.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"
 

@@ -1,0 +1,193 @@
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "absl/cleanup/cleanup.h"
+#include "client/connection/upload.h"
+#include "coordinator/admission/admission.h"
+#include "coordinator/assembly/assembler.h"
+#include "coordinator/store/store.h"
+#include "core/ledger/plan.h"
+#include "core/ledger/publisher.h"
+#include "core/service/chunks.h"
+#include "core/service/pause.h"
+#include "core/service/random_text.h"
+
+namespace swellgrid {
+namespace {
+
+// By the project's path and the event's id.
+using HeldResults = std::map<std::pair<std::string, std::string>, v1::HeldResult>;
+
+// Then no other event would fare better.
+bool EndsTheFetch(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsUnauthenticated(status) || absl::IsCancelled(status);
+}
+
+absl::Status CheckStillWanted(const v1::EventPlan& now, const v1::HeldResult* held) {
+  if (held == nullptr) return BadInput("the submission has no result for it; submit it again");
+  if (now.pins().SerializeAsString() != held->event().pins().SerializeAsString()) {
+    return BadInput("its masks, settings or frames have changed since it was submitted; submit it again");
+  }
+  if (!std::ranges::equal(now.job().outputs(), held->event().job().outputs())) {
+    return BadInput("the export lacks other outputs than it did when this was submitted; submit it again");
+  }
+  return absl::OkStatus();
+}
+
+class Fetcher {
+ public:
+  Fetcher(const Connection& connection, std::string id, const ProgressCallback& progress,
+          std::stop_token stop)
+      : connection_(connection), id_(std::move(id)), progress_(progress), stop_(std::move(stop)) {
+    claim_.set_owner("fetch-" + RandomText(6));
+  }
+
+  absl::StatusOr<v1::Outcome> Run(const std::string& output, bool overwrite) {
+    SG_ASSIGN_OR_RETURN(v1::Request request, ListResults());
+    if (!output.empty()) request.set_output(output);
+    if (request.output().empty()) return BadInput("the submission is another user's; fetch it with -o DIR");
+    request.set_overwrite(request.overwrite() || overwrite);
+    SG_ASSIGN_OR_RETURN(
+        v1::Plan plan,
+        Within("the export is put together here, from the project and its frames", Admit(files_, request)));
+    Count(plan);
+    v1::Outcome outcome = OutcomeOf(plan);
+    outcome.clear_projects();
+    for (v1::ProjectPlan& project : *plan.mutable_projects()) {
+      SG_ASSIGN_OR_RETURN(*outcome.add_projects(), FetchProject(project));
+      project = HeadOf(project);
+    }
+    outcome = AssembleCohort(files_, plan, claim_, std::move(outcome));
+    // A result that did not get into the export must not expire.
+    if (std::ranges::none_of(held_, [](const auto& entry) { return entry.second.end().has_result(); })) {
+      v1::MarkFetchedRequest fetched;
+      fetched.set_submission(id_);
+      SG_RETURN_IF_ERROR(connection_.Call<v1::Done>(fetched).status());
+    }
+    return outcome;
+  }
+
+ private:
+  // Gives the request that was submitted.
+  absl::StatusOr<v1::Request> ListResults() {
+    v1::ListResultsRequest request;
+    request.set_submission(id_);
+    while (true) {
+      SG_ASSIGN_OR_RETURN(auto page, connection_.Call<v1::ListResultsResponse>(request));
+      for (v1::HeldResult& result : *page.mutable_results()) {
+        const std::pair key(page.project().path(), result.event().outcome().id());
+        held_[key] = std::move(result);
+      }
+      request.set_project(request.project() + 1);
+      if (request.project() >= page.projects()) return page.request();
+    }
+  }
+
+  const v1::HeldResult* HeldFor(const v1::ProjectPlan& project, const v1::EventPlan& event) const {
+    const auto found = held_.find({project.project().path(), event.outcome().id()});
+    return found == held_.end() ? nullptr : &found->second;
+  }
+
+  void Count(const v1::Plan& plan) {
+    for (const v1::ProjectPlan& project : plan.projects()) {
+      for (const v1::EventPlan& event : project.events()) {
+        const v1::HeldResult* held = HeldFor(project, event);
+        if (!event.has_job() || held == nullptr) continue;
+        ++shown_.events;
+        for (const v1::WrittenFile& file : held->end().result().files()) shown_.total += file.size();
+      }
+    }
+  }
+
+  absl::StatusOr<v1::ProjectOutcome> FetchProject(const v1::ProjectPlan& project) {
+    v1::ProjectOutcome outcome = OutcomeOf(project);
+    if (outcome.refused()) return outcome;
+    if (const absl::Status claimed = ClaimExport(files_, project, claim_); !claimed.ok()) {
+      NoteRefusal(claimed, outcome);
+      return outcome;
+    }
+    const absl::Cleanup release = [&] { ReleaseClaim(files_, project, claim_).IgnoreError(); };
+    const std::jthread heartbeat([&](const std::stop_token& done) {
+      while (Pause(kClaimRenewal, done)) RenewClaim(files_, project, claim_).IgnoreError();
+    });
+    for (int event = 0; event < project.events_size(); ++event) {
+      v1::EventOutcome& exported = *outcome.mutable_events(event);
+      if (project.events(event).has_job()) SG_RETURN_IF_ERROR(FetchEvent(project, event, exported));
+      if (exported.state() == v1::EventOutcome::STATE_DONE ||
+          exported.state() == v1::EventOutcome::STATE_UP_TO_DATE) {
+        held_.erase({project.project().path(), exported.id()});
+      }
+    }
+    return Assemble(files_, project, claim_, std::move(outcome));
+  }
+
+  absl::Status FetchEvent(const v1::ProjectPlan& project, int event, v1::EventOutcome& outcome) {
+    const v1::HeldResult* held = HeldFor(project, project.events(event));
+    // It was cancelled, and stays pending.
+    if (held != nullptr && !held->has_end()) return absl::OkStatus();
+    const Attempt attempt{event, 1};
+    const absl::StatusOr<v1::JobResult> end = [&]() -> absl::StatusOr<v1::JobResult> {
+      SG_RETURN_IF_ERROR(CheckStillWanted(project.events(event), held));
+      SG_ASSIGN_OR_RETURN(v1::JobResult result, ResultOf(held->end()));
+      SG_RETURN_IF_ERROR(MakeStaging(files_, project, claim_, attempt));
+      SG_RETURN_IF_ERROR(Download(held->job(), result, StagingPath(project, claim_, attempt)));
+      SG_RETURN_IF_ERROR(Publish(files_, project, claim_, attempt, result));
+      return result;
+    }();
+    if (EndsTheFetch(end.status())) return end.status();
+    if (!end.ok()) DiscardStaging(files_, project, claim_, attempt).IgnoreError();
+    NoteJobEnd(end, outcome);
+    ++shown_.events_done;
+    return stop_.stop_requested() ? absl::CancelledError("interrupted") : absl::OkStatus();
+  }
+
+  absl::Status Download(int64_t job, const v1::JobResult& result, const Path& staging) {
+    // The names come from a worker, so they are kept inside the staging folder.
+    Roots roots;
+    roots.Add()->set_base(staging.string());
+    ConfinedFileSystem confined(std::move(roots));
+    const std::vector<Batch> batches = BatchesOf(result.files());
+    SG_RETURN_IF_ERROR(Overlapped(batches.size(), [&](size_t index) -> absl::Status {
+      v1::DownloadRequest request;
+      request.set_submission(id_);
+      request.set_job(job);
+      *request.mutable_chunks() = batches[index];
+      SG_ASSIGN_OR_RETURN(const auto answer, connection_.Call<v1::Chunks>(request));
+      SG_RETURN_IF_ERROR(VerifyAnswer(batches[index], answer.chunks()));
+      google::protobuf::RepeatedPtrField<std::string> names;
+      for (const v1::Chunk& chunk : answer.chunks()) *names.Add() = result.files(chunk.file()).path();
+      SG_RETURN_IF_ERROR(WriteChunks(confined, staging, names, answer.chunks(), /*flush=*/false));
+      const std::scoped_lock lock(mutex_);
+      for (const v1::Chunk& chunk : answer.chunks()) shown_.done += chunk.size();
+      progress_(shown_);
+      return absl::OkStatus();
+    }));
+    // Against the worker's own checksums, which covers the coordinator's disk too.
+    return Overlapped(result.files_size(), [&](size_t file) {
+      return VerifyFile(confined, staging / result.files(file).path(), result.files(file));
+    });
+  }
+
+  FileSystem& files_ = LocalFileSystem();
+  const Connection& connection_;
+  const std::string id_;
+  const ProgressCallback& progress_;
+  const std::stop_token stop_;
+  v1::Claim claim_;
+  // Those that are not in the export yet.
+  HeldResults held_;
+  std::mutex mutex_;
+  Progress shown_{.activity = "fetching"};
+};
+
+}  // namespace
+
+absl::StatusOr<v1::Outcome> Fetch(const Connection& connection, const std::string& id,
+                                  const std::string& output, bool overwrite, const ProgressCallback& progress,
+                                  const std::stop_token& stop) {
+  return Fetcher(connection, id, progress, stop).Run(output, overwrite);
+}
+
+}  // namespace swellgrid

@@ -1,0 +1,70 @@
+#include "coordinator/access/gate.h"
+
+#include "core/service/log.h"
+
+namespace swellgrid {
+namespace {
+
+namespace protobuf = google::protobuf;
+
+bool IsDenial(const absl::Status& status) {
+  return absl::IsUnauthenticated(status) || absl::IsPermissionDenied(status);
+}
+
+}  // namespace
+
+void Audit(const Caller& caller, std::string_view action) {
+  const std::string& name = caller.identity.name();
+  AuditLine(fmt::format("{} at {}: {}", name.empty() ? "(unknown)" : name, caller.peer, action));
+}
+
+absl::StatusOr<std::string> Gate::Handle(const IncomingCall& call) const {
+  Caller caller{.peer = call.peer, .abandoned = call.abandoned};
+  absl::StatusOr<std::string> answer = Pass(call, caller);
+  if (IsDenial(answer.status())) {
+    Audit(caller, fmt::format("denied {}: {}", call.method.name(), Message(answer.status())));
+  }
+  return answer;
+}
+
+absl::StatusOr<std::string> Gate::Pass(const IncomingCall& call, Caller& caller) const {
+  std::optional<v1::Identity> identity = tokens_.Identify(call.token);
+  if (!identity) return absl::UnauthenticatedError("the token is missing, unknown or revoked");
+  caller.identity = *std::move(identity);
+
+  const auto method = methods_.find(call.method.input_type());
+  if (method == methods_.end() || !method->second.roles.contains(caller.identity.role())) {
+    return absl::PermissionDeniedError(fmt::format("a token of the role {} may not call {}",
+                                                   RoleName(caller.identity.role()), call.method.name()));
+  }
+  const std::unique_ptr<protobuf::Message> request(method->second.prototype->New());
+  SG_ASSIGN_OR_RETURN(const std::string_view bytes, call.read_request());
+  if (!request->ParseFromArray(bytes.data(), bytes.size())) return BadInput("the request is malformed");
+  SG_RETURN_IF_ERROR(CheckOwnership(caller, *request));
+
+  absl::StatusOr<std::string> answer = method->second.answer(caller, *request);
+  // Such as a folder that the service's account may not read.
+  if (IsDenial(answer.status())) return absl::FailedPreconditionError(answer.status().message());
+  return answer;
+}
+
+absl::Status Gate::CheckOwnership(const Caller& caller, const protobuf::Message& request) const {
+  const protobuf::Descriptor& type = *request.GetDescriptor();
+  const protobuf::Reflection& fields = *request.GetReflection();
+  if (const auto* submission = type.FindFieldByName("submission")) {
+    const std::string id = fields.GetString(request, submission);
+    SG_ASSIGN_OR_RETURN(const bool owned, ownership_.of_submission(caller, id));
+    // The same words whether it is another's or nobody's.
+    if (!owned) return absl::PermissionDeniedError(fmt::format("you have no submission {:.64}", id));
+  }
+  if (const auto* worker_id = type.FindFieldByName("worker_id")) {
+    const auto& key =
+        static_cast<const v1::AttemptKey&>(fields.GetMessage(request, type.FindFieldByName("key")));
+    if (!ownership_.of_attempt(caller, fields.GetString(request, worker_id), key)) {
+      return absl::PermissionDeniedError("this worker does not hold that attempt");
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace swellgrid

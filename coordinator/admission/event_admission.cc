@@ -1,0 +1,185 @@
+#include "coordinator/admission/event_admission.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "coordinator/admission/disk_estimate.h"
+#include "core/base/unicode.h"
+#include "core/ledger/nfs_steps.h"
+#include "core/ledger/pins.h"
+#include "core/ledger/record.h"
+#include "core/ledger/replacement.h"
+#include "core/project/safe_name.h"
+
+namespace swellgrid {
+namespace {
+
+constexpr OutputSet kSummary = {v1::OUTPUT_SUMMARY};
+// What a job leaves of these is hidden parts, from which the assembler builds the export's own files.
+constexpr OutputSet kParts = {v1::OUTPUT_PROJECT, v1::OUTPUT_REPORT};
+
+// An event's folder as it is found.
+struct Holdings {
+  Path folder;
+  v1::EventRecord record;
+  RecordedOutputs outputs;
+  OutputSet incomplete;
+  std::vector<v1::WrittenFile> edited;
+};
+
+absl::StatusOr<Holdings> Survey(FileSystem& files, const v1::ProjectPlan& plan, const v1::EventPlan& event) {
+  Holdings held;
+  if (plan.export_path().empty()) return held;
+  held.folder = Path(plan.export_path()) / event.outcome().folder();
+  SG_ASSIGN_OR_RETURN(const std::optional<FileInfo> info, StatIfThere(files, held.folder));
+  if (!info) return held;
+  if (info->kind != FileInfo::Kind::kFolder || files.LinkStat(held.folder / kHiddenFolder).ok()) {
+    return BadInput("{} is in the way of the event's folder; move it away", held.folder.string());
+  }
+  SG_ASSIGN_OR_RETURN(held.record, ReadEventRecord(files, held.folder));
+  held.outputs = OutputsOf(held.record, event.pins());
+  std::vector<absl::StatusOr<Condition>> conditions(held.record.files_size());
+  tbb::parallel_for(0, held.record.files_size(),
+                    [&](int i) { conditions[i] = ConditionOf(files, held.folder, held.record.files(i)); });
+  for (int i = 0; i < held.record.files_size(); ++i) {
+    SG_ASSIGN_OR_RETURN(const Condition condition, conditions[i]);
+    const v1::WrittenFile& file = held.record.files(i).written();
+    if (condition == Condition::kEdited) held.edited.push_back(file);
+    const bool usable =
+        condition == Condition::kIntact || (condition == Condition::kEdited && !kParts.Has(file.output()));
+    if (!usable) held.incomplete.Add(file.output());
+  }
+  return held;
+}
+
+// The outputs that a job must make for the folder to have all of `wanted`, and `renewed` anew where wanted.
+// With none there is no job.
+OutputSet ToMake(OutputSet wanted, OutputSet renewed, const Holdings& held, OutputSet in_layout) {
+  // A file that several outputs share is recorded under one of them.
+  for (const OutputSet sharing : {kMetricOutputs, kAnalysisOutputs}) {
+    if (wanted.HasAny(sharing)) wanted = wanted | (sharing & held.incomplete & held.outputs.current);
+  }
+  OutputSet make = (wanted | kSummary) - (held.outputs.current - held.incomplete - renewed);
+  if (make.empty()) return make;
+  // The parts sum up the metrics that their job made, so they are made together too.
+  constexpr OutputSet kTogether = kMetricOutputs | kParts;
+  if (make.HasAny(kTogether))
+    make = make | ((held.outputs.current | held.outputs.stale) & kTogether & in_layout);
+  return make | kSummary;
+}
+
+void SetOutputs(OutputSet outputs, google::protobuf::RepeatedField<int>& field) {
+  for (const v1::Output output : outputs.List()) field.Add(output);
+}
+
+absl::Status PinEvent(const EventAdmission& admission, const Event& event, v1::EventPlan& planned) {
+  SG_ASSIGN_OR_RETURN(const std::vector<std::string> notices, admission.project.CheckEvent(event));
+  SG_ASSIGN_OR_RETURN(*planned.mutable_digest(), admission.project.EventDigest(event));
+  *planned.mutable_pins() = PinsOf(admission.plan, admission.source_pins, event, planned.digest());
+  planned.mutable_outcome()->mutable_notices()->Add(notices.begin(), notices.end());
+  return absl::OkStatus();
+}
+
+absl::Status AddCalibrationNotices(const EventAdmission& admission, const Event& event,
+                                   v1::EventOutcome& outcome) {
+  SG_ASSIGN_OR_RETURN(const auto roi, admission.project.Roi(event));
+  SG_ASSIGN_OR_RETURN(const auto notices, CalibrationNotices(event, roi != nullptr, admission.choice));
+  outcome.mutable_notices()->Add(notices.begin(), notices.end());
+  return absl::OkStatus();
+}
+
+void AddJob(const EventAdmission& admission, const Event& event, OutputSet make, v1::EventPlan& planned) {
+  const v1::ProjectPlan& plan = admission.plan;
+  v1::Job& job = *planned.mutable_job();
+  job.set_project_path(plan.project().path());
+  job.set_event_id(event.id);
+  job.set_event_digest(planned.digest());
+  *job.mutable_settings() = plan.request().settings();
+  SetOutputs(make - kSummary, *job.mutable_outputs());
+  SetOutputs(make & admission.choice.required, *job.mutable_required());
+  if (plan.has_trace()) *job.mutable_trace() = plan.trace();
+  planned.set_job_frames(event.baseline_and_frames().size());
+  planned.set_estimated_bytes(EstimateEventBytes(plan, event, make));
+}
+
+void NoteWhatStays(const v1::ProjectPlan& plan, const Holdings& held, OutputSet skipped,
+                   v1::EventOutcome& outcome) {
+  if (!held.edited.empty()) {
+    const size_t others = held.edited.size() - 1;
+    outcome.add_notices(fmt::format("edited since the export, and left so: {}{}", held.edited.front().path(),
+                                    others == 0 ? "" : fmt::format(" and {} more", others)));
+  }
+  if (skipped.HasAny(held.outputs.of_other_release)) {
+    outcome.add_notices(
+        fmt::format("the results that swellgrid {} made from the same inputs are kept; --overwrite makes "
+                    "them again with {}",
+                    held.outputs.other_release, plan.version()));
+  }
+}
+
+absl::Status PlanWork(const EventAdmission& admission, const Event& event, const Holdings& held,
+                      v1::EventPlan& planned) {
+  const v1::Request& request = admission.plan.request();
+  v1::EventOutcome& outcome = *planned.mutable_outcome();
+  SG_RETURN_IF_ERROR(AddCalibrationNotices(admission, event, outcome));
+  const OutputSet wanted = admission.choice.outputs - OutputSet{v1::OUTPUT_TRACE, v1::OUTPUT_SUMMARY};
+  const OutputSet in_layout = ParseOutputs("all", request.settings().layout())->outputs | kSummary;
+  const OutputSet renewed = request.overwrite() ? held.outputs.of_other_release : OutputSet();
+  const OutputSet make = ToMake(wanted, renewed, held, in_layout);
+  // What another layout left, and this one lacks, can only go.
+  const OutputSet replaced = make.empty() ? make : (make | (kAllOutputs - in_layout)) & held.outputs.stale;
+  if (!replaced.empty() && !request.overwrite())
+    return absl::InvalidArgumentError(NeedsOverwrite(WordsOf(replaced)));
+  for (const v1::WrittenFile& file : held.edited) {
+    if (replaced.Has(file.output()) || (kParts & make).Has(file.output()))
+      return EditedFileInTheWay(held.folder / file.path());
+  }
+  NoteWhatStays(admission.plan, held, wanted - make, outcome);
+  SetOutputs(wanted - make, *planned.mutable_up_to_date());
+  SetOutputs(replaced | (make & renewed), *planned.mutable_replaced());
+  if (make.empty()) {
+    outcome.set_state(v1::EventOutcome::STATE_UP_TO_DATE);
+    *outcome.mutable_figures() = CurrentResult(held.record, planned.pins()).figures();
+  } else {
+    AddJob(admission, event, make, planned);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status PlanEvent(const EventAdmission& admission, const Event& event, bool selected,
+                       v1::EventPlan& planned) {
+  SG_RETURN_IF_ERROR(PinEvent(admission, event, planned));
+  SG_ASSIGN_OR_RETURN(const Holdings held, Survey(admission.files, admission.plan, planned));
+  SetOutputs(held.incomplete, *planned.mutable_incomplete());
+  return selected ? PlanWork(admission, event, held, planned) : absl::OkStatus();
+}
+
+std::string AsCompared(const std::string& name) { return Composed(Trimmed(name)); }
+
+}  // namespace
+
+v1::EventPlan EventAdmission::Admit(const Event& event) const {
+  v1::EventPlan planned;
+  v1::EventOutcome& outcome = *planned.mutable_outcome();
+  outcome.set_id(event.id);
+  outcome.set_label(event.label);
+  outcome.set_folder(event.folder);
+  outcome.set_first_frame(event.frames.first.value());
+  outcome.set_last_frame(event.frames.last.value());
+  const auto& names = plan.request().events();
+  const bool selected = names.empty() || std::any_of(names.begin(), names.end(), [&](const auto& name) {
+                          return IsNamedBy(outcome, name);
+                        });
+  const absl::Status admitted = PlanEvent(*this, event, selected, planned);
+  outcome.set_error(Message(admitted));
+  if (!admitted.ok()) outcome.set_state(v1::EventOutcome::STATE_FAILED);
+  if (!selected) outcome.set_state(v1::EventOutcome::STATE_NOT_SELECTED);
+  return planned;
+}
+
+bool IsNamedBy(const v1::EventOutcome& event, const std::string& id_or_label) {
+  return event.id() == id_or_label || AsCompared(event.label()) == AsCompared(id_or_label);
+}
+
+}  // namespace swellgrid

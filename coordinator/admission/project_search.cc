@@ -1,0 +1,153 @@
+#include "coordinator/admission/project_search.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/base/unicode.h"
+#include "core/ledger/record.h"
+
+namespace swellgrid {
+namespace {
+
+bool HasProjectSuffix(const Path& name) {
+  const std::string suffix = CaseFolded(name.extension().string());
+  return suffix == ".swell" || suffix == ".sdproj";
+}
+
+class Search {
+ public:
+  explicit Search(FileSystem& files) : files_(files) {}
+
+  void AddNamed(const Path& path) {
+    const absl::StatusOr<FileInfo> info = files_.Stat(path);
+    if (info.ok() && info->kind == FileInfo::Kind::kFolder) {
+      searched_ = true;
+      AddFolder(path, "", *info);
+    } else if (paths_.insert(path).second) {
+      found_.push_back({.path = path, .export_name = path.filename(), .fault = info.status()});
+    }
+  }
+
+  bool searched() const { return searched_; }
+  // Their export names still have the suffix.
+  std::vector<FoundProject>& found() { return found_; }
+
+ private:
+  void AddFolder(const Path& root, const Path& below, const FileInfo& info) {
+    // A link may lead back up.
+    if (!folders_.emplace(info.device, info.inode).second) return;
+    const Path folder = below.empty() ? root : root / below;
+    absl::StatusOr<std::vector<std::string>> names = files_.List(folder);
+    if (!names.ok()) {
+      // Every ext4 disk has this folder, which only root may read.
+      if (folder.filename() == "lost+found") return;
+      found_.push_back(
+          {.path = folder, .export_name = below.empty() ? root.filename() : below, .fault = names.status()});
+      return;
+    }
+    if (std::count(names->begin(), names->end(), kHiddenFolder) != 0) return;
+    std::sort(names->begin(), names->end());
+    for (const std::string& name : *names) {
+      if (name.starts_with('.')) continue;
+      const absl::StatusOr<FileInfo> entry = files_.Stat(folder / name);
+      if (entry.ok() && entry->kind == FileInfo::Kind::kFolder) {
+        AddFolder(root, below / name, *entry);
+      } else if (HasProjectSuffix(name) && paths_.insert(folder / name).second) {
+        found_.push_back({.path = folder / name, .export_name = below / name, .fault = entry.status()});
+      }
+    }
+  }
+
+  FileSystem& files_;
+  bool searched_ = false;
+  std::set<std::pair<uint64_t, uint64_t>> folders_;
+  std::set<Path> paths_;
+  std::vector<FoundProject> found_;
+};
+
+Path WithoutSuffix(Path path) { return path.replace_extension(); }
+
+// The groups of projects whose export names are the same in some letter case.
+std::vector<std::vector<FoundProject*>> Collisions(std::vector<FoundProject>& projects) {
+  std::map<std::string, std::vector<FoundProject*>> by_name;
+  for (FoundProject& project : projects)
+    by_name[CaseFolded(project.export_name.string())].push_back(&project);
+  std::vector<std::vector<FoundProject*>> groups;
+  for (auto& [name, group] : by_name) {
+    if (group.size() > 1) groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+Path CommonFolder(const std::vector<FoundProject*>& group) {
+  Path common = group.front()->path.parent_path();
+  for (const FoundProject* project : group) {
+    const Path folder = project->path.parent_path();
+    while (std::mismatch(common.begin(), common.end(), folder.begin(), folder.end()).first != common.end()) {
+      common = common.parent_path();
+    }
+  }
+  return common;
+}
+
+void NameExports(std::vector<FoundProject>& projects) {
+  for (FoundProject& project : projects) {
+    project.name = project.export_name.string();
+    project.export_name = WithoutSuffix(project.export_name);
+  }
+  for (const std::vector<FoundProject*>& group : Collisions(projects)) {
+    const Path common = CommonFolder(group);
+    for (FoundProject* project : group) {
+      project->name = project->path.lexically_relative(common).string();
+      project->export_name = WithoutSuffix(project->name);
+    }
+  }
+  // What still collides differs only in suffix, as a project and its older .sdproj do, or in letter case.
+  std::set<std::string> taken;
+  for (const FoundProject& project : projects) taken.insert(CaseFolded(project.export_name.string()));
+  for (std::vector<FoundProject*>& group : Collisions(projects)) {
+    const auto newest = std::find_if(group.begin(), group.end(),
+                                     [](const auto* found) { return found->path.extension() == ".swell"; });
+    if (newest != group.end()) std::rotate(group.begin(), newest, newest + 1);
+    for (FoundProject* project : std::span(group).subspan(1)) {
+      const std::string stem = project->export_name.string();
+      for (int number = 2; !taken.insert(CaseFolded(project->export_name.string())).second; ++number) {
+        project->export_name = fmt::format("{}_{}", stem, number);
+      }
+    }
+  }
+  for (FoundProject& project : projects) {
+    // A file called `...swell` has the stem `..`, and a path through a link may hold that too.
+    Path safe;
+    for (const Path& name : project.export_name)
+      safe /= name == ".." || name == "." ? "_" + name.string() + "_" : name.string();
+    project.export_name = safe.empty() ? "_" : safe;
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<FoundProject>> FindProjects(FileSystem& files, const v1::Request& request) {
+  if (request.projects().empty()) return BadInput("no project was named");
+  Search search(files);
+  for (const std::string& path : request.projects()) search.AddNamed(path);
+  std::vector<FoundProject> projects = std::move(search.found());
+  if (projects.empty()) {
+    return BadInput("{} holds no .swell or .sdproj file, leaving aside swellgrid's own exports",
+                    request.projects(0));
+  }
+  for (const FoundProject& project : projects) {
+    if (projects.size() == 1 || !absl::IsNotFound(project.fault) || HasProjectSuffix(project.path)) continue;
+    // To go on would be to export the others without that option, and into folders of their own.
+    return BadInput(
+        "\"{}\" is no project or folder ({}). If it is an option, type its two hyphens again; if it is part "
+        "of an option's value, put quotation marks around the value",
+        project.path.filename().string(), Message(project.fault));
+  }
+  NameExports(projects);
+  if (projects.size() == 1 && !search.searched()) projects.front().export_name.clear();
+  return projects;
+}
+
+}  // namespace swellgrid

@@ -1,0 +1,36 @@
+// cohort.csv, cohort.xlsx and report.html, made from what the records of one or many exports say.
+
+#ifndef SWELLGRID_COORDINATOR_ASSEMBLY_COHORT_FILES_H_
+#define SWELLGRID_COORDINATOR_ASSEMBLY_COHORT_FILES_H_
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/ledger/top_files.h"
+#include "core/outputs/manifests.h"
+
+namespace swellgrid {
+
+// What the cohort needs of a project, for its export's record.
+v1::CohortEntry CohortEntryOf(const v1::ProjectPlan& plan, std::span<const ExportedEvent> events);
+
+struct CohortMember {
+  // Its export, below the top; empty if it is the top.
+  Path folder;
+  v1::CohortEntry entry;
+  std::string error;
+};
+
+// Fills in `part` and, if the files are not up to date, stages them. The sheet at `metadata` is kept in the
+// record, and serves whenever a later run names none.
+absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> members, const Path& metadata,
+                         TopFiles& top, TopFiles::Part& part);
+
+// Holds the sheet against the projects that are admitted, and gives the notices that follow.
+absl::StatusOr<std::vector<std::string>> CheckMetadata(FileSystem& files, const Path& metadata,
+                                                       const v1::Plan& plan);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_COORDINATOR_ASSEMBLY_COHORT_FILES_H_

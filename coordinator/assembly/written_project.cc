@@ -1,0 +1,73 @@
+#include "coordinator/assembly/written_project.h"
+
+#include "core/base/json.h"
+#include "core/ledger/pins.h"
+#include "core/project/writing/project_writer.h"
+
+namespace swellgrid {
+namespace {
+
+Json OptionsJson(const v1::Settings& settings) {
+  constexpr const char* kStalls[] = {"zero", "interpolate", "stop"};
+  constexpr const char* kGaps[] = {"ignore", "interpolate", "stop"};
+  return {{"layout", settings.layout() == v1::LAYOUT_DESKTOP ? "desktop" : "reference"},
+          {"channel", settings.channel() == v1::CHANNEL_FIRST ? "first" : "luma"},
+          {"stalls", kStalls[settings.stalls()]},
+          {"gaps", kGaps[settings.gaps()]},
+          {"baseline_frames", settings.has_baseline_frames() ? Json(settings.baseline_frames()) : Json()},
+          {"fps", settings.has_fps() ? Json(settings.fps()) : Json()},
+          {"px_per_mm", settings.has_px_per_mm() ? Json(settings.px_per_mm()) : Json()}};
+}
+
+std::string RunJson(const v1::ProjectPlan& plan, const Project& project,
+                    std::span<const ExportedEvent> events) {
+  Json rows = Json::array();
+  for (int i = 0; i < plan.events_size(); ++i) {
+    const v1::EventPlan& event = plan.events(i);
+    rows.push_back({{"event_id", event.outcome().id()},
+                    {"folder", event.outcome().folder()},
+                    {"state", WordOf(events[i].state)},
+                    {"swellgrid_version", events[i].jobs.empty() ? Json() : Json(ReleasesOf(events[i]))},
+                    {"event_digest", event.digest()},
+                    {"frames_digest", fmt::format("{:016x}", event.pins().frames())}});
+  }
+  return JsonText({{"schema_version", 1},
+                   {"swellgrid_version", plan.version()},
+                   {"options", OptionsJson(plan.request().settings())},
+                   {"frame_names_digest", project.stack().frame_names_digest},
+                   {"source_fingerprint", project.stack().source_fingerprint},
+                   {"events", std::move(rows)}});
+}
+
+absl::Status CheckSources(FileSystem& files, const v1::FrameTable& table) {
+  for (const v1::SourceFile& source : table.files()) {
+    SG_ASSIGN_OR_RETURN(const FileInfo info, files.Stat(source.path()));
+    SG_RETURN_IF_ERROR(CheckUnchanged(source, info));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status WriteProjectWithResults(FileSystem& files, const v1::ProjectPlan& plan, const Project& project,
+                                     std::span<const ExportedEvent> events, bool embed, OutputFile& out) {
+  ProjectAdditions additions{.run_json = RunJson(plan, project, events)};
+  for (const ExportedEvent& exported : events) {
+    ResultFiles results{.folder = exported.event->folder};
+    for (const v1::WrittenFile& file : exported.files) {
+      if (file.output() == v1::OUTPUT_PROJECT)
+        results.files.push_back(Path(plan.export_path()) / results.folder / file.path());
+    }
+    if (!results.files.empty()) additions.results.push_back(std::move(results));
+  }
+  if (plan.has_trace()) additions.trace_file = plan.trace().path();
+  if (!plan.stack_embedded()) additions.stack_folder = plan.stack_path();
+  if (!embed || plan.stack_embedded()) return WriteProject(files, project, additions, out);
+  for (const v1::SourceFile& source : plan.frames().files())
+    additions.sources_to_embed.emplace_back(source.path());
+  SG_RETURN_IF_ERROR(WriteProject(files, project, additions, out));
+  // Afterwards, so that it covers the time in which they were copied.
+  return CheckSources(files, plan.frames());
+}
+
+}  // namespace swellgrid

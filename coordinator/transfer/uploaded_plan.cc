@@ -1,0 +1,68 @@
+#include "coordinator/transfer/uploaded_plan.h"
+
+#include <algorithm>
+
+#include "core/service/chunks.h"
+
+namespace swellgrid {
+namespace {
+
+constexpr int kMaxSide = 16'384;
+constexpr int kMaxFrames = 1'000'000;
+constexpr int kMaxEvents = 10'000;
+// Keeps sums of sizes from overflowing.
+constexpr uint64_t kMaxBytes = uint64_t{1} << 46;
+
+bool IsSound(const v1::FrameTable& table) {
+  const auto has_file = [&](const v1::FrameSource& frame) {
+    return frame.file() >= 0 && frame.file() < table.files_size();
+  };
+  return table.height() > 0 && table.height() <= kMaxSide && table.width() > 0 && table.width() <= kMaxSide &&
+         table.frame_count() <= kMaxFrames && table.first_frame() == 0 &&
+         table.frames_size() == table.frame_count() && std::ranges::all_of(table.frames(), has_file);
+}
+
+bool IsSound(const v1::EventPlan& event, const v1::FrameTable& table) {
+  const int last = event.outcome().last_frame();
+  return last >= 0 && last < table.frame_count() && event.job_frames() > 0 &&
+         event.job_frames() <= last + 1 && event.estimated_bytes() <= kMaxBytes;
+}
+
+bool IsSound(const v1::Input& input) {
+  return input.file().size() <= kMaxBytes && std::ranges::all_of(input.pieces(), [&](const v1::Piece& piece) {
+           return piece.size() <= kChunkBytes && piece.offset() <= kMaxBytes &&
+                  piece.offset() + piece.size() <= input.file().size();
+         });
+}
+
+}  // namespace
+
+absl::Status CheckUploadedPlan(const v1::Plan& plan,
+                               const google::protobuf::RepeatedPtrField<v1::Inputs>& inputs) {
+  bool sound = !plan.projects().empty();
+  int jobs = 0;
+  for (const v1::ProjectPlan& project : plan.projects()) {
+    sound &= project.refusal().empty() ? project.events_size() <= kMaxEvents && IsSound(project.frames())
+                                       : project.events().empty();
+    for (const v1::EventPlan& event : project.events()) {
+      jobs += event.has_job();
+      sound &= !event.has_job() || IsSound(event, project.frames());
+    }
+  }
+  for (const v1::Inputs& of_job : inputs) {
+    for (const v1::Input& input : of_job.inputs()) sound &= IsSound(input);
+  }
+  if (sound && jobs == inputs.size()) return absl::OkStatus();
+  return BadInput("the uploaded plan is malformed, or past a limit");
+}
+
+uint64_t EstimatedResultBytes(const v1::Plan& plan) {
+  uint64_t bytes = 0;
+  for (const v1::ProjectPlan& project : plan.projects()) {
+    for (const v1::EventPlan& event : project.events())
+      bytes += event.has_job() ? event.estimated_bytes() : 0;
+  }
+  return bytes;
+}
+
+}  // namespace swellgrid

@@ -1,0 +1,36 @@
+// ISA-L's deflate, for data with long repeats. The same pieces give the same bytes.
+
+#ifndef SWELLGRID_CORE_FORMATS_ZIP_DEFLATER_H_
+#define SWELLGRID_CORE_FORMATS_ZIP_DEFLATER_H_
+
+#include <memory>
+#include <string>
+
+#include "core/base/buffer.h"
+
+struct isal_zstream;  // NOLINT(readability-identifier-naming)
+
+namespace swellgrid {
+
+class Deflater {
+ public:
+  enum class Wrapper { kNone, kZlib };
+
+  explicit Deflater(Wrapper wrapper);
+  ~Deflater();
+
+  void Append(Bytes bytes);
+  // Nothing may be appended afterwards.
+  std::string Finish();
+
+ private:
+  void Deflate(Bytes bytes, int flush);
+
+  std::unique_ptr<isal_zstream> stream_;
+  Buffer scratch_;
+  std::string deflated_;
+};
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_FORMATS_ZIP_DEFLATER_H_

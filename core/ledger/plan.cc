@@ -1,0 +1,53 @@
+#include "core/ledger/plan.h"
+
+#include "core/stack/stack.h"
+
+namespace swellgrid {
+
+v1::Job JobOf(const v1::ProjectPlan& project, const v1::Claim& claim, Attempt attempt) {
+  const v1::EventPlan& event = project.events(attempt.event);
+  const FrameIndex last(event.outcome().last_frame());
+  v1::Job job = event.job();
+  *job.mutable_frames() = SliceOf(project.frames(), {last - (event.job_frames() - 1), last});
+  job.set_staging_path(StagingPath(project, claim, attempt).string());
+  job.set_flush(claim.flush());
+  return job;
+}
+
+v1::ProjectOutcome OutcomeOf(const v1::ProjectPlan& project) {
+  v1::ProjectOutcome outcome;
+  outcome.set_project_path(project.project().path());
+  outcome.set_name(project.name());
+  outcome.set_export_path(project.export_path());
+  outcome.set_error(project.refusal());
+  outcome.set_refused(!project.refusal().empty());
+  *outcome.mutable_notices() = project.notices();
+  for (const v1::EventPlan& event : project.events()) *outcome.add_events() = event.outcome();
+  return outcome;
+}
+
+v1::Outcome OutcomeOf(const v1::Plan& plan) {
+  v1::Outcome outcome;
+  *outcome.mutable_notices() = plan.notices();
+  for (const v1::ProjectPlan& project : plan.projects()) *outcome.add_projects() = OutcomeOf(project);
+  return outcome;
+}
+
+void NoteJobEnd(const absl::StatusOr<v1::JobResult>& end, v1::EventOutcome& event) {
+  event.set_state(end.ok() ? v1::EventOutcome::STATE_DONE : v1::EventOutcome::STATE_FAILED);
+  event.set_error(Message(end.status()));
+  if (!end.ok()) return;
+  *event.mutable_figures() = end->figures();
+  event.set_backend(end->backend());
+  event.set_fallback_reason(end->fallback_reason());
+  *event.mutable_stage_seconds() = end->stage_seconds();
+}
+
+void NoteRefusal(const absl::Status& cause, v1::ProjectOutcome& project) {
+  project.set_error(Message(Within(project.name(), cause)));
+  project.set_refused(true);
+  project.clear_events();
+  project.clear_notices();
+}
+
+}  // namespace swellgrid

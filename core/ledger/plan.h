@@ -1,0 +1,27 @@
+// What follows from a plan, with no look at the disk.
+
+#ifndef SWELLGRID_CORE_LEDGER_PLAN_H_
+#define SWELLGRID_CORE_LEDGER_PLAN_H_
+
+#include "core/base/status.h"
+#include "core/ledger/claim.h"
+#include "swellgrid/v1/plan.pb.h"
+
+namespace swellgrid {
+
+// The whole job of an event that has one: with its part of the frame table, and the attempt's staging folder.
+v1::Job JobOf(const v1::ProjectPlan& project, const v1::Claim& claim, Attempt attempt);
+
+// How things stand before any job has run.
+v1::ProjectOutcome OutcomeOf(const v1::ProjectPlan& project);
+v1::Outcome OutcomeOf(const v1::Plan& plan);
+
+// `end` is the result that was published, of which the files are not needed, or why the job or its publishing
+// failed for good.
+void NoteJobEnd(const absl::StatusOr<v1::JobResult>& end, v1::EventOutcome& event);
+// For a project whose export could not be claimed.
+void NoteRefusal(const absl::Status& cause, v1::ProjectOutcome& project);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_LEDGER_PLAN_H_

@@ -1,0 +1,74 @@
+#include "core/outputs/event/maps.h"
+
+#include <algorithm>
+
+#include "core/outputs/layout.h"
+
+namespace swellgrid {
+namespace {
+
+constexpr int kContourMapSidePx = 1100;
+
+// Beyond this many, labels would hide the frame; the largest tracks keep theirs.
+constexpr size_t kMostLabels = 200;
+
+void DrawTrackLabel(Canvas& canvas, const TrackShape& shape) {
+  const Size size = canvas.size();
+  const int text_px = std::clamp(std::max(size.height, size.width) / 60, 9, 40);
+  const std::string text = std::to_string(shape.track->id);
+  const int width = canvas.WidthOf(text, text_px) + 2, height = text_px;
+  // A speck would vanish behind its label, so that stands above it.
+  const Box& bounds = shape.point->bounds;
+  const double top = bounds.height < 2 * height ? bounds.y - height : shape.point->centroid_y - height / 2.0;
+  const Box plate{std::max(std::min<int>(shape.point->centroid_x - width / 2.0, size.width - width), 0),
+                  top < 0 ? bounds.y + bounds.height : static_cast<int>(top), width, height};
+  canvas.Fill(plate, Mixed(DistinctColour(shape.track->id), 0, 0.45));
+  canvas.Text(Point(plate.x + 1, plate.y + height / 2.0), text,
+              {.size_px = static_cast<double>(text_px), .colour = kWhite});
+}
+
+}  // namespace
+
+std::string ContourMap::PathOf(const Event& event) {
+  return PathsOf(v1::LAYOUT_REFERENCE, EventFile::kContourMap, event).front();
+}
+
+ContourMap::ContourMap(const Event& event, FrameView background, FrameRange outlined)
+    : event_(&event), outlined_(outlined), figure_(background.format.size, kContourMapSidePx) {
+  // Paler than the frame, or viridis's dark end would not show on it.
+  figure_.Paint([&](int y, int x) { return Grey(96 + background.row<uint8_t>(y)[x] * 5 / 8); });
+}
+
+void ContourMap::Add(FrameIndex frame, std::span<const Point> outline) {
+  std::vector<Point> points(outline.size());
+  std::transform(outline.begin(), outline.end(), points.begin(),
+                 [&](Point point) { return figure_.At(point); });
+  figure_.canvas().Outline(points,
+                           Viridis((frame - outlined_.first) / std::max(outlined_.size() - 1.0, 1.0)));
+}
+
+absl::StatusOr<std::string> ContourMap::Finish() { return figure_.Finish(*event_, "Contour map", outlined_); }
+
+absl::StatusOr<std::string> DrawLineageFrame(FrameView background, std::span<const TrackShape> shapes) {
+  const Size size = background.format.size;
+  Canvas canvas(size);
+  std::transform(background.data, background.data + size.pixels(), canvas.row(0), Grey);
+  std::vector<const TrackShape*> labelled;
+  for (const TrackShape& shape : shapes) {
+    const Colour half_tint = DistinctColour(shape.track->id) >> 1 & 0x7F7F7F;
+    for (const PixelRun run : shape.runs) {
+      uint32_t* row = canvas.row(run.y);
+      for (int x = run.begin; x < run.end; ++x) row[x] = (row[x] >> 1 & 0x7F7F7F) + half_tint;
+    }
+    labelled.push_back(&shape);
+  }
+  std::sort(labelled.begin(), labelled.end(), [](auto* a, auto* b) {
+    return std::pair(-a->point->area_px, a) < std::pair(-b->point->area_px, b);
+  });
+  labelled.resize(std::min(labelled.size(), kMostLabels));
+  std::for_each(labelled.rbegin(), labelled.rend(),
+                [&](const TrackShape* shape) { DrawTrackLabel(canvas, *shape); });
+  return canvas.Png();
+}
+
+}  // namespace swellgrid

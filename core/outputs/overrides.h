@@ -1,0 +1,20 @@
+#ifndef SWELLGRID_CORE_OUTPUTS_OVERRIDES_H_
+#define SWELLGRID_CORE_OUTPUTS_OVERRIDES_H_
+
+#include "core/project/project.h"
+#include "swellgrid/v1/job.pb.h"
+
+namespace swellgrid {
+
+// The settings that stand in for a project's own values.
+inline Overrides OverridesOf(const v1::Settings& settings) {
+  Overrides overrides;
+  if (settings.has_baseline_frames()) overrides.baseline_frames = settings.baseline_frames();
+  if (settings.has_fps()) overrides.fps = settings.fps();
+  if (settings.has_px_per_mm()) overrides.px_per_mm = settings.px_per_mm();
+  return overrides;
+}
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_OUTPUTS_OVERRIDES_H_

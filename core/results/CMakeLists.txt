@@ -1,0 +1,2 @@
+swellgrid_library(core_results
+  PUBLIC core_project)

@@ -1,0 +1,86 @@
+// What is worked out of an event from its arrival map, its DC trace and its frames. docs/waves.md defines it
+// all.
+
+#ifndef SWELLGRID_CORE_RESULTS_FINDINGS_H_
+#define SWELLGRID_CORE_RESULTS_FINDINGS_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/results/measurements.h"
+
+namespace swellgrid {
+
+// Of the local speeds of some tiles, in pixels a frame. One that is not defined is kEmpty.
+struct SpeedQuartiles {
+  double q1 = kEmpty;
+  double median = kEmpty;
+  double q3 = kEmpty;
+};
+
+// In pixels and frames, so that it needs no calibration. Angles are as on the screen: 0 is right and 90 up.
+struct WaveSpread {
+  struct Sector {
+    double direction_deg = 0;
+    // Of the tiles that have a direction.
+    double share = 0;
+    SpeedQuartiles speed;
+  };
+  struct Arrow {
+    Point at;
+    // A unit vector, in the frame's coordinates.
+    Point towards;
+  };
+
+  int64_t recruited_px = 0;
+  // The first and last event frame, from 0, at which a pixel is first covered.
+  int first_arrival = 0;
+  int last_arrival = 0;
+  double frames_to_half = kEmpty;
+  SpeedQuartiles speed;
+  // The side of the tiles that gave it.
+  std::optional<int> tile_px;
+  double direction_deg = kEmpty;
+  double coherence = kEmpty;
+  // The first to start comes first.
+  std::vector<Point> origins;
+  std::vector<Sector> sectors;
+  std::vector<Arrow> arrows;
+  // One for each value, or group of values, that is not defined.
+  std::vector<std::string> why_empty;
+};
+
+// Times are in seconds from the event's start, and values in `unit`.
+struct DcShift {
+  std::string channel;
+  std::string unit;
+  // The smoothed trace, and the baseline's line under it.
+  Series time_sec;
+  Series trace;
+  Series baseline;
+
+  double amplitude = kEmpty;
+  // Where the shift passes half its amplitude, on the way out and back.
+  double onset_sec = kEmpty;
+  double recovery_sec = kEmpty;
+  std::string why_empty;
+};
+
+// A reduced overlay, as a JPEG file.
+struct SmallFrame {
+  FrameIndex frame;
+  std::string jpeg;
+};
+
+struct Findings {
+  // With OUTPUT_ARRIVAL or OUTPUT_REPORT; the shift only if there is a trace.
+  std::optional<WaveSpread> spread;
+  std::optional<DcShift> dc_shift;
+  // With OUTPUT_REPORT.
+  std::vector<SmallFrame> small_frames;
+};
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_RESULTS_FINDINGS_H_

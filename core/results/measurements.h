@@ -1,0 +1,112 @@
+// What is measured of one event. docs/measurements.md defines each quantity.
+
+#ifndef SWELLGRID_CORE_RESULTS_MEASUREMENTS_H_
+#define SWELLGRID_CORE_RESULTS_MEASUREMENTS_H_
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "core/base/frame_index.h"
+#include "core/base/image.h"
+
+namespace swellgrid {
+
+// A value per frame, with kEmpty where there is none.
+using Series = std::vector<double>;
+inline constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
+
+// The front must move further than this to count.
+inline constexpr double kMinShiftMm = 0.015;
+// A track of one frame is noise below this area.
+inline constexpr double kMinTrackAreaMm2 = 0.00025;
+// Components that do not overlap continue a track within these distances.
+inline constexpr double kMaxCentroidDistanceMm = 0.10;
+inline constexpr double kMaxBoundaryDistanceMm = 0.05;
+
+struct Speeds {
+  // By event frame, after the stall and gap policies.
+  Series um_per_sec;
+  int stride_frames = 1;
+  // The stride that the reference layout takes. Where it is not `stride_frames`, the speeds are not to be
+  // trusted.
+  int needed_stride_frames = 1;
+  std::vector<FrameRange> stalls;
+  std::vector<FrameRange> gaps;
+};
+
+// A track's component in one frame.
+struct TrackPoint {
+  FrameIndex frame;
+  int64_t area_px = 0;
+  int64_t area_in_roi_px = 0;
+  double centroid_x = 0;
+  double centroid_y = 0;
+  Box bounds;
+  double speed_um_per_sec = kEmpty;
+};
+
+struct Track {
+  enum class Ending { kActive, kEnded, kMerged };
+
+  int id = 0;
+  int root_id = 0;
+  // Ascending, and only of tracks that are kept.
+  std::vector<int> parent_ids;
+  std::vector<int> child_ids;
+  Ending ending = Ending::kActive;
+  std::optional<FrameIndex> merge_frame;
+  std::optional<int> merged_into_id;
+  // One for each frame from its birth to its end.
+  std::vector<TrackPoint> points;
+};
+
+struct Lineage {
+  // Those that are kept, by id.
+  std::vector<Track> tracks;
+  int raw_track_count = 0;
+  int64_t min_area_px = 0;
+};
+
+struct Measurements {
+  Size frame_size;
+  std::optional<int64_t> roi_px;
+  // False for an event that nobody segmented. Its areas and speeds are then all kEmpty.
+  bool has_masks = false;
+
+  // By event frame: pixels of the measured mask and of the composed mask; the area within the smoothed
+  // outline.
+  Series area_px;
+  Series mask_area_px;
+  Series outline_area_px;
+  // All kEmpty without a frame rate and a scale.
+  Speeds speeds;
+  // By baseline frame and then event frame. It has no elements if the frames were not read.
+  Series intensity;
+  // Absent without a scale, or if it was not asked for.
+  std::optional<Lineage> lineage;
+  // By pixel: the event frame, from 0, at which the measured mask first covers it, or -1. It has no elements
+  // unless OUTPUT_ARRIVAL is chosen and the event has masks.
+  std::vector<int32_t> arrival_frame;
+};
+
+// How an event's analysis images were made.
+struct AnalysisRecord {
+  struct Baseline {
+    std::string sha256;
+    double median = 0;
+  };
+
+  std::optional<Baseline> baseline;
+  // With global normalization.
+  std::optional<double> p1;
+  std::optional<double> p99;
+  // With stabilization: by baseline frame and then event frame, and which of those kept the previous offset.
+  std::vector<Point> offsets_px;
+  std::vector<int> fallback_indices;
+};
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_RESULTS_MEASUREMENTS_H_

@@ -1,0 +1,26 @@
+// Signs that an event's masks or recording want a second look. docs/report.md gives the thresholds.
+
+#ifndef SWELLGRID_CORE_RESULTS_QUALITY_FLAGS_H_
+#define SWELLGRID_CORE_RESULTS_QUALITY_FLAGS_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/results/findings.h"
+#include "core/results/metrics.h"
+
+namespace swellgrid {
+
+struct QualityFlag {
+  // For a table's cell, such as `mask_shrinks`.
+  std::string_view name;
+  // What was seen, and where.
+  std::string detail;
+};
+
+std::vector<QualityFlag> QualityFlags(const Metrics& metrics, const WaveSpread& spread);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_RESULTS_QUALITY_FLAGS_H_

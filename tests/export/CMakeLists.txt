@@ -1,0 +1,3 @@
+swellgrid_test(export_test
+  SOURCES *.cc
+  LIBRARIES coordinator demo_recording test_export_tree test_project_draft)

@@ -1,0 +1,205 @@
+// The daemons' lives: what they refuse at the start, their limits, a new certificate, and an upgrade.
+
+#include <sys/resource.h>
+
+#include "coordinator/access/certificates.h"
+#include "coordinator/files/confined_user_files.h"
+#include "coordinator/store/store.h"
+#include "tests/support/status_matchers.h"
+#include "tests/system/cluster/cluster.h"
+
+namespace swellgrid {
+namespace {
+
+namespace fs = std::filesystem;
+using Status = v1::SubmissionStatus;
+using testing::AllOf;
+using testing::HasSubstr;
+
+const Arguments kOnLoopback = {"coordinator", "--listen", "127.0.0.1:0", "--metrics-listen", "off"};
+
+bool Logs(const Process& process, const std::string& words) {
+  return Eventually([&] { return process.err().find(words) != std::string::npos; });
+}
+
+TEST(StateFolder, OnANetworkFileSystemIsRefusedBeforeItIsMade) {
+  const Scratch mount;
+  const Ended ended = Swellgrid(kOnLoopback + Arguments{"--state", mount / "new/state"},
+                                WithFaults({"NFS=" + mount.path().string()}));
+  EXPECT_EQ(ended.status, 2);
+  EXPECT_THAT(ended.err, AllOf(HasSubstr("is on NFS"), HasSubstr("choose a local disk")));
+  EXPECT_TRUE(fs::is_empty(mount.path()));
+}
+
+TEST(StateFolder, ASubmissionThatItHasNoRoomForLeavesNothing) {
+  Cluster cluster;
+  const Path home = cluster.home("ada");
+  const Recording recording = TinyRecording(home / "season/mouse");
+  TinyRecording(home / "season/rat");
+  const auto limit_files = [&](rlim_t bytes) {
+    const rlimit limit{bytes, RLIM_INFINITY};
+    ASSERT_EQ(prlimit(cluster.coordinator().pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
+  };
+  limit_files(fs::file_size(cluster.state() / "queue.sqlite-wal"));
+  for (const Path& projects : {recording.project, home / "season"}) {
+    const Ended refused = cluster.As("ada", {"submit", projects, "-o", home / "new/export"});
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.err, HasSubstr("the coordinator's database"));
+    EXPECT_FALSE(fs::exists(home / "new"));
+  }
+  limit_files(RLIM_INFINITY);
+  cluster.Submit({recording.project, "-o", home / "new/export"});
+}
+
+// cluster_states/README.md says what each holds.
+TEST(StateFolder, OfAnEarlierReleaseKeepsItsQueueAndItsAccessFiles) {
+  const Scratch old;
+  const Path archive = Path(SWELLGRID_RELEASED_STATES) / "0.1.0.tar.gz";
+  ASSERT_EQ(Swellgrid({"--no-same-owner", "-xzf", archive, "-C", old.path()}, {.program = "/bin/tar"}).status,
+            0);
+  const Access old_admin = Must(ReadAccessFile(old / "state/admin.json"));
+  const Process coordinator(kOnLoopback + Arguments{"--state", old / "state"});
+  ASSERT_TRUE(Logs(coordinator, "is serving")) << coordinator.err();
+
+  // Only the port differs.
+  const Access admin = Must(ReadAccessFile(old / "state/admin.json"));
+  EXPECT_EQ(admin.token, old_admin.token);
+  std::string text = ContentsOf(old / "ada.json");
+  PutFile(old / "ada.json",
+          text.replace(text.find(old_admin.address), old_admin.address.size(), admin.address));
+  const auto as_ada = [&](const Arguments& words) {
+    return Swellgrid(words + Arguments{"--access", old / "ada.json"});
+  };
+  const std::string id = ContentsOf(old / "queued").substr(0, 12);
+  EXPECT_THAT(as_ada({"status"}).out, AllOf(HasSubstr("cancelled"), HasSubstr(id + "  ada   waiting")));
+
+  const Process worker(
+      {"worker", "--access", old / "state/worker.json", "--backend", "cpu", "--scratch", old.path()});
+  const Ended watched = as_ada({"watch", id});
+  EXPECT_EQ(watched.status, 0) << watched.err;
+  EXPECT_THAT(as_ada({"status", id, "--json"}).out, HasSubstr("\"jobs_done\": 1"));
+}
+
+TEST(Certificate, TheLabsIsServedOnceItIsReplacedWithoutARestart) {
+  const Scratch lab;
+  const auto now = std::chrono::system_clock::now();
+  Must(OwnCertificate(lab.path(), {"127.0.0.1"}, now - std::chrono::days(80)));
+  const Path pem = lab / "server.pem";
+  // So short a time has it look every second.
+  Cluster cluster(
+      {"--tls-cert", pem, "--tls-key", pem, "--tls-ca", lab / "authority.pem", "--keep-days", "0.00005"});
+  const auto days_left = [&] {
+    return std::lround(
+        (MetricOf(cluster.coordinator(), "certificate_expiry_timestamp_seconds") - UnixTime()) / 86'400);
+  };
+  cluster.AddWorker();
+  EXPECT_EQ(days_left(), 10);
+
+  Must(OwnCertificate(lab.path(), {"127.0.0.1"}, now));
+  EXPECT_TRUE(Eventually([&] { return days_left() == 90; }));
+  const Recording recording = TinyRecording(cluster.home("ada") / "mouse");
+  EXPECT_EQ(cluster
+                .As("ada", Arguments{"submit", "--wait", recording.project, "-o", cluster.home("ada") / "a"} +
+                               kImages)
+                .status,
+            0);
+
+  // From another authority, so that a client can tell which one it is shown.
+  fs::remove(lab / "authority.pem");
+  Must(OwnCertificate(lab.path(), {"127.0.0.1"}, now - std::chrono::days(1)));
+  EXPECT_TRUE(Eventually([&] { return days_left() == 89 && cluster.As("admin", {"status"}).status == 0; }));
+  EXPECT_EQ(cluster.As("ada", {"status"}).status, 3);
+}
+
+TEST(ChildProcess, ThatHangsIsEndedAtItsTimeLimit) {
+  const Cluster cluster({}, WithFaults({"HANG=tarpit"}));
+  const Recording recording = TinyRecording(cluster.home("ada") / "mouse");
+  fs::copy(recording.project, cluster.home("ada") / "mouse/tarpit.swell");
+  const Ended refused = cluster.As(
+      "ada", {"submit", cluster.home("ada") / "mouse/tarpit.swell", "-o", cluster.home("ada") / "a"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("took more than 1200 s"));
+  cluster.Submit({recording.project, "-o", cluster.home("ada") / "a"});
+}
+
+TEST(ChildProcess, IsEndedAtItsMemoryLimit) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the limit is not set under the address sanitizer";
+#endif
+  const Cluster cluster({"--task-memory", "256M"}, WithFaults({"GREED=glutton"}));
+  const Recording recording = TinyRecording(cluster.home("ada") / "mouse");
+  fs::copy(recording.project, cluster.home("ada") / "mouse/glutton.swell");
+  const Ended refused = cluster.As(
+      "ada", {"submit", cluster.home("ada") / "mouse/glutton.swell", "-o", cluster.home("ada") / "a"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("more than 256 MiB of memory (the coordinator's --task-memory)"));
+  cluster.Submit({recording.project, "-o", cluster.home("ada") / "a"});
+}
+
+TEST(Worker, LeavesNearItsTimeLimitWithNoJobLost) {
+  const Scratch flags;
+  PutFile(flags / "hold", "");
+  Cluster cluster;
+  const Recording recording = TinyRecording(cluster.home("ada") / "mouse", 40);
+  const std::string id =
+      cluster.Submit(Arguments{recording.project, "-o", cluster.home("ada") / "a"} + kImages);
+  const Ended left =
+      cluster.StartWorker(WithFaults({"HOLD=" + (flags / "hold").string()}), {"--time-limit", "4"}).Wait();
+  EXPECT_EQ(left.status, 0);
+  EXPECT_THAT(left.err, HasSubstr("its time limit is near"));
+  const Status status = cluster.Status(id);
+  EXPECT_EQ(status.jobs_running() + status.jobs_failed(), 0);
+  EXPECT_LT(status.jobs_done(), 40);
+  EXPECT_EQ(MetricOf(cluster.coordinator(), "lease_expirations_total"), 0);
+}
+
+TEST(Worker, UsesNoMoreThanSlurmGaveIt) {
+  const Cluster cluster;
+  const auto log_under = [&](std::vector<std::string> variables) {
+    return Swellgrid(
+               {"worker", "--access", cluster.access("worker"), "--backend", "cpu", "--idle-exit", "0.01"},
+               {.environment = std::move(variables)})
+        .err;
+  };
+  // It leaves a quarter for the page cache and itself.
+  EXPECT_THAT(log_under({"SLURM_CPUS_ON_NODE=1", "SLURM_MEM_PER_NODE=400"}), HasSubstr("1 thread, 300"));
+  EXPECT_THAT(log_under({"SLURM_CPUS_ON_NODE=4", "SLURM_MEM_PER_CPU=200", "SLURM_MEM_PER_NODE=0"}),
+              HasSubstr(", 600"));
+  EXPECT_THAT(log_under({"SLURM_GPUS_ON_NODE=2", "SLURM_MEM_PER_GPU=100"}), HasSubstr(", 150"));
+}
+
+TEST(Slurm, ADryRunPrintsTheScriptAndARealStartOnLoopbackIsRefused) {
+  const Scratch scratch;
+  const Arguments slurm =
+      kOnLoopback + Arguments{"--state",     scratch / "state", "--slurm-time",
+                              "2h",          "--slurm-options", "--partition gpu --gres gpu:1",
+                              "--slurm-dir", scratch / "slurm"};
+  const Ended dry = Swellgrid(slurm + Arguments{"--slurm-dry-run"});
+  EXPECT_EQ(dry.status, 0) << dry.err;
+  EXPECT_THAT(dry.out, AllOf(testing::StartsWith("#!/bin/sh\n"), HasSubstr(" --time=120 "),
+                             HasSubstr(" --partition gpu --gres gpu:1\n"), HasSubstr(" worker ")));
+  const Ended real = Swellgrid(slurm);
+  EXPECT_EQ(real.status, 2);
+  EXPECT_THAT(real.err, HasSubstr("compute nodes cannot reach"));
+  EXPECT_TRUE(fs::is_empty(scratch.path()));
+}
+
+TEST(Slurm, ItsFolderIsOutOfReachEvenUnderADataRoot) {
+  const Scratch data;
+  const Scratch state;
+  PutFile(data / "slurm/worker.json", "token");
+  PutFile(data / "sheet.csv", "a");
+  fs::create_symlink(data / "slurm/worker.json", data / "link.csv");
+  const auto user_files = Must(MakeConfinedUserFiles({data.path()}, state.path(), data / "slurm", 0));
+  v1::Identity admin;
+  admin.set_role(v1::ROLE_ADMIN);
+  const auto files = user_files->FilesWithin(Must(user_files->RootsFor(admin, {})));
+  EXPECT_EQ(Must(files->ReadFile(data / "sheet.csv")), "a");
+  for (const char* name : {"slurm/worker.json", "link.csv"})
+    EXPECT_THAT(ErrorOf(files->ReadFile(data / name)), HasSubstr("outside"));
+  EXPECT_THAT(ErrorOf(MakeConfinedUserFiles({data.path()}, state.path(), data.path(), 0)),
+              HasSubstr("lies in --slurm-dir"));
+}
+
+}  // namespace
+}  // namespace swellgrid

@@ -1,0 +1,232 @@
+#include "worker/agent/agent_transfers.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <set>
+
+#include "absl/cleanup/cleanup.h"
+#include "core/service/chunks.h"
+#include "core/service/confined_file_system.h"
+#include "core/service/host_name.h"
+#include "core/service/random_text.h"
+
+namespace swellgrid {
+namespace {
+
+constexpr std::string_view kFolderPrefix = "swellgrid-worker-";
+// A transfer outlasts any break: it is the coordinator that takes a job away.
+constexpr std::chrono::hours kPatience{24 * 365};
+
+Descriptor LockFolder(const Path& path) {
+  Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  struct stat found{};
+  const bool locked = fstat(folder.number(), &found) == 0 && found.st_uid == geteuid() &&
+                      flock(folder.number(), LOCK_EX | LOCK_NB) == 0;
+  return locked ? std::move(folder) : Descriptor();
+}
+
+// Each input is found at its submitter's path, with its pinned time.
+class BroughtFiles : public PosixFileSystem {
+ public:
+  struct StandIn {
+    Path copy;
+    int64_t modified_ns = 0;
+  };
+
+  BroughtFiles(std::map<std::string, StandIn> inputs, Path staging)
+      : inputs_(std::move(inputs)), staging_(std::move(staging)) {}
+
+  absl::StatusOr<InputFile> Open(const Path& path) override {
+    SG_ASSIGN_OR_RETURN(const InputFile file, PosixFileSystem::Open(path));
+    Descriptor own(fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0));
+    if (own.number() < 0) return LastError(path);
+    return InputFile(std::move(own), path, Pinned(path, file.info()));
+  }
+  absl::StatusOr<FileInfo> Stat(const Path& path) override {
+    SG_ASSIGN_OR_RETURN(const FileInfo info, PosixFileSystem::Stat(path));
+    return Pinned(path, info);
+  }
+
+ protected:
+  absl::StatusOr<Place> Resolve(const Path& path, bool /*follow*/) override {
+    if (const auto input = inputs_.find(path); input != inputs_.end())
+      return Place{Descriptor(), input->second.copy};
+    if (PathBelow(staging_, path)) return Place{Descriptor(), path.lexically_normal()};
+    return absl::NotFoundError(fmt::format("{}: it is not among the job's inputs", path.string()));
+  }
+
+ private:
+  FileInfo Pinned(const Path& path, FileInfo info) const {
+    if (const auto input = inputs_.find(path); input != inputs_.end())
+      info.modified_ns = input->second.modified_ns;
+    return info;
+  }
+
+  const std::map<std::string, StandIn> inputs_;
+  const Path staging_;
+};
+
+}  // namespace
+
+// An input in the scratch folder: of its full size, with holes where no job has needed it.
+class Transfers::Copy {
+ public:
+  explicit Copy(Path path) : path_(std::move(path)) {}
+  ~Copy() { unlink(path_.c_str()); }
+
+  const Path& path() const { return path_; }
+  // Offsets and sizes.
+  std::set<std::pair<uint64_t, uint32_t>>& brought() { return brought_; }
+
+  absl::StatusOr<Descriptor> Open(uint64_t size) const {
+    Descriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    if (file.number() < 0 || ftruncate(file.number(), size) != 0) return LastError(path_);
+    return file;
+  }
+
+ private:
+  const Path path_;
+  std::set<std::pair<uint64_t, uint32_t>> brought_;
+};
+
+struct Transfers::Task {
+  template <typename Request>
+  absl::Status Call(Request& request, google::protobuf::Message& response) const {
+    request.set_worker_id(transfers.worker_id_);
+    *request.mutable_key() = key;
+    SG_RETURN_IF_ERROR(transfers.coordinator_.CallPatiently(
+        request, response, kPatience, {.timeout = std::chrono::minutes(5), .stop = stop}));
+    ++control.steps;
+    return absl::OkStatus();
+  }
+
+  const Transfers& transfers;
+  const v1::AttemptKey& key;
+  JobControl& control;
+  const std::stop_token& stop;
+};
+
+Transfers::Transfers(Channel coordinator, std::string worker_id, Path scratch)
+    : coordinator_(std::move(coordinator)), worker_id_(std::move(worker_id)), scratch_(std::move(scratch)) {}
+
+Transfers::~Transfers() {
+  if (!folder_.empty()) LocalFileSystem().RemoveTree(folder_).IgnoreError();
+}
+
+absl::StatusOr<Path> Transfers::NewPath() {
+  const std::scoped_lock lock(folder_mutex_);
+  if (folder_.empty()) {
+    // Those of this host's killed workers are no longer locked. A new one gets its name only once it is.
+    const std::string prefix = fmt::format("{}{}.", kFolderPrefix, HostName());
+    SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, LocalFileSystem().List(scratch_));
+    for (const std::string& name : names) {
+      if (!name.starts_with(prefix)) continue;
+      const Descriptor left = LockFolder(scratch_ / name);
+      if (left.number() >= 0) LocalFileSystem().RemoveTree(scratch_ / name).IgnoreError();
+    }
+    const std::string name = prefix + RandomText(8);
+    const Path unnamed = scratch_ / ("." + name);
+    if (mkdir(unnamed.c_str(), 0700) != 0) return LastError(unnamed);
+    folder_lock_ = LockFolder(unnamed);
+    SG_RETURN_IF_ERROR(LocalFileSystem().Rename(unnamed, scratch_ / name));
+    folder_ = scratch_ / name;
+  }
+  return folder_ / std::to_string(++names_given_);
+}
+
+absl::StatusOr<Transfers::Copies> Transfers::CopiesOf(const std::string& submission,
+                                                      const v1::Inputs& inputs) {
+  Copies copies;
+  for (const v1::Input& input : inputs.inputs()) {
+    std::weak_ptr<Copy>& known = copies_[submission + input.file().SerializeAsString()];
+    if (copies.emplace_back(known.lock())) continue;
+    SG_ASSIGN_OR_RETURN(Path path, NewPath());
+    known = copies.back() = std::make_shared<Copy>(std::move(path));
+    SG_RETURN_IF_ERROR(copies.back()->Open(input.file().size()).status());
+  }
+  last_copies_ = copies;
+  std::erase_if(copies_, [](const auto& entry) { return entry.second.expired(); });
+  return copies;
+}
+
+void Transfers::Forget() {
+  const std::scoped_lock lock(bringing_mutex_);
+  last_copies_.clear();
+}
+
+absl::Status Transfers::Bring(const Task& task, const v1::Inputs& inputs, const Copies& copies) {
+  std::vector<Batch> batches;
+  for (int file = 0; file < inputs.inputs_size(); ++file) {
+    for (const v1::Piece& piece : inputs.inputs(file).pieces()) {
+      if (copies[file]->brought().contains({piece.offset(), piece.size()})) continue;
+      AddChunk(file, piece.offset(), piece.size(), batches);
+    }
+  }
+  SG_RETURN_IF_ERROR(Overlapped(batches.size(), [&](size_t index) -> absl::Status {
+    v1::ReadInputRequest request;
+    *request.mutable_chunks() = batches[index];
+    v1::Chunks answer;
+    SG_RETURN_IF_ERROR(task.Call(request, answer));
+    SG_RETURN_IF_ERROR(VerifyAnswer(batches[index], answer.chunks()));
+    for (const v1::Chunk& chunk : answer.chunks()) {
+      const Copy& copy = *copies[chunk.file()];
+      SG_ASSIGN_OR_RETURN(const Descriptor file, copy.Open(inputs.inputs(chunk.file()).file().size()));
+      SG_RETURN_IF_ERROR(WriteChunk(file, copy.path(), chunk));
+    }
+    return absl::OkStatus();
+  }));
+  for (const Batch& batch : batches) {
+    for (const v1::Chunk& chunk : batch)
+      copies[chunk.file()]->brought().emplace(chunk.offset(), chunk.size());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Transfers::Send(const Task& task, const Path& staging, const v1::JobResult& result) {
+  const std::vector<Batch> batches = BatchesOf(result.files());
+  return Overlapped(batches.size(), [&](size_t index) -> absl::Status {
+    v1::WriteResultRequest request;
+    for (const v1::Chunk& chunk : batches[index]) {
+      const std::string& name = result.files(chunk.file()).path();
+      request.add_paths(name);
+      SG_ASSIGN_OR_RETURN(const InputFile file, LocalFileSystem().Open(staging / name));
+      SG_RETURN_IF_ERROR(FillChunk(file, *request.add_chunks() = chunk));
+    }
+    v1::Done done;
+    return task.Call(request, done);
+  });
+}
+
+absl::StatusOr<v1::JobResult> Transfers::Run(const v1::Assignment& assignment, JobControl& control,
+                                             const std::stop_token& stop, const Work& work) {
+  const Task task{*this, assignment.key(), control, stop};
+  std::unique_lock bringing(bringing_mutex_);
+  v1::ListInputsRequest request;
+  v1::Inputs inputs;
+  SG_RETURN_IF_ERROR(task.Call(request, inputs));
+  SG_ASSIGN_OR_RETURN(const Copies copies, CopiesOf(assignment.submission_id(), inputs));
+  SG_RETURN_IF_ERROR(Bring(task, inputs, copies));
+  bringing.unlock();
+
+  SG_ASSIGN_OR_RETURN(const Path staging, NewPath());
+  SG_RETURN_IF_ERROR(LocalFileSystem().MakeFolder(staging));
+  const absl::Cleanup remove = [&] { LocalFileSystem().RemoveTree(staging).IgnoreError(); };
+  std::map<std::string, BroughtFiles::StandIn> stand_ins;
+  for (int i = 0; i < inputs.inputs_size(); ++i) {
+    const v1::SourceFile& file = inputs.inputs(i).file();
+    stand_ins[file.path()] = {copies[i]->path(), file.modified_ns()};
+  }
+  BroughtFiles files(std::move(stand_ins), staging);
+  v1::Job job = assignment.job();
+  job.set_staging_path(staging.string());
+  job.set_flush(false);
+  SG_ASSIGN_OR_RETURN(v1::JobResult result, work(std::move(job), files));
+  SG_RETURN_IF_ERROR(Send(task, staging, result));
+  return result;
+}
+
+}  // namespace swellgrid

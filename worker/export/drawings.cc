@@ -1,0 +1,64 @@
+#include "worker/export/drawings.h"
+
+#include <algorithm>
+
+#include "core/outputs/event/maps.h"
+#include "core/outputs/layout.h"
+#include "worker/export/mask_sweep.h"
+
+namespace swellgrid {
+
+absl::Status WriteContourMap(const JobContext& context, std::span<const OutlineRef> outlines) {
+  const auto present = [](const OutlineRef& outline) { return outline != nullptr; };
+  const int first =
+      static_cast<int>(std::find_if(outlines.begin(), outlines.end(), present) - outlines.begin());
+  const int last =
+      static_cast<int>(outlines.rend() - std::find_if(outlines.rbegin(), outlines.rend(), present)) - 1;
+  if (last < 0) return absl::OkStatus();
+  return context.lanes.With([&](Lane& lane) -> absl::Status {
+    const auto timer = context.clock.Time(Stage::kRender);
+    const FrameIndex start = context.event.frames.first;
+    SG_RETURN_IF_ERROR(context.frames.Load(lane, start + first, FrameLoader::Use::kLast));
+    Buffer pixels;
+    SG_ASSIGN_OR_RETURN(const FrameView background, GreyOf(lane, context.size(), pixels));
+    ContourMap map(context.event, background, {start + first, start + last});
+    for (int place = first; place <= last && !context.control.cancelled; ++place) {
+      if (outlines[place]) map.Add(start + place, outlines[place]->Points());
+    }
+    SG_ASSIGN_OR_RETURN(const std::string png, map.Finish());
+    return context.folder.Write(v1::OUTPUT_CONTOUR_MAP, ContourMap::PathOf(context.event), png);
+  });
+}
+
+absl::Status WriteLineageImages(const JobContext& context, const TrackedEvent& tracked) {
+  const FrameRange frames = context.event.frames;
+  // By frame: the track and the component of each shape.
+  std::vector<std::vector<std::pair<const Track*, int>>> shown(frames.size());
+  for (size_t i = 0; i < tracked.shapes.size(); ++i) {
+    const Track& track = tracked.lineage.tracks[i];
+    int place = track.points[0].frame - frames.first;
+    for (const TrackedShape& shape : tracked.shapes[i]) shown[place++].emplace_back(&track, shape.component);
+  }
+  return SweepMasks(context, frames, [&](Lane& lane, const SweptFrame& swept) -> absl::Status {
+    if (shown[swept.frame - frames.first].empty()) return absl::OkStatus();
+    const auto timer = context.clock.Time(Stage::kRender);
+    const Components components = FindComponents(swept.mask.composed);
+    std::vector<std::vector<PixelRun>> runs(components.items.size());
+    for (size_t i = 0; i < components.runs.size(); ++i)
+      runs[components.of_run[i]].push_back(components.runs[i]);
+    std::vector<TrackShape> shapes;
+    for (const auto& [track, component] : shown[swept.frame - frames.first]) {
+      shapes.push_back(
+          {track, &track->points[swept.frame - track->points[0].frame], std::move(runs.at(component))});
+    }
+    SG_RETURN_IF_ERROR(context.frames.Load(lane, swept.frame, FrameLoader::Use::kLast));
+    Buffer pixels;
+    SG_ASSIGN_OR_RETURN(const FrameView background, GreyOf(lane, context.size(), pixels));
+    SG_ASSIGN_OR_RETURN(const std::string png, DrawLineageFrame(background, shapes));
+    const ImageName name = NameOfImage(context.job.settings().layout(), v1::OUTPUT_LINEAGE_IMAGES,
+                                       context.event, context.job.frames(), swept.frame);
+    return context.folder.Write(v1::OUTPUT_LINEAGE_IMAGES, name.path, png);
+  });
+}
+
+}  // namespace swellgrid
