@@ -29,6 +29,24 @@ struct StackInfo {
   std::string dtype;
   std::string frame_names_digest;
   std::string source_fingerprint;
+  // In a project made for a recording that the desktop app cannot read as it lies: the name of one of its
+  // files in `input_dir`, and the `--channel N` that it was listed with, or 0.
+  std::string recording_file;
+  int recording_channel = 0;
+};
+
+// What the stack's files add to the project's account of it.
+struct StackTiming {
+  // The rate that they state, or that their times come to.
+  std::optional<double> fps;
+  // Null if frames are evenly spaced.
+  std::shared_ptr<const FrameTimes> times;
+  // Frame i of the stack is the project's frame `stored_first + i * stored_step`, where one channel is
+  // picked.
+  int stored_first = 0;
+  int stored_step = 1;
+  // Of the stack, after picking.
+  int frame_count = 0;
 };
 
 struct EmbeddedFile {
@@ -47,6 +65,11 @@ struct Overrides {
   std::optional<int> baseline_frames;
   std::optional<double> fps;
   std::optional<double> px_per_mm;
+  bool fps_from_files = false;
+  // Whether the project's rates hold as the desktop app takes them, whatever the files say.
+  bool desktop_rates = false;
+  // Absent until the stack has been found.
+  std::optional<StackTiming> timing;
 };
 
 // An event's mask layers, frame after frame. For one thread at a time.
@@ -103,6 +126,10 @@ class Project {
   absl::StatusOr<std::shared_ptr<const BitMask>> Roi(const Event& event) const;
   // The layers of `frames`. The project must outlive the stream.
   absl::StatusOr<std::unique_ptr<MaskStream>> OpenMasks(const Event& event, FrameRange frames) const;
+
+  // The event with the frames and the clock that it has on a stack, for a project that was opened without
+  // Overrides::timing. The result may stand for one of events() in the calls above.
+  absl::StatusOr<Event> OnStack(const Event& event, const StackTiming& timing) const;
 
   // For the project's writer.
   const StoredEvent& Stored(const Event& event) const;
