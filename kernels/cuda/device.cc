@@ -3,21 +3,27 @@
 #include <atomic>
 
 #include "kernels/cuda/faults.h"
+#include "kernels/gpu_memory.h"
 
 namespace swellgrid::cuda {
 namespace {
 
 std::atomic<int64_t> calls_until_failure = -1;
+std::atomic<cudaError_t> planned_failure = cudaErrorUnknown;
 
 }  // namespace
 
-int64_t FailCallAfter(int64_t calls) { return calls_until_failure.exchange(calls); }
+int64_t FailCallAfter(int64_t calls, Fault fault) {
+  planned_failure = fault == Fault::kOutOfMemory ? cudaErrorMemoryAllocation : cudaErrorUnknown;
+  return calls_until_failure.exchange(calls);
+}
 
 absl::Status Check(cudaError_t result, const char* call) {
-  if (calls_until_failure >= 0 && calls_until_failure.fetch_sub(1) == 0) result = cudaErrorUnknown;
+  if (calls_until_failure >= 0 && calls_until_failure.fetch_sub(1) == 0) result = planned_failure;
   if (result == cudaSuccess) return absl::OkStatus();
   cudaGetLastError();  // Reported now, so not again by the thread's next job.
-  return absl::AbortedError(fmt::format("{}: {}", call, cudaGetErrorString(result)));
+  const std::string message = fmt::format("{}: {}", call, cudaGetErrorString(result));
+  return result == cudaErrorMemoryAllocation ? GpuOutOfMemory(message) : absl::AbortedError(message);
 }
 
 absl::Status DeviceMemory::Reserve(size_t bytes) {

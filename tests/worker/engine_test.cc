@@ -159,46 +159,68 @@ TEST_F(EngineTest, TheGpuWritesTheCpusImagesAndFigures) {
 }
 
 #ifdef SWELLGRID_CUDA
-TEST_F(EngineTest, AGpuErrorAtAnyCallEndsInTheCpusResult) {
-  SKIP_WITHOUT_GPU();
-  Record({.size = {48, 64}, .events = 1, .event_frames = 2, .baseline_frames = 1, .speed_um_per_sec = 900},
-         std::string(kImages) + ",speed,intensity,arrival");
-  const Checksums expected = ChecksumsOf(Must(Run()));
-  const auto project = Must(Project::Open(files_, job_.project_path()));
-  for (int calls = 0;; ++calls) {
-    DeviceGate gate(BackendChoice::kAuto, [] { return OpenCudaBackend(0); });
-    Must(gate.Gpu().status());
-    job_.set_staging_path(NewFolder());
-    cuda::FailCallAfter(calls);
-    const v1::JobResult result = Must(gate.Run(true, files_, job_.staging_path(), [&](Backend& backend) {
-      return RunEventJob(job_, *project, files_, backend, BudgetOf(job_, 1, 1 << 30), control_);
-    }));
-    if (cuda::FailCallAfter(-1) >= 0) {
-      EXPECT_GT(calls, 100);
-      EXPECT_EQ(result.backend(), "cuda");
-      break;
+class EngineOnAGpuThatFails : public EngineTest {
+ protected:
+  // Fails each CUDA call of a job in turn. Whichever back end then finishes it must give the same files.
+  void FailEachCall(cuda::Fault fault, const std::function<void(const v1::JobResult&, DeviceGate&)>& check) {
+    Record({.size = {48, 64}, .events = 1, .event_frames = 2, .baseline_frames = 1, .speed_um_per_sec = 900},
+           std::string(kImages) + ",speed,intensity,arrival");
+    const Checksums on_cpu = ChecksumsOf(Must(Run()));
+    const auto project = Must(Project::Open(files_, job_.project_path()));
+    const auto attempt = [&](Backend& backend, const JobBudget& budget) {
+      return RunEventJob(job_, *project, files_, backend, budget, control_);
+    };
+    for (int calls = 0; !HasFailure(); ++calls) {
+      DeviceGate gate(BackendChoice::kAuto, [] { return OpenCudaBackend(0); }, [] { return MemoryOfGpu(0); });
+      Must(gate.Gpu().status());
+      job_.set_staging_path(NewFolder());
+      cuda::FailCallAfter(calls, fault);
+      const v1::JobResult result =
+          Must(gate.Run(true, files_, job_.staging_path(), BudgetOf(job_, 1, 1 << 30), attempt));
+      if (cuda::FailCallAfter(-1) >= 0) {
+        EXPECT_GT(calls, 100);
+        EXPECT_EQ(result.backend(), "cuda");
+        break;
+      }
+      SCOPED_TRACE(calls);
+      EXPECT_EQ(result.backend(), "cpu");
+      EXPECT_EQ(ChecksumsOf(result), on_cpu);
+      check(result, gate);
     }
-    ASSERT_EQ(result.backend(), "cpu") << calls;
-    ASSERT_THAT(result.fallback_reason(), HasSubstr("unknown error"));
-    ASSERT_EQ(ChecksumsOf(result), expected) << calls;
   }
+};
+
+TEST_F(EngineOnAGpuThatFails, AnErrorAtAnyCallEndsInTheCpusResult) {
+  SKIP_WITHOUT_GPU();
+  FailEachCall(cuda::Fault::kUnknown, [](const v1::JobResult& result, DeviceGate& gate) {
+    EXPECT_THAT(result.fallback_reason(), HasSubstr("unknown error"));
+    EXPECT_FALSE(gate.Gpu().ok());
+  });
+}
+
+TEST_F(EngineOnAGpuThatFails, RunningOutOfMemoryAtAnyCallLeavesItOpen) {
+  SKIP_WITHOUT_GPU();
+  FailEachCall(cuda::Fault::kOutOfMemory, [](const v1::JobResult& result, DeviceGate& gate) {
+    EXPECT_THAT(result.fallback_reason(), HasSubstr("out of memory"));
+    EXPECT_TRUE(gate.Gpu().ok());
+  });
 }
 #endif
 
-// The CPU's work under another name, until the device is lost.
+// The CPU's work under another name, but for a fault that the test sets.
 class PretendGpu : public Backend {
  public:
-  explicit PretendGpu(const bool& lost) : lost_(lost) {}
+  explicit PretendGpu(const absl::Status& fault) : fault_(fault) {}
 
   std::string name() const override { return "pretend"; }
   std::string device_name() const override { return "Pretend 1"; }
   absl::StatusOr<std::unique_ptr<Workspace>> NewWorkspace(Scene scene) override {
-    if (lost_) return absl::AbortedError("device lost");
+    SG_RETURN_IF_ERROR(fault_);
     return CpuBackend().NewWorkspace(std::move(scene));
   }
 
  private:
-  const bool& lost_;
+  const absl::Status& fault_;
 };
 
 class DeviceGateTest : public EngineTest {
@@ -206,22 +228,30 @@ class DeviceGateTest : public EngineTest {
   void SetUp() override { Record(kSmall, "area,overlays"); }
 
   DeviceGate Gate(BackendChoice choice) {
-    return {choice, [&] { return std::unique_ptr<Backend>(std::make_unique<PretendGpu>(lost_)); }};
+    return {choice, [&] { return std::unique_ptr<Backend>(std::make_unique<PretendGpu>(fault_)); },
+            [&] { return GpuMemory{.free_bytes = free_bytes_}; }};
   }
 
-  // A GPU's attempt is lost after it has written everything, if `lose_it`.
+  // A job of eight threads. A GPU's attempt fails only after it has written everything: with `lose_it`, or
+  // with more lanes than `most_lanes_`.
   absl::StatusOr<v1::JobResult> Through(DeviceGate& gate, bool worth_gpu, bool lose_it = false) {
     const auto project = Must(Project::Open(files_, job_.project_path()));
     job_.set_staging_path(NewFolder());
-    return gate.Run(
-        worth_gpu, files_, job_.staging_path(), [&](Backend& backend) -> absl::StatusOr<v1::JobResult> {
-          auto result = RunEventJob(job_, *project, files_, backend, BudgetOf(job_, 2, 1 << 30), control_);
-          if (lose_it && backend.name() != "cpu") return absl::AbortedError("device lost");
-          return result;
-        });
+    const auto attempt = [&](Backend& backend, const JobBudget& budget) -> absl::StatusOr<v1::JobResult> {
+      auto result = RunEventJob(job_, *project, files_, backend, budget, control_);
+      if (backend.name() == "cpu") return result;
+      lanes_tried_.push_back(budget.width);
+      if (lose_it) return absl::AbortedError("device lost");
+      if (budget.width > most_lanes_) return Within("frame 3", GpuOutOfMemory("out of memory"));
+      return result;
+    };
+    return gate.Run(worth_gpu, files_, job_.staging_path(), BudgetOf(job_, 8, 1 << 30), attempt);
   }
 
-  bool lost_ = false;
+  absl::Status fault_;
+  uint64_t free_bytes_ = 1 << 30;
+  int most_lanes_ = 8;
+  std::vector<int> lanes_tried_;
 };
 
 TEST_F(DeviceGateTest, AutoUsesASoundGpuOnlyForJobsThatAreWorthIt) {
@@ -233,7 +263,7 @@ TEST_F(DeviceGateTest, AutoUsesASoundGpuOnlyForJobsThatAreWorthIt) {
 }
 
 TEST_F(DeviceGateTest, AutoFallsBackAfterAFailedSelfTestAndSaysWhy) {
-  lost_ = true;
+  fault_ = absl::AbortedError("device lost");
   DeviceGate gate = Gate(BackendChoice::kAuto);
   const v1::JobResult result = Must(Through(gate, true));
   EXPECT_EQ(result.backend(), "cpu");
@@ -247,6 +277,40 @@ TEST_F(DeviceGateTest, AutoRedoesAJobOnTheCpuAfterADeviceErrorAndStaysThere) {
   EXPECT_EQ(ChecksumsOf(result), ChecksumsOf(Must(Run())));
   EXPECT_EQ(Must(Through(gate, true)).backend(), "cpu");
   EXPECT_EQ(gate.device_name(), "");
+}
+
+TEST_F(DeviceGateTest, AJobTakesNoMoreLanesThanFitInHalfOfTheCardsFreeMemory) {
+  DeviceGate gate = Gate(BackendChoice::kAuto);
+  free_bytes_ = 7 * BudgetOf(job_, 8, 1 << 30).gpu_lane_bytes;
+  EXPECT_EQ(Must(Through(gate, true)).backend(), "pretend");
+  EXPECT_THAT(lanes_tried_, testing::ElementsAre(3));
+}
+
+TEST_F(DeviceGateTest, AJobThatRunsOutOfMemoryIsTriedWithFewerLanes) {
+  DeviceGate gate = Gate(BackendChoice::kCuda);
+  most_lanes_ = 3;
+  const v1::JobResult result = Must(Through(gate, true));
+  EXPECT_THAT(lanes_tried_, testing::ElementsAre(8, 4, 2));
+  EXPECT_EQ(result.backend(), "pretend");
+  EXPECT_EQ(ChecksumsOf(result), ChecksumsOf(Must(Run())));
+}
+
+TEST_F(DeviceGateTest, AFullCardSendsOnlyThatJobToTheCpu) {
+  DeviceGate gate = Gate(BackendChoice::kAuto);
+  most_lanes_ = 0;
+  const v1::JobResult result = Must(Through(gate, true));
+  EXPECT_EQ(result.backend(), "cpu");
+  EXPECT_EQ(result.fallback_reason(), "frame 3: out of memory");
+  most_lanes_ = 8;
+  EXPECT_EQ(Must(Through(gate, true)).backend(), "pretend");
+}
+
+TEST_F(DeviceGateTest, ACardThatWasTooFullForItsSelfTestIsTestedAgain) {
+  DeviceGate gate = Gate(BackendChoice::kAuto);
+  fault_ = GpuOutOfMemory("out of memory");
+  EXPECT_EQ(Must(Through(gate, true)).backend(), "cpu");
+  fault_ = absl::OkStatus();
+  EXPECT_EQ(Must(Through(gate, true)).backend(), "pretend");
 }
 
 TEST_F(DeviceGateTest, WhenCudaIsAskedForADeviceErrorIsAnError) {

@@ -29,7 +29,9 @@ class ThreadedEngine : public Engine {
         // The rest is for the page cache and the program itself.
         memory_bytes_(options.memory_bytes > 0 ? options.memory_bytes : AllowedMemoryBytes() / 4 * 3),
         device_(options.device),
-        gate_(options.backend, [device = options.device] { return OpenCudaBackend(device); }),
+        gate_(
+            options.backend, [device = options.device] { return OpenCudaBackend(device); },
+            [device = options.device] { return MemoryOfGpu(device); }),
         // TBB counts the thread that starts the work, which here only waits.
         thread_limit_(tbb::global_control::max_allowed_parallelism, threads_ + 1),
         arena_(threads_, 0) {}
@@ -94,9 +96,10 @@ class ThreadedEngine : public Engine {
   absl::StatusOr<v1::JobResult> Run(const Task& task, bool worth_gpu) try {
     if (task.control.cancelled) return absl::CancelledError("cancelled");
     SG_ASSIGN_OR_RETURN(const auto project, projects_.Of(task.job, task.files));
-    return gate_.Run(worth_gpu, task.files, task.job.staging_path(), [&](Backend& backend) {
-      return RunEventJob(task.job, *project, task.files, backend, task.budget, task.control);
-    });
+    return gate_.Run(worth_gpu, task.files, task.job.staging_path(), task.budget,
+                     [&](Backend& backend, const JobBudget& budget) {
+                       return RunEventJob(task.job, *project, task.files, backend, budget, task.control);
+                     });
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("out of memory; try fewer --threads, or a lower --memory");
   } catch (const std::exception& error) {  // OpenCV reports by throwing.

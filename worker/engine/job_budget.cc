@@ -28,6 +28,8 @@ JobBudget BudgetOf(const v1::Job& job, int threads, uint64_t memory_bytes) {
     budget.kept_frame_bytes = std::min({spare / 8, as_floats * frames.frames_size(), kMostKeptFrameBytes});
   }
   budget.total_bytes = least + (budget.width - 1) * per_thread + budget.band_bytes + budget.kept_frame_bytes;
+  // On the card, a picture's tokens and its code take the place of the decoder's samples.
+  budget.gpu_lane_bytes = 2 * per_thread;
   return budget;
 }
 

@@ -17,6 +17,8 @@ struct JobBudget {
   uint64_t kept_frame_bytes = 0;
   // All that it may come to.
   uint64_t total_bytes = 0;
+  // The most that each of its threads holds of a GPU's memory. It is not zero.
+  uint64_t gpu_lane_bytes = 1;
 };
 
 // What the job can put to use of `memory_bytes`. It does not grow with the event's length.
