@@ -12,11 +12,13 @@
 #include "core/base/json.h"
 #include "core/base/unicode.h"
 #include "core/base/version.h"
+#include "core/cohort/methods.h"
 #include "core/cohort/report.h"
 #include "core/formats/table/workbook.h"
 #include "core/outputs/documents.h"
 #include "core/outputs/event/report_part.h"
 #include "core/outputs/layout.h"
+#include "core/results/figure_table.h"
 
 namespace swellgrid {
 namespace {
@@ -24,35 +26,6 @@ namespace {
 // The sheet's columns stand after the first three.
 constexpr std::array kNameColumns = {"project", "event_label", "event_id"};
 constexpr std::array kStateColumns = {"state", "start_frame", "end_frame"};
-// From the `figures` of the event's part.
-constexpr std::array kFigureColumns = {"wave_speed_mm_per_min",
-                                       "wave_speed_q1_mm_per_min",
-                                       "wave_speed_q3_mm_per_min",
-                                       "origin_x_px",
-                                       "origin_y_px",
-                                       "origin_count",
-                                       "direction_deg",
-                                       "direction_coherence",
-                                       "recruited_area_mm2",
-                                       "time_to_half_area_sec",
-                                       "max_area_mm2",
-                                       "max_relative_area_pct",
-                                       "overall_avg_speed_um_per_sec",
-                                       "overall_max_speed_um_per_sec",
-                                       "max_delta_i_over_baseline_i",
-                                       "dc_shift_amplitude_mv",
-                                       "dc_shift_amplitude",
-                                       "dc_shift_unit",
-                                       "dc_shift_duration_sec",
-                                       "dc_shift_delay_sec",
-                                       "event_start_time_sec",
-                                       "duration_sec",
-                                       "frames_per_sec",
-                                       "scale_px_per_mm",
-                                       "roi_pixels",
-                                       "baseline_frames",
-                                       "speed_stride_frames",
-                                       "why_empty"};
 constexpr std::array kLastColumns = {"quality_flags", "notices", "cause", "folder", "swellgrid_version"};
 
 // A large cohort's sliders get fewer frames, down to the least, so that the report can still be mailed and
@@ -134,7 +107,9 @@ std::vector<Entry> EntriesOf(std::span<const CohortProject> projects, const Join
 std::vector<std::string> ColumnsOf(const JoinedMetadata& metadata) {
   std::vector<std::string> columns(kNameColumns.begin(), kNameColumns.end());
   columns.insert(columns.end(), kStateColumns.begin(), kStateColumns.end());
-  columns.insert(columns.end(), kFigureColumns.begin(), kFigureColumns.end());
+  for (const Figure& figure : FigureTable()) {
+    if (figure.rank >= Figure::Rank::kColumn) columns.emplace_back(figure.key);
+  }
   columns.insert(columns.end(), kLastColumns.begin(), kLastColumns.end());
   std::set<std::string> taken(columns.begin(), columns.end());
   for (size_t i = 0; i < metadata.columns.size(); ++i) {
@@ -176,8 +151,11 @@ Table::Row RowOf(const Entry& entry) {
   row.push_back(event != nullptr ? Cell(event->frames.first.value()) : Cell());
   row.push_back(event != nullptr ? Cell(event->frames.last.value()) : Cell());
   const bool current = entry.state == EventState::kCurrent;
-  for (const char* key : kFigureColumns)
-    row.push_back(current ? CellOfJson(entry.part["figures"].value(key, Json())) : Cell());
+  for (const Figure& figure : FigureTable()) {
+    if (figure.rank < Figure::Rank::kColumn) continue;
+    row.push_back(current ? CellOfJson(entry.part["figures"].value(std::string(figure.key), Json()))
+                          : Cell());
+  }
   std::vector<std::string> flags;
   if (current) {
     for (const auto& [name, detail] : entry.part["flags"].items()) flags.push_back(name);
@@ -186,6 +164,18 @@ Table::Row RowOf(const Entry& entry) {
                          fmt::format("{}", fmt::join(NoticesOf(entry), " | ")), entry.cause,
                          current ? event->folder : "", current ? event->release : ""});
   return row;
+}
+
+Json ShownFigures() {
+  Json figures = Json::array();
+  for (const Figure& figure : FigureTable()) {
+    if (figure.rank < Figure::Rank::kDetail) continue;
+    figures.push_back({{"key", figure.key},
+                       {"heading", figure.Heading()},
+                       {"in_table", figure.rank >= Figure::Rank::kProminent},
+                       {"headline", figure.rank == Figure::Rank::kHeadline}});
+  }
+  return figures;
 }
 
 std::string ReportOf(std::vector<Entry>& entries, const Table& table, const JoinedMetadata& metadata) {
@@ -209,6 +199,7 @@ std::string ReportOf(std::vector<Entry>& entries, const Table& table, const Join
   Json cohort = {{"version", Version()},
                  {"columns", table.columns},
                  {"sheet_columns", std::vector(first_of_sheet, first_of_sheet + metadata.columns.size())},
+                 {"figures", ShownFigures()},
                  {"notices", metadata.notices},
                  {"methods", MethodsParagraph(parts, releases)}};
   cohort["rows"] = std::move(rows);

@@ -3,7 +3,6 @@
 #ifndef SWELLGRID_CORE_COHORT_REPORT_H_
 #define SWELLGRID_CORE_COHORT_REPORT_H_
 
-#include <set>
 #include <span>
 #include <string>
 
@@ -17,9 +16,6 @@ std::string ScriptJson(const Json& value);
 // report/types.d.ts describes `cohort` and each of `details`. Those are ScriptJson, one for each row, or
 // empty.
 std::string ReportPage(const Json& cohort, std::span<const std::string> details);
-
-// A paragraph for a paper, of the events with these parts (see report_part.h), which these releases made.
-std::string MethodsParagraph(std::span<const Json* const> parts, const std::set<std::string>& releases);
 
 }  // namespace swellgrid
 

@@ -12,6 +12,13 @@
 
 namespace swellgrid {
 
+// A wave whose directions agree less than this has no one direction.
+inline constexpr double kLeastCoherence = 0.5;
+// The DC trace is averaged in bins, and then smoothed by a running median. A shift lasts tens of seconds, so
+// this takes away spikes and noise and leaves it whole.
+inline constexpr double kDcBinsPerSec = 10;
+inline constexpr double kDcSmoothingSec = 1;
+
 // Of the local speeds of some tiles, in pixels a frame. One that is not defined is kEmpty.
 struct SpeedQuartiles {
   double q1 = kEmpty;

@@ -8,10 +8,7 @@
 namespace swellgrid {
 namespace {
 
-constexpr double kBinsPerSec = 10;
 constexpr double kMostBins = 20'000;
-// A shift lasts tens of seconds, so this takes away spikes and noise and leaves it whole.
-constexpr double kSmoothingSec = 1;
 // A fast camera's baseline frames are too brief to show a drift, and a shift may outlast the masks.
 constexpr double kLeastBeforeSec = 30;
 constexpr double kAfterSec = 120;
@@ -42,7 +39,7 @@ Samples Smoothed(const Series& time_sec, const Series& values) {
     raw.time_sec.push_back(time_sec[i]);
     raw.values.push_back(values[i]);
   }
-  constexpr double kReachSec = 0.51 * kSmoothingSec;
+  constexpr double kReachSec = 0.51 * kDcSmoothingSec;
   Samples smooth{raw.time_sec};
   for (const double sec : raw.time_sec) {
     smooth.values.push_back(Median({raw.values.begin() + raw.FirstFrom(sec - kReachSec),
@@ -115,7 +112,7 @@ void MeasureAgainst(const Baseline& baseline, Samples shift, double event_sec, D
   for (int i = peak; i < shift.size() && shift.values[i] / shift.values[peak] > 0.5; ++i) {
     if (shift.values[i] / shift.values[peak] > 1) peak = i;
   }
-  if (peak >= shift.FirstFrom(shift.time_sec.back() - kSmoothingSec)) {
+  if (peak >= shift.FirstFrom(shift.time_sec.back() - kDcSmoothingSec)) {
     result.why_empty = "no DC shift: the trace is still moving away from its baseline where it ends";
     return;
   }
@@ -155,8 +152,8 @@ absl::StatusOr<DcShift> MeasureDcShift(const Trace& trace, double offset_sec, co
     const double event_sec = event.frames.size() / *fps,
                  before_sec = std::max(event.baseline.size() / *fps, kLeastBeforeSec);
     const double whole_sec = before_sec + event_sec + kAfterSec;
-    const int count = std::min(std::ceil(kBinsPerSec * whole_sec), kMostBins);
-    const double per_sec = std::min(kBinsPerSec, kMostBins / whole_sec);
+    const int count = std::min(std::ceil(kDcBinsPerSec * whole_sec), kMostBins);
+    const double per_sec = std::min(kDcBinsPerSec, kMostBins / whole_sec);
     SG_ASSIGN_OR_RETURN(
         const std::vector<TraceBin> bins,
         trace.Bins(0, count, per_sec, event.frames.first.value() / *fps + offset_sec - before_sec));

@@ -23,7 +23,6 @@ constexpr int kLeastTilesTried = 600;
 constexpr size_t kLeastTiles = 12;
 // Counting the first, whose pixels are left out of the planes: they arrived at some unknown time before it.
 constexpr int kLeastGrowingFrames = 4;
-constexpr double kLeastCoherence = 0.5;
 constexpr int kSectors = 12;
 constexpr int kArrowsAcross = 12;
 

@@ -5,30 +5,10 @@ const cohort = JSON.parse(byId("cohort-data").textContent ?? "");
 const columnIndex = new Map(cohort.columns.map((name, i) => [name, i]));
 
 /** The figures that the page shows, by column. The first is the headline. */
-const MEASURES = new Map([
-  ["wave_speed_mm_per_min", "Wave speed (mm/min)"],
-  ["recruited_area_mm2", "Recruited area (mm²)"],
-  ["time_to_half_area_sec", "Time to half (s)"],
-  ["direction_deg", "Direction (°)"],
-  ["origin_count", "Origins"],
-  ["overall_avg_speed_um_per_sec", "Contour speed (µm/s)"],
-  ["max_delta_i_over_baseline_i", "Peak ΔI/I₀"],
-  ["dc_shift_amplitude_mv", "DC shift (mV)"],
-  ["dc_shift_duration_sec", "DC duration (s)"],
-  ["dc_shift_delay_sec", "DC delay (s)"],
-]);
+const MEASURES = new Map(cohort.figures.filter((figure) => figure.in_table).map(({key, heading}) => [key, heading]));
 /** And these only with the event. */
-const DETAILS = new Map([
-  ["wave_speed_q1_mm_per_min", "Lower quartile (mm/min)"],
-  ["wave_speed_q3_mm_per_min", "Upper quartile (mm/min)"],
-  ["direction_coherence", "Coherence"],
-  ["origin_x_px", "Origin x (px)"],
-  ["origin_y_px", "Origin y (px)"],
-  ["start_frame", "First frame"],
-  ["end_frame", "Last frame"],
-  ["frames_per_sec", "Frames/s"],
-  ["scale_px_per_mm", "Scale (px/mm)"],
-]);
+const DETAILS = new Map(cohort.figures.filter((figure) => !figure.in_table).map(({key, heading}) => [key, heading]));
+DETAILS.set("start_frame", "First frame").set("end_frame", "Last frame");
 const NAMES = new Map([
   ["project", "Project"],
   ["event_label", "Event"],
@@ -230,9 +210,8 @@ function start() {
   for (const notice of cohort.notices) byId("notices").append(html("li", {class: "flag"}, notice));
   byId("methods").textContent = cohort.methods;
 
-  // The median of angles means nothing.
-  for (const column of [headline, ...measured]) {
-    if (column !== "direction_deg") measureChoice.add(new Option(heading(column), column));
+  for (const {key, heading} of cohort.figures.filter((figure) => figure.headline)) {
+    if (key === headline || measured.includes(key)) measureChoice.add(new Option(heading, key));
   }
   for (const column of [...cohort.sheet_columns, "project", "event_label"]) {
     groupingChoice.add(new Option(heading(column), column));

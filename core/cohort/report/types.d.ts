@@ -7,6 +7,8 @@ interface Cohort {
   // Those of cohort.csv, and which of them came from the metadata sheet.
   columns: string[];
   sheet_columns: string[];
+  // Those that the page shows, from core/results/figure_table.cc.
+  figures: {key: string; heading: string; in_table: boolean; headline: boolean}[];
   rows: CohortRow[];
   notices: string[];
   methods: string;

@@ -9,13 +9,15 @@
 #include "core/base/json.h"
 #include "core/formats/table/markup.h"
 #include "core/outputs/documents.h"
+#include "core/results/figure_table.h"
 
 namespace swellgrid {
 namespace {
 
 using NamedFigures = std::vector<std::pair<std::string, Json>>;
 
-constexpr std::array kFigureNames = std::to_array<std::pair<const char*, const char*>>({
+// What the desktop lists in its Markdown and its sheet, and under which names.
+constexpr std::array kDesktopNames = std::to_array<std::pair<const char*, const char*>>({
     {"/event_id", "Event ID"},
     {"/frames_per_sec", "Frames per second"},
     {"/event_start_time_sec", "Event start time (sec)"},
@@ -50,21 +52,6 @@ constexpr std::array kFigureNames = std::to_array<std::pair<const char*, const c
     {"/object_lineage_summary/config/max_boundary_distance_px", "Lineage maximum boundary distance (px)"},
     {"/speed_stride_frames", "Speed stride (frames)"},
     {"/area_definition", "Area definition"},
-    {"/wave_speed_mm_per_min", "Wave speed (mm/min)"},
-    {"/wave_speed_q1_mm_per_min", "Wave speed, lower quartile (mm/min)"},
-    {"/wave_speed_q3_mm_per_min", "Wave speed, upper quartile (mm/min)"},
-    {"/origin_x_px", "Origin x (px)"},
-    {"/origin_y_px", "Origin y (px)"},
-    {"/origin_count", "Separate origins"},
-    {"/direction_deg", "Direction (deg)"},
-    {"/direction_coherence", "Direction coherence"},
-    {"/recruited_area_mm2", "Recruited area (mm^2)"},
-    {"/time_to_half_area_sec", "Time to half the recruited area (sec)"},
-    {"/dc_shift_amplitude", "DC shift amplitude"},
-    {"/dc_shift_unit", "DC shift unit"},
-    {"/dc_shift_duration_sec", "DC shift duration (sec)"},
-    {"/dc_shift_delay_sec", "DC shift delay (sec)"},
-    {"/why_empty", "Why figures are empty"},
 });
 
 Json RunsReport(const Event& event, const char* kind, const std::vector<FrameRange>& runs,
@@ -125,34 +112,9 @@ Json LineageSummary(const Metrics& metrics) {
           {"tracks_with_speed_count", count(has_speed)}};
 }
 
-Json WaveFigures(const Metrics& metrics, const Findings& findings) {
-  const WaveSpread& spread = *findings.spread;
-  const bool has_origin = !spread.origins.empty();
-  Json figures = {
-      {"wave_speed_mm_per_min", JsonOf(metrics.MmPerMin(spread.speed.median))},
-      {"wave_speed_q1_mm_per_min", JsonOf(metrics.MmPerMin(spread.speed.q1))},
-      {"wave_speed_q3_mm_per_min", JsonOf(metrics.MmPerMin(spread.speed.q3))},
-      {"wave_tile_px", JsonOfCell(CellOf(spread.tile_px))},
-      {"origin_x_px", has_origin ? Json(std::round(spread.origins[0].x * 100.0) / 100) : Json()},
-      {"origin_y_px", has_origin ? Json(std::round(spread.origins[0].y * 100.0) / 100) : Json()},
-      {"origin_count", has_origin ? Json(spread.origins.size()) : Json()},
-      {"direction_deg", JsonOf(spread.direction_deg)},
-      {"direction_coherence", JsonOf(spread.coherence)},
-      {"recruited_area_mm2", JsonOf(metrics.measured.has_masks ? metrics.Mm2(spread.recruited_px) : kEmpty)},
-      {"time_to_half_area_sec", JsonOf(spread.frames_to_half / metrics.fps())}};
-  std::vector<std::string> why_empty = spread.why_empty;
-  if (!metrics.event.calibration.fps) why_empty.emplace_back("no speeds or times: there is no frame rate");
-  if (!metrics.event.calibration.px_per_mm) why_empty.emplace_back("no speeds or area: there is no scale");
-  if (const std::optional<DcShift>& shift = findings.dc_shift) {
-    figures.update(Json{{"dc_channel", shift->channel},
-                        {"dc_shift_amplitude", JsonOf(shift->amplitude)},
-                        {"dc_shift_unit", shift->unit},
-                        {"dc_shift_duration_sec", JsonOf(shift->recovery_sec - shift->onset_sec)},
-                        {"dc_shift_delay_sec", JsonOf(shift->onset_sec)}});
-    if (!shift->why_empty.empty()) why_empty.push_back(shift->why_empty);
-  }
-  figures["why_empty"] = why_empty.empty() ? Json() : Json(fmt::format("{}", fmt::join(why_empty, "; ")));
-  return figures;
+// Whether it stands after the desktop's keys.
+bool IsAppended(const Figure& figure) {
+  return figure.summary == Figure::Summary::kWithArrival || figure.summary == Figure::Summary::kWithTrace;
 }
 
 void AddWarningFigures(const Json& warning, NamedFigures& figures) {
@@ -172,7 +134,7 @@ void AddWarningFigures(const Json& warning, NamedFigures& figures) {
 
 NamedFigures FiguresOf(const Json& summary) {
   NamedFigures figures;
-  for (const auto& [place, name] : kFigureNames) {
+  for (const auto& [place, name] : kDesktopNames) {
     const Json::json_pointer pointer(place);
     if (!summary.contains(pointer)) continue;
     Json& value = figures.emplace_back(name, summary[pointer]).second;
@@ -181,6 +143,11 @@ NamedFigures FiguresOf(const Json& summary) {
     for (const auto& [key, chosen] : summary[pointer].items()) {
       if (chosen == true) value.push_back(key);
     }
+  }
+  for (const Figure& figure : FigureTable()) {
+    const std::string key(figure.key);
+    if (IsAppended(figure) && figure.rank > Figure::Rank::kUnlisted && summary.contains(key))
+      figures.emplace_back(figure.AsciiHeading(), summary[key]);
   }
   AddWarningFigures(summary["propagation_gap_warning"], figures);
   for (const Json& notice : summary["notices"]) figures.emplace_back("Notice", notice);
@@ -205,21 +172,23 @@ Json MetricsSummary(const Metrics& metrics, const Findings& findings, const v1::
   const Json calibration = CalibrationEntry(event);
   const bool speed = covered.Has(v1::OUTPUT_SPEED), area = covered.Has(v1::OUTPUT_AREA);
   const bool intensity = covered.Has(v1::OUTPUT_INTENSITY), lineage = covered.Has(v1::OUTPUT_LINEAGE);
-  const bool has_stride = event.calibration.fps && event.calibration.px_per_mm;
+  const auto value = [&](std::string_view key) {
+    return JsonOfCell(FigureNamed(key)->value(metrics, findings));
+  };
   Json summary = {
       {"event_id", event.id},
-      {"frames_per_sec", calibration["frames_per_sec"]},
+      {"frames_per_sec", value("frames_per_sec")},
       {"frames_per_sec_source", calibration["frames_per_sec_source"]},
-      {"event_start_time_sec", JsonOf(event.frames.first.value() / metrics.fps())},
+      {"event_start_time_sec", value("event_start_time_sec")},
       {"event_end_time_sec", JsonOf(event.frames.last.value() / metrics.fps())},
       {"has_scale", event.calibration.px_per_mm.has_value()},
-      {"scale_px_per_mm", calibration["scale_px_per_mm"]},
+      {"scale_px_per_mm", value("scale_px_per_mm")},
       {"scale_unit", calibration["scale_unit"]},
       {"scale_source", calibration["scale_source"]},
       {"propagation_min_distance_mm", kMinShiftMm},
       {"propagation_min_distance_px", JsonOf(kMinShiftMm * metrics.px_per_mm())},
       {"has_roi", measured.roi_px.has_value()},
-      {"roi_pixels", measured.roi_px.value_or(0)},
+      {"roi_pixels", value("roi_pixels")},
       {"selected_metrics",
        {{"propagation_speed", speed},
         {"area_recruited", area},
@@ -229,16 +198,19 @@ Json MetricsSummary(const Metrics& metrics, const Findings& findings, const v1::
       {"propagation_gap_warning", speed ? SpeedWarning(metrics, settings) : Json()},
       {"object_lineage_summary", lineage && measured.lineage ? LineageSummary(metrics) : Json::object()},
       {"written_files", Json::array()},
-      {"overall_avg_speed_um_per_sec", JsonOf(MeanOf(metrics.speed_um_per_sec))},
-      {"overall_max_speed_um_per_sec", JsonOf(MaxOf(metrics.speed_um_per_sec))},
-      {"max_area_mm2", JsonOf(MaxOf(metrics.area_mm2))},
-      {"max_relative_area_pct", JsonOf(MaxOf(metrics.relative_area_pct))},
+      {"overall_avg_speed_um_per_sec", value("overall_avg_speed_um_per_sec")},
+      {"overall_max_speed_um_per_sec", value("overall_max_speed_um_per_sec")},
+      {"max_area_mm2", value("max_area_mm2")},
+      {"max_relative_area_pct", value("max_relative_area_pct")},
       {"baseline_intensity", JsonOf(intensity ? metrics.baseline_intensity : kEmpty)},
-      {"max_delta_i_over_baseline_i", JsonOf(intensity ? MaxOf(metrics.delta_i_over_baseline_i) : kEmpty)},
-      {"speed_stride_frames", has_stride ? Json(measured.speeds.stride_frames) : Json()},
+      {"max_delta_i_over_baseline_i", intensity ? value("max_delta_i_over_baseline_i") : Json()},
+      {"speed_stride_frames", value("speed_stride_frames")},
       {"area_definition", metrics.area_kind == AreaKind::kPixels ? "pixel_count" : "largest_outline"},
       {"notices", Json::array()}};
-  if (covered.Has(v1::OUTPUT_ARRIVAL) && findings.spread) summary.update(WaveFigures(metrics, findings));
+  for (const Figure& figure : FigureTable()) {
+    if (covered.Has(v1::OUTPUT_ARRIVAL) && IsAppended(figure) && figure.AppliesTo(findings))
+      summary[std::string(figure.key)] = JsonOfCell(figure.value(metrics, findings));
+  }
   return summary;
 }
 

@@ -9,7 +9,7 @@
 #include "core/outputs/event/arrival_files.h"
 #include "core/outputs/event/metric_plots.h"
 #include "core/outputs/event/metrics_summary.h"
-#include "core/outputs/outputs.h"
+#include "core/results/figure_table.h"
 #include "core/results/quality_flags.h"
 
 namespace swellgrid {
@@ -63,23 +63,16 @@ absl::StatusOr<Json> MapEntry(const Metrics& metrics, const WaveSpread& spread) 
               {"width_mm", JsonOf(metrics.measured.frame_size.width / metrics.px_per_mm())}};
 }
 
-// Null unless the trace is a voltage.
-Json Millivolts(const DcShift& shift) {
-  for (const auto& [unit, millivolts] : {std::pair{"V", 1e3}, {"mV", 1.0}, {"uV", 1e-3}, {"µV", 1e-3}}) {
-    if (shift.unit == unit) return JsonOf(shift.amplitude * millivolts);
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 absl::StatusOr<std::string> ReportPart(const Metrics& metrics, const Findings& findings,
                                        const v1::Settings& settings) {
   const Event& event = metrics.event;
-  Json figures = MetricsSummary(metrics, findings, settings, MeasuredFor({v1::OUTPUT_REPORT}));
-  figures["baseline_frames"] = event.baseline.size();
-  figures["duration_sec"] = EventEntry(event)["duration_sec"];
-  if (findings.dc_shift) figures["dc_shift_amplitude_mv"] = Millivolts(*findings.dc_shift);
+  Json figures = Json::object();
+  for (const Figure& figure : FigureTable()) {
+    if (figure.AppliesTo(findings))
+      figures[std::string(figure.key)] = JsonOfCell(figure.value(metrics, findings));
+  }
   Json flags = Json::object();
   for (const QualityFlag& flag : QualityFlags(metrics, *findings.spread))
     flags[std::string(flag.name)] = flag.detail;

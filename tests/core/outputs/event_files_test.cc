@@ -7,6 +7,7 @@
 #include "core/base/digest.h"
 #include "core/base/json.h"
 #include "core/cohort/cohort.h"
+#include "core/cohort/methods.h"
 #include "core/outputs/event/event_writer.h"
 #include "core/outputs/layout.h"
 #include "core/outputs/manifests.h"
@@ -239,6 +240,23 @@ TEST_F(EventFiles, CohortHasARowForEveryEventAndNumbersOnlyForCurrentOnes) {
                                HasSubstr("\nb,,,'=8,,failed,"), HasSubstr(",no stack,")));
   EXPECT_THAT(files.report,
               AllOf(HasSubstr(R"("\u003c/script>")"), HasSubstr("The frame rate was 2 frames/s.")));
+}
+
+TEST_F(EventFiles, MethodsDescribeOnlyWhatWasMeasuredAndLeaveNoPlaceholder) {
+  const auto methods = [&] {
+    const Json part = Json::parse(Write("report").at(std::string(kReportPartName)));
+    return MethodsParagraph(std::array{&part}, {"1.2.3"});
+  };
+  findings_.dc_shift = {.unit = "V", .amplitude = -0.015};
+  findings_.spread->tile_px = 7;
+  EXPECT_THAT(methods(),
+              AllOf(HasSubstr("2 frames/s."), HasSubstr(" 7 pixels wide"), HasSubstr("1 frame apart"),
+                    HasSubstr("were set to zero"), HasSubstr("bins of 0.1 s"), HasSubstr("ΔI/I₀"),
+                    Not(HasSubstr("<")), Not(HasSubstr("  "))));
+  findings_.dc_shift.reset();
+  event_.calibration.fps = 1;
+  event_.baseline.first = event_.frames.first;
+  EXPECT_THAT(methods(), AllOf(HasSubstr("1 frame/s."), Not(HasSubstr("DC")), Not(HasSubstr("ΔI/I₀"))));
 }
 
 TEST(Cohort, StoresATypedValueAsANumberOnlyWhereThatLosesNothing) {
