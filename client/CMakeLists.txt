@@ -12,6 +12,7 @@ swellgrid_library(client_terminal
 
 swellgrid_library(client
   SOURCES commands connection options
+  ALONE options/parser.cc
   PUBLIC client_terminal coordinator worker_agent
   PRIVATE absl::time CLI11::CLI11 demo_recording)
 

@@ -3,7 +3,8 @@
 # namespace must be unique within its folder.
 #
 #   SOURCES  files, patterns or folders; by default, every .cc file in and below this folder
-#   ALONE    files or patterns to compile by themselves: those with flags of their own, or that Highway includes again
+#   ALONE    files or patterns to compile by themselves: those that have flags of their own, that include a slow
+#            library, or that Highway includes again
 function(swellgrid_sources target)
   cmake_parse_arguments(ARG "" "" "SOURCES;ALONE" ${ARGN})
   if(NOT ARG_SOURCES)

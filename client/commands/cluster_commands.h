@@ -7,20 +7,12 @@
 #include <vector>
 
 #include "client/connection/remote.h"
-#include "client/options/coordinator_settings.h"
+#include "coordinator/daemon/daemon.h"
 #include "worker/agent/agent.h"
-
-namespace CLI {
-class App;
-}
 
 namespace swellgrid {
 
-void AddClusterCommands(CLI::App& app);
-
-// `given` has the command line's settings, which take the place of the same ones in the file `config`, if
-// there is one.
-ExitStatus CoordinatorCommand(const std::vector<GivenSetting>& given, const std::string& config);
+ExitStatus CoordinatorCommand(const DaemonOptions& options);
 ExitStatus WorkerCommand(const std::string& access, EngineOptions engine, AgentOptions agent,
                          const std::optional<HostAndPort>& metrics_listen);
 

@@ -31,13 +31,7 @@ absl::Status UntilStopped(const std::function<absl::Status(const std::stop_token
   return serve(stop.get_token());
 }
 
-absl::Status Coordinate(const std::vector<GivenSetting>& given, const std::string& config) {
-  std::vector<GivenSetting> from_file;
-  if (!config.empty()) {
-    SG_ASSIGN_OR_RETURN(const std::string text, LocalFileSystem().ReadFile(config));
-    SG_ASSIGN_OR_RETURN(from_file, ParseConfig(text, config));
-  }
-  SG_ASSIGN_OR_RETURN(const DaemonOptions options, DaemonOptionsOf(given, from_file));
+absl::Status Coordinate(const DaemonOptions& options) {
   if (options.slurm && options.slurm->dry_run) {
     Print(DryRunText(*options.slurm));
     const absl::Status checked = CheckDaemonOptions(options);
@@ -51,8 +45,8 @@ absl::Status Coordinate(const std::vector<GivenSetting>& given, const std::strin
 
 }  // namespace
 
-ExitStatus CoordinatorCommand(const std::vector<GivenSetting>& given, const std::string& config) {
-  const absl::Status served = Coordinate(given, config);
+ExitStatus CoordinatorCommand(const DaemonOptions& options) {
+  const absl::Status served = Coordinate(options);
   return served.ok() ? ExitStatus::kDone : Fail(served, ExitStatus::kRefused);
 }
 

@@ -21,19 +21,19 @@ Offer OfferFor(const std::string& value_name) {
 }
 
 // Patterns for "COMMAND,PREVIOUS WORD,THIS WORD", the first of which to match decides.
-std::string BashCases(const CommandHelp& command) {
+std::string BashCases(const Command& command) {
   std::string cases, otherwise = ":";
   std::vector<std::string> names, subcommands;
-  for (const OptionHelp& option : command.options) {
+  for (const Option& option : command.options) {
     if (option.names.empty()) otherwise = OfferFor(option.value_name).bash;
-    for (const std::string& name : option.names) {
+    for (const std::string& name : NamesOf(option)) {
       names.push_back(name);
       if (option.value_name.empty()) continue;
       cases += fmt::format("    '{},{},'*) {} ;;\n", command.words, name, OfferFor(option.value_name).bash);
     }
   }
   subcommands.reserve(command.subcommands.size());
-  for (const CommandHelp& subcommand : command.subcommands) subcommands.push_back(subcommand.name());
+  for (const Command& subcommand : command.subcommands) subcommands.push_back(subcommand.name());
   if (!subcommands.empty()) otherwise = fmt::format("words='{}'", fmt::join(subcommands, " "));
   return cases + fmt::format("    '{0},'*,-*) words='{1}' ;;\n    '{0},'*) {2} ;;\n", command.words,
                              fmt::join(names, " "), otherwise);
@@ -46,24 +46,24 @@ std::string ZshText(const std::string& text) {
       {{"'", "'\\''"}, {"[", "\\["}, {"]", "\\]"}, {":", "\\:"}, {"$", "\\$"}, {"`", "\\`"}, {"\n", " "}});
 }
 
-std::string ZshFunction(const CommandHelp& command) {
+std::string ZshFunction(const Command& command) {
   const std::string function = "_" + absl::StrReplaceAll(command.words, {{" ", "_"}});
   std::string text =
       function + "() {\n  local context state state_descr line\n  local -A opt_args\n  _arguments";
-  for (const OptionHelp& option : command.options) {
+  for (const Option& option : command.options) {
     const std::string value = option.value_name.empty() ? ""
                                                         : fmt::format(":{}:{}", ZshText(option.value_name),
                                                                       OfferFor(option.value_name).zsh);
-    if (option.names.empty()) text += fmt::format(" \\\n    '{}{}'", option.repeats ? "*" : "", value);
-    for (const std::string& name : option.names) {
+    if (option.names.empty()) text += fmt::format(" \\\n    '{}{}'", option.repeats() ? "*" : "", value);
+    for (const std::string& name : NamesOf(option)) {
       const bool takes_equals = !value.empty() && name.starts_with("--");
       text +=
-          fmt::format(" \\\n    '*{}{}[{}]{}'", name, takes_equals ? "=" : "", ZshText(option.text), value);
+          fmt::format(" \\\n    '*{}{}[{}]{}'", name, takes_equals ? "=" : "", ZshText(option.help), value);
     }
   }
   if (command.subcommands.empty()) return text + "\n}\n\n";
   text += " \\\n    ': :->command' '*:: :->rest' && return\n  local commands=(\n";
-  for (const CommandHelp& subcommand : command.subcommands)
+  for (const Command& subcommand : command.subcommands)
     text += fmt::format("    '{}:{}'\n", subcommand.name(), ZshText(subcommand.summary));
   return text + fmt::format(R"(  )
   case $state in
@@ -78,12 +78,12 @@ std::string ZshFunction(const CommandHelp& command) {
 
 }  // namespace
 
-std::string BashCompletion(const CommandHelp& program) {
+std::string BashCompletion(const Command& program) {
   std::vector<std::string> commands;
   std::string cases;
-  for (const CommandHelp* command : program.Flattened()) {
-    commands.push_back("'" + command->words + "'");
-    cases += BashCases(*command);
+  for (const Command& command : ShownCommands(program)) {
+    commands.push_back("'" + command.words + "'");
+    cases += BashCases(command);
   }
   return fmt::format(R"(# shellcheck shell=bash
 _swellgrid() {{
@@ -103,9 +103,9 @@ complete -F _swellgrid swellgrid
                      fmt::join(commands, " | "), cases);
 }
 
-std::string ZshCompletion(const CommandHelp& program) {
+std::string ZshCompletion(const Command& program) {
   std::string script = "#compdef swellgrid\n\n";
-  for (const CommandHelp* command : program.Flattened()) script += ZshFunction(*command);
+  for (const Command& command : ShownCommands(program)) script += ZshFunction(command);
   return script + "_swellgrid \"$@\"\n";
 }
 

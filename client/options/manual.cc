@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "core/base/version.h"
 
 namespace swellgrid {
@@ -37,36 +39,36 @@ std::string Roff(const std::string& text) {
                      text, {{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}, {"~", "\\(ti"}, {"\n", " "}});
 }
 
-std::string Synopsis(const CommandHelp& command) {
+std::string Synopsis(const Command& command) {
   std::string text = fmt::format("\\fB{}\\fR [\\fIOPTION\\fR...]", command.words);
-  for (const OptionHelp& option : command.options) {
+  for (const Option& option : command.options) {
     const std::string value =
-        fmt::format("\\fI{}\\fR{}", Roff(option.value_name), option.repeats ? "..." : "");
+        fmt::format("\\fI{}\\fR{}", Roff(option.value_name), option.repeats() ? "..." : "");
     if (option.names.empty()) {
-      text += option.required ? " " + value : " [" + value + "]";
-    } else if (option.required) {
-      text += fmt::format(" \\fB{}\\fR {}", Roff(option.names.front()), value);
+      text += option.required() ? " " + value : " [" + value + "]";
+    } else if (option.required()) {
+      text += fmt::format(" \\fB{}\\fR {}", Roff(NamesOf(option).front()), value);
     }
   }
   return text + (command.subcommands.empty() ? "\n" : " \\fICOMMAND\\fR\n");
 }
 
-std::string Entry(const OptionHelp& option) {
-  std::string term = fmt::format("\\fB{}\\fR", Roff(fmt::to_string(fmt::join(option.names, ", "))));
+std::string Entry(const Option& option) {
+  std::string term = fmt::format("\\fB{}\\fR", Roff(fmt::to_string(fmt::join(NamesOf(option), ", "))));
   if (!option.value_name.empty())
     term += fmt::format("{}\\fI{}\\fR", option.names.empty() ? "" : " ", Roff(option.value_name));
-  return fmt::format(".TP\n{}\n{}\n", term, Roff(option.text));
+  return fmt::format(".TP\n{}\n{}\n", term, Roff(option.help));
 }
 
-std::string Options(const CommandHelp& command) {
+std::string Entries(const Command& command) {
   std::vector<std::string> groups;
-  for (const OptionHelp& option : command.options) {
+  for (const Option& option : command.options) {
     if (std::ranges::count(groups, option.group) == 0) groups.push_back(option.group);
   }
   std::string text;
   for (const std::string& group : groups) {
     if (group != groups.front()) text += fmt::format(".PP\n{}:\n", Roff(group));
-    for (const OptionHelp& option : command.options) {
+    for (const Option& option : command.options) {
       if (option.group == group) text += Entry(option);
     }
   }
@@ -75,23 +77,30 @@ std::string Options(const CommandHelp& command) {
 
 }  // namespace
 
-std::vector<const CommandHelp*> CommandHelp::Flattened() const {
-  std::vector<const CommandHelp*> all = {this};
-  for (const CommandHelp& command : subcommands)
-    std::ranges::copy(command.Flattened(), std::back_inserter(all));
+std::vector<Command> ShownCommands(const Command& program) {
+  Command shown = program;
+  shown.options.insert(shown.options.begin(), {"-h,--help", "", "Print this help message and exit"});
+  std::erase_if(shown.subcommands, [](const Command& below) { return below.hidden(); });
+  std::vector<Command> all = {shown};
+  for (const Command& below : shown.subcommands)
+    std::ranges::move(ShownCommands(below), std::back_inserter(all));
   return all;
 }
 
-std::string ManualPage(const CommandHelp& program) {
+std::vector<std::string> NamesOf(const Option& option) {
+  return absl::StrSplit(option.names, ',', absl::SkipEmpty());
+}
+
+std::string ManualPage(const Command& program) {
+  const std::vector<Command> commands = ShownCommands(program);
   std::string page = fmt::format(
       ".TH SWELLGRID 1 \"\" \"swellgrid {}\" \"User Commands\"\n.nh\n.ad l\n"
       ".SH NAME\nswellgrid \\- export the projects of Swell\n"
       ".SH SYNOPSIS\n{}.SH DESCRIPTION\n{}\n{}.SH COMMANDS\n",
-      Version(), Synopsis(program), Roff(program.summary), Options(program));
-  for (const CommandHelp* command : program.Flattened()) {
-    if (command == &program) continue;
-    page += fmt::format(".SS {}\n{}.PP\n{}.\n{}", command->words, Synopsis(*command), Roff(command->summary),
-                        Options(*command));
+      Version(), Synopsis(program), Roff(program.summary), Entries(commands.front()));
+  for (const Command& command : std::span(commands).subspan(1)) {
+    page += fmt::format(".SS {}\n{}.PP\n{}.\n{}", command.words, Synopsis(command), Roff(command.summary),
+                        Entries(command));
   }
   return page.append(kClosingSections);
 }

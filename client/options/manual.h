@@ -7,38 +7,21 @@
 #include <string>
 #include <vector>
 
+#include "client/options/command.h"
+
 namespace swellgrid {
 
-struct OptionHelp {
-  // With their dashes. A positional argument has none.
-  std::vector<std::string> names;
-  // Such as `DIR`, `FILE` or `auto|cpu|cuda`. Empty for a flag.
-  std::string value_name;
-  std::string text;
-  std::string group;
-  bool required = false;
-  // Of a positional argument.
-  bool repeats = false;
-};
-
-struct CommandHelp {
-  // All that is typed, such as `swellgrid token add`.
-  std::string words;
-  std::string summary;
-  std::string example;
-  std::vector<OptionHelp> options;
-  std::vector<CommandHelp> subcommands;
-
-  std::string name() const { return words.substr(words.rfind(' ') + 1); }
-  // This one and all below it, each before its own subcommands.
-  std::vector<const CommandHelp*> Flattened() const;
-};
+// The program and the commands below it that are not hidden, each before its own subcommands. Each has gained
+// the row of `--help`.
+std::vector<Command> ShownCommands(const Command& program);
+// With their dashes. A positional argument has none.
+std::vector<std::string> NamesOf(const Option& option);
 
 // In roff, for section 1.
-std::string ManualPage(const CommandHelp& program);
+std::string ManualPage(const Command& program);
 
-std::string BashCompletion(const CommandHelp& program);
-std::string ZshCompletion(const CommandHelp& program);
+std::string BashCompletion(const Command& program);
+std::string ZshCompletion(const Command& program);
 
 }  // namespace swellgrid
 

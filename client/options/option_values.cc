@@ -1,12 +1,18 @@
 #include "client/options/option_values.h"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 
 namespace swellgrid {
 namespace {
@@ -23,7 +29,73 @@ std::optional<Number> WhollyA(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
+constexpr double kMinute = 60;
+constexpr double kHour = 60 * kMinute;
+constexpr double kDay = 24 * kHour;
+
+// `M:S`, `H:M:S`, `D-H`, `D-H:M` or `D-H:M:S`.
+std::optional<double> SecondsInSlurmsForm(const std::string& text) {
+  const std::vector<std::string> fields = absl::StrSplit(text, absl::ByAnyChar("-:"));
+  const size_t dash = text.find('-');
+  const bool has_days = dash != std::string::npos;
+  if (has_days && (dash != text.rfind('-') || dash > text.find(':'))) return std::nullopt;
+  if (fields.size() > (has_days ? 4 : 3)) return std::nullopt;
+  constexpr std::array kUnits = {kDay, kHour, kMinute, 1.0};
+  size_t unit = has_days ? 0 : (fields.size() == 3 ? 1 : 2);
+  double seconds = 0;
+  for (const std::string& field : fields) {
+    uint32_t count = 0;
+    if (!absl::SimpleAtoi(field, &count)) return std::nullopt;
+    seconds += count * kUnits[unit++];
+  }
+  return seconds;
+}
+
+std::optional<double> SecondsWithUnits(std::string_view text) {
+  const std::map<std::string_view, double> kUnits = {
+      {"d", kDay},      {"day", kDay},       {"h", kHour}, {"hr", kHour}, {"hour", kHour}, {"m", kMinute},
+      {"min", kMinute}, {"minute", kMinute}, {"s", 1},     {"sec", 1},    {"second", 1},   {"ms", 0.001}};
+  double seconds = 0;
+  while (!text.empty()) {
+    double count = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), count, std::chars_format::fixed);
+    if (error != std::errc() || !absl::ascii_isdigit(text[0])) return std::nullopt;
+    text = {end, text.end()};
+    const size_t next = std::min(text.find_first_of("0123456789"), text.size());
+    const size_t first = std::min(text.find_first_not_of(' '), next);
+    std::string_view name = text.substr(first, next - first);
+    while (name.ends_with(' ')) name.remove_suffix(1);
+    if (name.size() > 2 && name.ends_with('s')) name.remove_suffix(1);
+    if (!kUnits.contains(name)) return std::nullopt;
+    seconds += count * kUnits.at(name);
+    text.remove_prefix(next);
+  }
+  return seconds;
+}
+
+absl::StatusOr<double> SecondsIn(const std::string& text, double bare_unit) {
+  const std::string typed = absl::AsciiStrToLower(Trimmed(text));
+  const std::optional<double> bare = WhollyA<double>(typed);
+  std::optional<double> seconds = bare ? *bare * bare_unit : SecondsInSlurmsForm(typed);
+  if (!seconds) seconds = SecondsWithUnits(typed);
+  if (seconds && *seconds > 0 && *seconds <= 365 * kDay) return *seconds;
+  return BadInput("\"{}\" is not a time of up to a year, such as 90s, 10m, 1h30m or 2:00:00", text);
+}
+
+// Less a hair, since 0.1 h is not exactly 6 min.
+int64_t RoundedUp(double count) { return std::max(1L, std::lround(std::ceil(count * (1 - 1e-12)))); }
+
 }  // namespace
+
+absl::StatusOr<std::chrono::milliseconds> ParseSeconds(const std::string& text) {
+  SG_ASSIGN_OR_RETURN(const double seconds, SecondsIn(text, 1));
+  return std::chrono::milliseconds(RoundedUp(seconds * 1000));
+}
+
+absl::StatusOr<std::chrono::minutes> ParseMinutes(const std::string& text) {
+  SG_ASSIGN_OR_RETURN(const double seconds, SecondsIn(text, kMinute));
+  return std::chrono::minutes(RoundedUp(seconds / kMinute));
+}
 
 absl::StatusOr<double> ParsePositive(std::string_view text) {
   std::string typed = Trimmed(text);

@@ -3,6 +3,7 @@
 #ifndef SWELLGRID_CLIENT_OPTIONS_OPTION_VALUES_H_
 #define SWELLGRID_CLIENT_OPTIONS_OPTION_VALUES_H_
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -18,6 +19,10 @@ absl::StatusOr<double> ParsePositive(std::string_view text);
 absl::StatusOr<int> ParseCount(std::string_view text, int least, int most);
 // `512M`, `1.5 GiB`, `8gb`. Units are powers of 1024, as Slurm's are, and one is needed.
 absl::StatusOr<uint64_t> ParseBytes(std::string_view text);
+// A time with units, such as `90s` or `1 day 12 hours`, or in one of sbatch's forms, such as `2:00:00`. The
+// two differ in what a bare number means, and in what they round up to.
+absl::StatusOr<std::chrono::milliseconds> ParseSeconds(const std::string& text);
+absl::StatusOr<std::chrono::minutes> ParseMinutes(const std::string& text);
 // Absolute, with no `.`, `..` or slash at its end. A leading `~/` that the shell left is the home folder.
 absl::StatusOr<std::string> ParsePath(std::string_view text);
 // `OLD=NEW`.

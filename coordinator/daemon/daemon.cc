@@ -11,7 +11,6 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "coordinator/access/certificates.h"
-#include "coordinator/daemon/spare_port.h"
 #include "coordinator/files/confined_user_files.h"
 #include "coordinator/service.h"
 #include "coordinator/slurm/allocation_loop.h"
@@ -19,6 +18,7 @@
 #include "core/base/version.h"
 #include "core/service/host_name.h"
 #include "core/service/log.h"
+#include "core/service/metrics_server.h"
 #include "core/service/pause.h"
 
 namespace swellgrid {
@@ -108,14 +108,8 @@ std::optional<ServerCertificate> KeepHouse(const DaemonOptions& options, Coordin
 absl::StatusOr<std::unique_ptr<RpcServer>> ListenForCalls(const HostAndPort& address,
                                                           Coordinator& coordinator,
                                                           const ServerCertificate& certificate) {
-  const auto listen = [&] {
-    return RpcServer::Listen(Coordinator::ServiceFile(), coordinator.handler(), address.Text(),
-                             certificate.identity);
-  };
-  AskForSparePort(address.port);
-  absl::StatusOr<std::unique_ptr<RpcServer>> server = listen();
-  // Two coordinators may start at the same moment.
-  if (!server.ok() && AskForSparePort(address.port)) server = listen();
+  absl::StatusOr<std::unique_ptr<RpcServer>> server = RpcServer::Listen(
+      Coordinator::ServiceFile(), coordinator.handler(), address.Text(), certificate.identity);
   if (server.ok()) {
     coordinator.metrics().set.SetGauge("certificate_expiry_timestamp_seconds",
                                        "When the certificate that is being served expires.",
@@ -135,28 +129,17 @@ std::string Scrape(const Path& state, Coordinator& coordinator) {
   return coordinator.Scrape();
 }
 
-// At most one of them is open.
-struct MetricsPort {
-  std::unique_ptr<MetricsServer> asked_for;
-  std::unique_ptr<SparePort> spare;
-};
-
-absl::StatusOr<MetricsPort> ListenForScrapes(const DaemonOptions& options, Coordinator& coordinator,
-                                             const std::stop_token& stop) {
-  const MetricsServer::Source source{.metrics = [&] { return Scrape(options.state, coordinator); },
-                                     .ready = [stop] { return !stop.stop_requested(); }};
-  MetricsPort port;
-  if (!options.metrics.listen) return port;
-  const HostAndPort& address = *options.metrics.listen;
-  if (options.metrics.asked_for) {
-    AskForSparePort(address.port);
-    SG_ASSIGN_OR_RETURN(port.asked_for, Within("--metrics-listen", MetricsServer::Listen(address, source)));
-  } else if (auto spare = SparePort::Listen(address, source); spare.ok()) {
-    port.spare = *std::move(spare);
-  } else {
-    Log("no metrics: {}; choose an address with --metrics-listen", Message(spare.status()));
-  }
-  return port;
+// Null if there is no HTTP port.
+absl::StatusOr<std::unique_ptr<MetricsServer>> ListenForScrapes(const DaemonOptions& options,
+                                                                Coordinator& coordinator,
+                                                                const std::stop_token& stop) {
+  if (!options.metrics.listen) return nullptr;
+  absl::StatusOr<std::unique_ptr<MetricsServer>> server = MetricsServer::Listen(
+      *options.metrics.listen, {.metrics = [&] { return Scrape(options.state, coordinator); },
+                                .ready = [stop] { return !stop.stop_requested(); }});
+  if (server.ok() || options.metrics.asked_for) return Within("--metrics-listen", std::move(server));
+  Log("no metrics: {}; choose an address with --metrics-listen", Message(server.status()));
+  return nullptr;
 }
 
 // Gives what workers need in order to call, but for a token.
@@ -181,7 +164,7 @@ absl::Status Serve(const DaemonOptions& options, Coordinator& coordinator, Serve
   const absl::Cleanup stop_first = [&] { coordinator.Stop(); };
   SG_ASSIGN_OR_RETURN(server, ListenForCalls(options.listen, coordinator, certificate));
   const HostAndPort listen{options.listen.host, server->port()};
-  SG_ASSIGN_OR_RETURN(const MetricsPort metrics, ListenForScrapes(options, coordinator, stop));
+  SG_ASSIGN_OR_RETURN(const auto metrics, ListenForScrapes(options, coordinator, stop));
   while (true) {
     SG_ASSIGN_OR_RETURN(const Access access, Announce(options, listen, coordinator, certificate));
     const std::jthread allocator =

@@ -1,6 +1,5 @@
-// Each allocation has a pass: a worker's token of its own, in a private file that its job reads. A pass is on
-// disk before its job is submitted and until that has ended, so the passes are also the list of allocations
-// that a restart finds.
+// Each allocation has a worker's token of its own, in a private file that its job reads. The file is on disk
+// from before the job is submitted until it has ended, so a restart finds the allocations by these files.
 
 #ifndef SWELLGRID_COORDINATOR_SLURM_ALLOCATION_TOKENS_H_
 #define SWELLGRID_COORDINATOR_SLURM_ALLOCATION_TOKENS_H_

@@ -31,7 +31,7 @@ class Allocator {
     const CoordinatorMetrics& metrics;
   };
 
-  // It takes on the allocations that have passes.
+  // It takes on the allocations that have tokens.
   Allocator(const SlurmOptions& options, World world);
 
   // To be called a few times a second. It calls Slurm only when that is due.
@@ -80,7 +80,7 @@ class Allocator {
   const Duration time_limit_;
   const World world_;
   std::map<std::string, Allocation> allocations_;
-  // Some pass could not be revoked.
+  // Some token could not be revoked.
   bool unused_passes_ = false;
 
   size_t jobs_waiting_ = 0;

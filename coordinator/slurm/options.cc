@@ -5,64 +5,14 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 #include <cstdlib>
-#include <map>
-#include <optional>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 
 namespace swellgrid {
 namespace {
-
-constexpr double kMinute = 60;
-constexpr double kHour = 60 * kMinute;
-constexpr double kDay = 24 * kHour;
-
-// `M`, `M:S`, `H:M:S`, `D-H`, `D-H:M` or `D-H:M:S`.
-std::optional<double> SecondsInSlurmsForm(const std::string& text) {
-  const Words fields = absl::StrSplit(text, absl::ByAnyChar("-:"));
-  const size_t dash = text.find('-');
-  const bool has_days = dash != std::string::npos;
-  if (has_days && (dash != text.rfind('-') || dash > text.find(':'))) return std::nullopt;
-  if (fields.size() > (has_days ? 4 : 3)) return std::nullopt;
-  constexpr std::array kUnits = {kDay, kHour, kMinute, 1.0};
-  size_t unit = has_days ? 0 : (fields.size() == 3 ? 1 : 2);
-  double seconds = 0;
-  for (const std::string& field : fields) {
-    uint32_t count = 0;
-    if (!absl::SimpleAtoi(field, &count)) return std::nullopt;
-    seconds += count * kUnits[unit++];
-  }
-  return seconds;
-}
-
-std::optional<double> SecondsWithUnits(std::string_view text) {
-  const std::map<std::string_view, double> kUnits = {
-      {"d", kDay},      {"day", kDay},       {"h", kHour}, {"hr", kHour}, {"hour", kHour}, {"m", kMinute},
-      {"min", kMinute}, {"minute", kMinute}, {"s", 1},     {"sec", 1},    {"second", 1}};
-  double seconds = 0;
-  while (!text.empty()) {
-    double count = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), count, std::chars_format::fixed);
-    if (error != std::errc() || !absl::ascii_isdigit(text[0])) return std::nullopt;
-    text = {end, text.end()};
-    const size_t next = std::min(text.find_first_of("0123456789"), text.size());
-    const size_t first = std::min(text.find_first_not_of(' '), next);
-    std::string_view name = text.substr(first, next - first);
-    while (name.ends_with(' ')) name.remove_suffix(1);
-    if (name.size() > 2 && name.ends_with('s')) name.remove_suffix(1);
-    if (!kUnits.contains(name)) return std::nullopt;
-    seconds += count * kUnits.at(name);
-    text.remove_prefix(next);
-  }
-  return seconds;
-}
 
 // Takes one word from the start of `text`.
 absl::StatusOr<std::string> TakeWord(std::string_view& text) {
@@ -141,17 +91,6 @@ bool HasOnlyLoopback(const std::string& host, int flags) {
 
 }  // namespace
 
-absl::StatusOr<std::chrono::minutes> ParseSlurmTime(const std::string& text) {
-  const std::string typed = absl::AsciiStrToLower(absl::StripAsciiWhitespace(text));
-  std::optional<double> seconds = SecondsInSlurmsForm(typed);
-  if (!seconds) seconds = SecondsWithUnits(typed);
-  if (!seconds || *seconds <= 0 || *seconds > 365 * kDay) {
-    return BadInput("\"{}\" is not a time limit of up to a year, such as 2h, 90m, 2:00:00 or 1-12:00", text);
-  }
-  // Less a hair, since 0.1 h is not exactly 6 min.
-  return std::chrono::minutes(std::max(1L, std::lround(std::ceil(*seconds / kMinute - 1e-9))));
-}
-
 absl::StatusOr<Words> SplitWords(const std::string& text) {
   const std::string plain = absl::StrReplaceAll(text, {{"\\\r\n", " "},
                                                        {"\\\n", " "},
@@ -199,7 +138,8 @@ absl::Status CheckSbatchOptions(const Words& words) {
 
 std::string ClusterOf(const Words& sbatch_options) {
   std::string cluster;
-  for (const char* variable : {"SLURM_CLUSTERS", "SBATCH_CLUSTERS"}) {
+  // As in sbatch, the later one wins.
+  for (const char* variable : {"SBATCH_CLUSTERS", "SLURM_CLUSTERS"}) {
     if (const char* value = std::getenv(variable)) cluster = value;
   }
   for (size_t i = 0; i < sbatch_options.size(); ++i) {

@@ -27,10 +27,6 @@ struct SlurmOptions {
   bool dry_run = false;
 };
 
-// With units, such as `2h` or `1 day 12 hours`, or in any of sbatch's forms, in which a bare number is
-// minutes. It is rounded up, as Slurm does.
-absl::StatusOr<std::chrono::minutes> ParseSlurmTime(const std::string& text);
-
 // Splits as a shell does, with quotes, backslashes and comments, but expands nothing. It takes `#SBATCH`
 // lines, and the dashes and quotes that a web page puts in.
 absl::StatusOr<Words> SplitWords(const std::string& text);

@@ -27,8 +27,8 @@ SlurmJob::Phase PhaseOf(const std::string& state) {
   return state == "SUSPENDED" || state == "STOPPED" ? kSuspended : kRunning;
 }
 
-// A site's defaults for sbatch pass, such as SBATCH_ACCOUNT. What would hide jobs from squeue or scancel does
-// not, nor what a job around the coordinator was given, which a worker would take for its own.
+// A site's defaults for sbatch are kept, such as SBATCH_ACCOUNT. What would hide jobs from squeue or scancel
+// does not, nor what a job around the coordinator was given, which a worker would take for its own.
 bool PassesOn(std::string_view variable) {
   const auto starts = [&](std::initializer_list<std::string_view> any) {
     return std::ranges::any_of(any, [&](std::string_view start) { return variable.starts_with(start); });

@@ -23,31 +23,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-TEST(SlurmTime, IsReadInSbatchsFormsAndWithUnits) {
-  for (const auto& [text, minutes] : std::map<std::string, int>{{"120", 120},
-                                                                {"30:00", 30},
-                                                                {"2:00:00", 120},
-                                                                {"02:00:01", 121},
-                                                                {"1-12", 2160},
-                                                                {"1-00:30", 1470},
-                                                                {"2-00:00:00", 2880},
-                                                                {"2h", 120},
-                                                                {" 2H ", 120},
-                                                                {"1h30m", 90},
-                                                                {"1.5h", 90},
-                                                                {"0.1h", 6},
-                                                                {"90s", 2},
-                                                                {"45 min", 45},
-                                                                {"1d", 1440},
-                                                                {"1 day 12 hours", 2160}}) {
-    EXPECT_EQ(Must(ParseSlurmTime(text)).count(), minutes) << text;
-  }
-  for (const char* wrong : {"", "0", "0:00", "-5", "UNLIMITED", "inf", "2h30", "1:2:3:4", "1:00-2", "1-2-3",
-                            "2:", "1.5", "5ms", "1 2h", "400d"}) {
-    EXPECT_THAT(ErrorOf(ParseSlurmTime(wrong)), HasSubstr("not a time limit")) << wrong;
-  }
-}
-
 TEST(SlurmOptions, AreSplitAsAShellWouldWithNothingExpanded) {
   EXPECT_THAT(Must(SplitWords(R"( -C "a100|v100"  --comment='Ada'\''s lab' a\ b $HOME `id` "" )")),
               ElementsAre("-C", "a100|v100", "--comment=Ada's lab", "a b", "$HOME", "`id`", ""));
@@ -72,6 +47,17 @@ TEST(SlurmOptions, ThoseThatWouldLoseAJobAreRefusedInEverySpelling) {
   for (const char* text : {"-M x", "-Mx", "--clusters x", "--cluster=x --cluster-constraint y"}) {
     EXPECT_EQ(ClusterOf(Must(SplitWords(text))), "x") << text;
   }
+}
+
+// The order is that of sbatch's own table of variables.
+TEST(SlurmOptions, TheClusterIsTheOneThatSbatchWouldChoose) {
+  setenv("SBATCH_CLUSTERS", "third", 1);
+  EXPECT_EQ(ClusterOf({}), "third");
+  setenv("SLURM_CLUSTERS", "second", 1);
+  EXPECT_EQ(ClusterOf({}), "second");
+  EXPECT_EQ(ClusterOf({"-M", "first"}), "first");
+  unsetenv("SBATCH_CLUSTERS");
+  unsetenv("SLURM_CLUSTERS");
 }
 
 TEST(SlurmAddress, LoopbackIsRefused) {

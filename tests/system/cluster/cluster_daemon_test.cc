@@ -111,29 +111,27 @@ TEST(Certificate, TheLabsIsServedOnceItIsReplacedWithoutARestart) {
   EXPECT_EQ(cluster.As("ada", {"status"}).status, 3);
 }
 
-TEST(ChildProcess, ThatHangsIsEndedAtItsTimeLimit) {
-  const Cluster cluster({}, WithFaults({"HANG=tarpit"}));
-  const Recording recording = TinyRecording(cluster.home("ada") / "mouse");
-  fs::copy(recording.project, cluster.home("ada") / "mouse/tarpit.swell");
-  const Ended refused = cluster.As(
-      "ada", {"submit", cluster.home("ada") / "mouse/tarpit.swell", "-o", cluster.home("ada") / "a"});
+// A fault of `cluster` strikes the process that opens trouble.swell.
+void ExpectOnlyThatProjectRefused(const Cluster& cluster, const std::string& cause) {
+  const Path home = cluster.home("ada");
+  const Recording recording = TinyRecording(home / "mouse");
+  fs::copy(recording.project, home / "mouse/trouble.swell");
+  const Ended refused = cluster.As("ada", {"submit", home / "mouse/trouble.swell", "-o", home / "a"});
   EXPECT_EQ(refused.status, 2);
-  EXPECT_THAT(refused.err, HasSubstr("took more than 1200 s"));
-  cluster.Submit({recording.project, "-o", cluster.home("ada") / "a"});
+  EXPECT_THAT(refused.err, HasSubstr(cause));
+  cluster.Submit({recording.project, "-o", home / "a"});
+}
+
+TEST(ChildProcess, ThatHangsIsEndedAtItsTimeLimit) {
+  ExpectOnlyThatProjectRefused(Cluster({}, WithFaults({"HANG=trouble"})), "took more than 1200 s");
 }
 
 TEST(ChildProcess, IsEndedAtItsMemoryLimit) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "the limit is not set under the address sanitizer";
 #endif
-  const Cluster cluster({"--task-memory", "256M"}, WithFaults({"GREED=glutton"}));
-  const Recording recording = TinyRecording(cluster.home("ada") / "mouse");
-  fs::copy(recording.project, cluster.home("ada") / "mouse/glutton.swell");
-  const Ended refused = cluster.As(
-      "ada", {"submit", cluster.home("ada") / "mouse/glutton.swell", "-o", cluster.home("ada") / "a"});
-  EXPECT_EQ(refused.status, 2);
-  EXPECT_THAT(refused.err, HasSubstr("more than 256 MiB of memory (the coordinator's --task-memory)"));
-  cluster.Submit({recording.project, "-o", cluster.home("ada") / "a"});
+  ExpectOnlyThatProjectRefused(Cluster({"--task-memory", "256M"}, WithFaults({"GREED=trouble"})),
+                               "more than 256 MiB of memory (the coordinator's --task-memory)");
 }
 
 TEST(Worker, LeavesNearItsTimeLimitWithNoJobLost) {

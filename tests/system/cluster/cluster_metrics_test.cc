@@ -17,7 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
-using testing::Not;
 using testing::StartsWith;
 
 const Arguments kWithMetrics = {"--metrics-listen", "127.0.0.1:0"};
@@ -161,12 +160,11 @@ TEST(MetricsPort, TheDefaultKeepsNoCoordinatorFromStarting) {
     };
     start("7370");
     EXPECT_THAT(HttpGet(7371, "/metrics"), HasSubstr("swellgrid_build_info"));
-    EXPECT_THAT(start("7380"), HasSubstr("no metrics: 127.0.0.1:7371 is in use"));
-    EXPECT_THAT(start("7371"), Not(HasSubstr("metrics are at")));
-    for (const char* port : {"7370", "7371"}) {
-      EXPECT_EQ(Swellgrid({"status", "--access", states / port / "admin.json"}).status, 0);
-    }
-    EXPECT_THAT(coordinators.front().err(), HasSubstr("no metrics from now on"));
+    EXPECT_THAT(start("7380"), HasSubstr("no metrics: cannot listen on 127.0.0.1:7371"));
+    EXPECT_EQ(Swellgrid({"status", "--access", states / "7380/admin.json"}).status, 0);
+    // Nobody can take the port from the one that has it.
+    EXPECT_EQ(Swellgrid({"coordinator", "--state", states / "late", "--listen", "127.0.0.1:7371"}).status, 2);
+    EXPECT_THAT(HttpGet(7371, "/metrics"), HasSubstr("swellgrid_build_info"));
   }).join();
 }
 

@@ -1,0 +1,99 @@
+#include "client/options/request_options.h"
+
+#include "client/options/rows.h"
+
+namespace swellgrid {
+namespace {
+
+constexpr int kMostFrames = 1'000'000;
+constexpr int kMostThreads = 4096;
+
+OptionRows InputRows(v1::Request& request) {
+  return {
+      {"--stack", "DIR", "The folder of frames, if it is not where the project says",
+       Into(*request.mutable_stack(), ParsePath)},
+      {"--remap", "OLD=NEW", "Look under NEW for stored paths that start with OLD; may be repeated",
+       Parsed(ParseRemap, [&](const v1::PathRemap& remap) { *request.add_remaps() = remap; }),
+       Option::kAnyNumber},
+      Flag("--trust-stack", "Accept frames whose names or pixels differ from those saved",
+           [&] { request.set_trust_stack(true); }),
+      {"--trace", "FILE", "The DC trace (WaveSurfer .h5)", Into(*request.mutable_trace(), ParsePath)},
+      {"--metadata", "FILE", "A sheet whose columns are added to the cohort table",
+       Into(*request.mutable_metadata(), ParsePath)},
+      {"--event", "ID_OR_LABEL", "Only this event; may be repeated",
+       Parsed(AsTyped, [&](const std::string& name) { request.add_events(name); }), Option::kAnyNumber},
+  };
+}
+
+OptionRows MeasuringRows(v1::Settings& settings) {
+  return {
+      {"--fps", "X", "Frames per second, in place of the project's",
+       Parsed(ParsePositive, [&](double fps) { settings.set_fps(fps); })},
+      {"--px-per-mm", "X", "The scale, in place of the project's",
+       Parsed(ParsePositive, [&](double scale) { settings.set_px_per_mm(scale); })},
+      {"--baseline-frames", "N", "Frames before each event that are its baseline, in place of its own count",
+       Parsed(CountFrom(0, kMostFrames), [&](int count) { settings.set_baseline_frames(count); })},
+      Choice("--channel", {"luma", "first"}, "How colour frames become grey (default luma)",
+             [&](int index) { settings.set_channel(static_cast<v1::Channel>(index)); }),
+      Choice("--stalls", {"zero", "interpolate", "stop"},
+             "Speeds where the front stands still (default zero)",
+             [&](int index) { settings.set_stalls(static_cast<v1::StallPolicy>(index)); }),
+      Choice("--gaps", {"ignore", "interpolate", "stop"}, "Speeds where the mask is missing (default ignore)",
+             [&](int index) { settings.set_gaps(static_cast<v1::GapPolicy>(index)); }),
+  };
+}
+
+OptionRows OutputRows(v1::Request& request, bool needs_output) {
+  return {
+      {"-o,--output", "DIR", "The export; with several projects, each gets DIR/<name>/",
+       Into(*request.mutable_output(), ParsePath), needs_output ? Option::kRequired : Option::kOptional},
+      Choice("--layout", {"reference", "desktop"},
+             "Swell's published layout (default), or what its app writes",
+             [&](int index) { request.mutable_settings()->set_layout(static_cast<v1::Layout>(index)); }),
+      {"--only", "LIST",
+       "What to write, with commas between. Groups: default, all,\n"
+       "metrics. Images: baseline, frames, analysis,\n"
+       "analysis-overlays, masks, cropped-masks, overlays,\n"
+       "contour-map, lineage-images. Tables: speed, area,\n"
+       "intensity, lineage, workbook, arrival. Others: trace,\n"
+       "project, report",
+       [&](const std::string& list) {
+         request.set_only(request.only().empty() ? list : request.only() + "," + list);
+         return list.empty() ? BadInput("the list is empty") : absl::OkStatus();
+       },
+       Option::kAnyNumber},
+      Flag("--embed", "Put the frames into the project that is written", [&] { request.set_embed(true); }),
+      Flag("--hash-sources", "List each source file's SHA-256 in the manifest",
+           [&] { request.set_hash_sources(true); }),
+      Flag("--overwrite", "Replace results that were made from other inputs or options",
+           [&] { request.set_overwrite(true); }),
+  };
+}
+
+}  // namespace
+
+OptionRows RequestRows(v1::Request& request, bool needs_output) {
+  const Option projects{"", "PROJECT", "Project files (.swell, .sdproj), or folders to search for them",
+                        Parsed(ParsePath, [&](const std::string& path) { request.add_projects(path); }),
+                        Option::kOneOrMore};
+  return Joined({{projects},
+                 Grouped("Outputs", OutputRows(request, needs_output)),
+                 Grouped("Inputs", InputRows(request)),
+                 Grouped("Measuring", MeasuringRows(*request.mutable_settings()))});
+}
+
+OptionRows EngineRows(EngineOptions& options) {
+  return Grouped(
+      "This machine",
+      {
+          Choice("--backend", {"auto", "cpu", "cuda"}, "Where the pixels are worked on (default auto)",
+                 [&](int index) { options.backend = static_cast<BackendChoice>(index); }),
+          {"--device", "N", "Which GPU, from 0", Into(options.device, CountFrom(0, kMostThreads))},
+          {"--threads", "N", "Default: the cores that this process may use",
+           Into(options.threads, CountFrom(1, kMostThreads))},
+          {"--memory", "SIZE", "Such as 8G. Default: what this process may use",
+           Into(options.memory_bytes, ParseBytes)},
+      });
+}
+
+}  // namespace swellgrid
