@@ -32,32 +32,8 @@ class Services : public Coordinator {
         intake_(*store_, user_files, uploads_, dispatcher_, metrics_, options.max_jobs,
                 shutdown_.get_token()),
         relay_(*store_, uploads_, dispatcher_),
-        gate_(*tokens_, {.of_submission = std::bind_front(&Services::Owns, this),
-                         .of_attempt = [this](const auto&... held) {
-                           return dispatcher_.HeldBy(held...).has_value();
-                         }}) {
-    const std::set users = {v1::ROLE_USER, v1::ROLE_ADMIN};
-    gate_.Allow(users, intake_, &Intake::Submit);
-    gate_.Allow(users, intake_, &Intake::Retry);
-    gate_.Allow(users, *this, &Services::GetStatus);
-    gate_.Allow(users, *this, &Services::GetOutcome);
-    gate_.Allow(users, *this, &Services::ListSubmissions);
-    gate_.Allow(users, *this, &Services::Cancel);
-    gate_.Allow(users, *this, &Services::ListWorkers);
-    gate_.Allow(users, uploads_, &UploadStore::FindMissing);
-    gate_.Allow(users, uploads_, &UploadStore::Upload);
-    gate_.Allow(users, uploads_, &UploadStore::ListResults);
-    gate_.Allow(users, uploads_, &UploadStore::Download);
-    gate_.Allow(users, uploads_, &UploadStore::MarkFetched);
-
-    gate_.Allow({v1::ROLE_WORKER}, dispatcher_, &Dispatcher::Sync);
-    gate_.Allow({v1::ROLE_WORKER}, relay_, &Relay::ListInputs);
-    gate_.Allow({v1::ROLE_WORKER}, relay_, &Relay::ReadInput);
-    gate_.Allow({v1::ROLE_WORKER}, relay_, &Relay::WriteResult);
-
-    gate_.Allow({v1::ROLE_ADMIN}, *this, &Services::AddToken);
-    gate_.Allow({v1::ROLE_ADMIN}, *this, &Services::ListTokens);
-    gate_.Allow({v1::ROLE_ADMIN}, *this, &Services::RevokeToken);
+        gate_(*tokens_) {
+    OpenMethods();
   }
 
   absl::Status Recover() { return intake_.Recover(); }
@@ -108,11 +84,53 @@ class Services : public Coordinator {
     }
   }
 
-  absl::StatusOr<bool> Owns(const Caller& caller, const std::string& id) {
+  // Who may call each method, and what they must own.
+  void OpenMethods() {
+    const auto owns_submission = [this](const Caller& caller, const auto& request) {
+      return CheckOwnsSubmission(caller, request.submission());
+    };
+    const auto holds_attempt = [this](const Caller& caller, const auto& request) {
+      return dispatcher_.HeldBy(caller, request.worker_id(), request.key())
+                 ? absl::OkStatus()
+                 : absl::PermissionDeniedError("this worker does not hold that attempt");
+    };
+    // The method looks up all that the request names under the caller's own name.
+    const auto within_own_name = [](const Caller&, const auto&) { return absl::OkStatus(); };
+    // What the method shows or changes belongs to everyone with the role.
+    const auto role_suffices = within_own_name;
+
+    const std::set users = {v1::ROLE_USER, v1::ROLE_ADMIN};
+    gate_.Allow(users, within_own_name, intake_, &Intake::Submit);
+    gate_.Allow(users, owns_submission, intake_, &Intake::Retry);
+    gate_.Allow(users, owns_submission, *this, &Services::GetStatus);
+    gate_.Allow(users, owns_submission, *this, &Services::GetOutcome);
+    gate_.Allow(users, within_own_name, *this, &Services::ListSubmissions);
+    gate_.Allow(users, owns_submission, *this, &Services::Cancel);
+    gate_.Allow(users, role_suffices, *this, &Services::ListWorkers);
+    gate_.Allow(users, within_own_name, uploads_, &UploadStore::FindMissing);
+    gate_.Allow(users, within_own_name, uploads_, &UploadStore::Upload);
+    gate_.Allow(users, owns_submission, uploads_, &UploadStore::ListResults);
+    gate_.Allow(users, owns_submission, uploads_, &UploadStore::Download);
+    gate_.Allow(users, owns_submission, uploads_, &UploadStore::MarkFetched);
+
+    const std::set workers = {v1::ROLE_WORKER};
+    gate_.Allow(workers, within_own_name, dispatcher_, &Dispatcher::Sync);
+    gate_.Allow(workers, holds_attempt, relay_, &Relay::ListInputs);
+    gate_.Allow(workers, holds_attempt, relay_, &Relay::ReadInput);
+    gate_.Allow(workers, holds_attempt, relay_, &Relay::WriteResult);
+
+    const std::set admins = {v1::ROLE_ADMIN};
+    gate_.Allow(admins, role_suffices, *this, &Services::AddToken);
+    gate_.Allow(admins, role_suffices, *this, &Services::ListTokens);
+    gate_.Allow(admins, role_suffices, *this, &Services::RevokeToken);
+  }
+
+  absl::Status CheckOwnsSubmission(const Caller& caller, const std::string& id) {
     const absl::StatusOr<v1::SubmissionRecord> record = RecordOf(id);
-    if (absl::IsNotFound(record.status()) && !IsAdmin(caller)) return false;
-    SG_RETURN_IF_ERROR(record.status());
-    return IsAdmin(caller) || record->status().user() == caller.identity.name();
+    if (IsAdmin(caller) || !(record.ok() || absl::IsNotFound(record.status()))) return record.status();
+    if (record.ok() && record->status().user() == caller.identity.name()) return absl::OkStatus();
+    // The same words whether it is another's or nobody's.
+    return absl::PermissionDeniedError(fmt::format("you have no submission {:.64}", id));
   }
 
   absl::StatusOr<v1::SubmissionRecord> RecordOf(const std::string& id) {

@@ -24,8 +24,8 @@ Progress ProgressOf(const v1::SubmissionStatus& status) {
   return {.activity = waiting ? "waiting: " + status.reason() : "exporting",
           .done = status.frames_done(),
           .total = waiting ? 0 : status.frames(),
-          .events_done = status.jobs_done() + status.jobs_failed(),
-          .events = status.jobs()};
+          .events_done = status.events_ended(),
+          .events = status.events()};
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "coordinator/admission/admission.h"
+#include "coordinator/jobs/job_kinds.h"
 #include "core/base/digest.h"
-#include "core/ledger/plan.h"
 #include "core/service/chunks.h"
 #include "core/stack/stack.h"
 
@@ -20,8 +20,8 @@ struct Need {
   std::vector<ByteRange> ranges;
 };
 
-std::vector<Need> NeedsOf(const v1::ProjectPlan& project, int event) {
-  const v1::Job job = JobOf(project, v1::Claim(), {event});
+std::vector<Need> NeedsOf(const v1::ProjectPlan& project, const PlannedJob& planned) {
+  const v1::Job job = JobOf(project, v1::Claim(), {.index = planned.index, .kind = planned.kind});
   const auto whole = [](const v1::SourceFile& file) { return Need{file, {{0, file.size()}}}; };
   std::vector<Need> needs = {whole(project.project())};
   if (job.has_trace()) needs.push_back(whole(job.trace()));
@@ -46,9 +46,7 @@ class InputUploader {
   void Plan(const v1::Plan& plan, google::protobuf::RepeatedPtrField<v1::Inputs>& inputs) {
     std::vector<std::vector<Need>> jobs;
     for (const v1::ProjectPlan& project : plan.projects()) {
-      for (int event = 0; event < project.events_size(); ++event) {
-        if (project.events(event).has_job()) jobs.push_back(NeedsOf(project, event));
-      }
+      for (const PlannedJob& job : PlannedJobsOf(project)) jobs.push_back(NeedsOf(project, job));
     }
     std::map<std::string, std::set<uint64_t>> cuts;
     for (const std::vector<Need>& needs : jobs) {
@@ -174,6 +172,8 @@ absl::StatusOr<std::string> UploadAndSubmit(const Connection& connection, const 
   v1::SubmitRequest submit;
   *submit.mutable_request() = request;
   SG_ASSIGN_OR_RETURN(*submit.mutable_plan(), Admit(LocalFileSystem(), request));
+  // To hash the sources there, all of them would have to be sent. Assembly hashes them here.
+  for (v1::ProjectPlan& project : *submit.mutable_plan()->mutable_projects()) project.clear_unhashed_files();
   InputUploader uploader(connection, progress);
   uploader.Plan(submit.plan(), *submit.mutable_inputs());
   SG_RETURN_IF_ERROR(uploader.Hash());

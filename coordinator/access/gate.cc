@@ -40,31 +40,12 @@ absl::StatusOr<std::string> Gate::Pass(const IncomingCall& call, Caller& caller)
   const std::unique_ptr<protobuf::Message> request(method->second.prototype->New());
   SG_ASSIGN_OR_RETURN(const std::string_view bytes, call.read_request());
   if (!request->ParseFromArray(bytes.data(), bytes.size())) return BadInput("the request is malformed");
-  SG_RETURN_IF_ERROR(CheckOwnership(caller, *request));
+  SG_RETURN_IF_ERROR(method->second.check_ownership(caller, *request));
 
   absl::StatusOr<std::string> answer = method->second.answer(caller, *request);
   // Such as a folder that the service's account may not read.
   if (IsDenial(answer.status())) return absl::FailedPreconditionError(answer.status().message());
   return answer;
-}
-
-absl::Status Gate::CheckOwnership(const Caller& caller, const protobuf::Message& request) const {
-  const protobuf::Descriptor& type = *request.GetDescriptor();
-  const protobuf::Reflection& fields = *request.GetReflection();
-  if (const auto* submission = type.FindFieldByName("submission")) {
-    const std::string id = fields.GetString(request, submission);
-    SG_ASSIGN_OR_RETURN(const bool owned, ownership_.of_submission(caller, id));
-    // The same words whether it is another's or nobody's.
-    if (!owned) return absl::PermissionDeniedError(fmt::format("you have no submission {:.64}", id));
-  }
-  if (const auto* worker_id = type.FindFieldByName("worker_id")) {
-    const auto& key =
-        static_cast<const v1::AttemptKey&>(fields.GetMessage(request, type.FindFieldByName("key")));
-    if (!ownership_.of_attempt(caller, fields.GetString(request, worker_id), key)) {
-      return absl::PermissionDeniedError("this worker does not hold that attempt");
-    }
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace swellgrid

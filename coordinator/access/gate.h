@@ -1,5 +1,5 @@
-// The access gate. Every call passes through Handle, and a method is closed until Allow opens it to some
-// roles. After that it may be shared between threads.
+// The access gate. Every call passes through Handle, and a method is closed until Allow gives it roles
+// and an ownership rule. After that it may be shared between threads.
 //
 // A denial is kUnauthenticated or kPermissionDenied, and is audited. No handler's error is given those codes.
 
@@ -10,6 +10,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <type_traits>
 
 #include "coordinator/access/tokens.h"
 #include "core/service/server.h"
@@ -28,18 +29,21 @@ void Audit(const Caller& caller, std::string_view action);
 
 class Gate {
  public:
-  // A request that has a field named `submission`, or the fields `worker_id` and `key`, is asked about here.
-  struct Ownership {
-    std::function<absl::StatusOr<bool>(const Caller&, const std::string& id)> of_submission;
-    std::function<bool(const Caller&, const std::string& worker_id, const v1::AttemptKey&)> of_attempt;
-  };
+  // What the caller must own of the things that a request names. It gives kPermissionDenied if they do not.
+  template <typename Request>
+  using OwnershipRule = std::function<absl::Status(const Caller&, const Request&)>;
 
-  Gate(Tokens& tokens, Ownership ownership) : tokens_(tokens), ownership_(std::move(ownership)) {}
+  explicit Gate(Tokens& tokens) : tokens_(tokens) {}
 
-  // Opens the method that takes a Request.
+  // Opens the method that takes a Request. With an empty rule, every call of it is denied.
   template <typename Part, typename Request, typename Response>
-  void Allow(const std::set<v1::Role>& roles, Part& part,
+  void Allow(const std::set<v1::Role>& roles, std::type_identity_t<OwnershipRule<Request>> rule, Part& part,
              absl::StatusOr<Response> (Part::*method)(const Caller&, const Request&)) {
+    const auto check_ownership = [rule = std::move(rule)](const Caller& caller,
+                                                          const google::protobuf::Message& request) {
+      return rule ? rule(caller, static_cast<const Request&>(request))
+                  : absl::PermissionDeniedError("the method states no ownership rule");
+    };
     const auto answer = [&part, method](
                             const Caller& caller,
                             const google::protobuf::Message& request) -> absl::StatusOr<std::string> {
@@ -47,7 +51,7 @@ class Gate {
                           (part.*method)(caller, static_cast<const Request&>(request)));
       return response.SerializeAsString();
     };
-    methods_[Request::descriptor()] = {roles, &Request::default_instance(), answer};
+    methods_[Request::descriptor()] = {roles, &Request::default_instance(), check_ownership, answer};
   }
 
   absl::StatusOr<std::string> Handle(const IncomingCall& call) const;
@@ -56,14 +60,13 @@ class Gate {
   struct Method {
     std::set<v1::Role> roles;
     const google::protobuf::Message* prototype = nullptr;
+    OwnershipRule<google::protobuf::Message> check_ownership;
     std::function<absl::StatusOr<std::string>(const Caller&, const google::protobuf::Message&)> answer;
   };
 
   absl::StatusOr<std::string> Pass(const IncomingCall& call, Caller& caller) const;
-  absl::Status CheckOwnership(const Caller& caller, const google::protobuf::Message& request) const;
 
   Tokens& tokens_;
-  const Ownership ownership_;
   // By request type.
   std::map<const google::protobuf::Descriptor*, Method> methods_;
 };

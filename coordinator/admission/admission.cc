@@ -12,6 +12,7 @@
 #include "coordinator/admission/export_target.h"
 #include "coordinator/admission/project_search.h"
 #include "coordinator/assembly/cohort_files.h"
+#include "coordinator/assembly/source_hashes.h"
 #include "core/base/version.h"
 #include "core/ledger/pins.h"
 #include "core/ledger/record.h"
@@ -162,7 +163,8 @@ absl::Status AdmitTargets(FileSystem& files, const v1::Request& request, v1::Pla
     // The project may be a link to the one in its export.
     free.Update(inputs.CheckApart(Path(project.export_path()) / WrittenProjectName(project)));
     if (free.ok()) free = AdmitTarget(files, project);
-    if (!free.ok()) Refuse(free, project);
+    if (!free.ok()) return Refuse(free, project);
+    PlanSourceHashes(files, project);
   });
   if (plan.projects(0).owns_output() && !plan.projects(0).recorded_path().empty()) {
     if (const auto notice = CohortLeftBehind(files, request.output())) plan.add_notices(*notice);

@@ -60,8 +60,8 @@ class ConfinedUserFiles : public UserFiles {
     return roots;
   }
 
-  std::unique_ptr<FileSystem> FilesWithin(const Roots& roots) const override {
-    return std::make_unique<ConfinedFileSystem>(roots);
+  std::shared_ptr<FileSystem> FilesWithin(const Roots& roots) const override {
+    return std::make_shared<ConfinedFileSystem>(roots);
   }
   bool flushes() const override { return true; }
 
@@ -74,10 +74,6 @@ class ConfinedUserFiles : public UserFiles {
     SG_ASSIGN_OR_RETURN(v1::ChildAnswer answer, RunChildTask(std::move(task), kAdmissionTime, stop));
     return std::move(*answer.mutable_plan());
   }
-
-  // A season's hashing, begun at once, would keep other users' finished projects from being assembled.
-  void HashSourcesAhead(const v1::ProjectPlan& /*project*/, const v1::Claim& /*claim*/,
-                        std::stop_token /*stop*/) override {}
 
   v1::ProjectOutcome Assemble(const Roots& roots, const v1::ProjectPlan& project, const v1::Claim& claim,
                               v1::ProjectOutcome outcome, std::stop_token stop) override {

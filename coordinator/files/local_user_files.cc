@@ -1,6 +1,5 @@
 #include "coordinator/admission/admission.h"
 #include "coordinator/assembly/assembler.h"
-#include "coordinator/assembly/source_hashes.h"
 #include "coordinator/files/user_files.h"
 
 namespace swellgrid {
@@ -22,48 +21,46 @@ class StoppableFileSystem : public PosixFileSystem {
 
 class LocalUserFiles : public UserFiles {
  public:
-  explicit LocalUserFiles(std::stop_token interrupt) : interrupt_(std::move(interrupt)) {}
+  LocalUserFiles(std::stop_token interrupt, OpenFiles open_files)
+      : interrupt_(std::move(interrupt)), open_files_(std::move(open_files)) {}
 
   absl::StatusOr<Roots> RootsFor(const v1::Identity& /*user*/,
                                  const v1::Request& /*request*/) const override {
     return Roots();
   }
-  std::unique_ptr<FileSystem> FilesWithin(const Roots& /*roots*/) const override {
-    return std::make_unique<PosixFileSystem>();
+  std::shared_ptr<FileSystem> FilesWithin(const Roots& /*roots*/) const override {
+    return open_files_(std::stop_token());
   }
   bool flushes() const override { return false; }
 
   absl::StatusOr<v1::Plan> Admit(const Roots& /*roots*/, const v1::Request& request,
                                  std::stop_token /*stop*/) override {
-    StoppableFileSystem files(interrupt_);
-    absl::StatusOr<v1::Plan> plan = swellgrid::Admit(files, request);
+    absl::StatusOr<v1::Plan> plan = swellgrid::Admit(*open_files_(interrupt_), request);
     if (interrupt_.stop_requested()) return absl::CancelledError("interrupted");
     return plan;
   }
-  void HashSourcesAhead(const v1::ProjectPlan& project, const v1::Claim& claim,
-                        std::stop_token stop) override {
-    StoppableFileSystem files(std::move(stop));
-    swellgrid::HashSourcesAhead(files, project, claim);
-  }
   v1::ProjectOutcome Assemble(const Roots& /*roots*/, const v1::ProjectPlan& project, const v1::Claim& claim,
                               v1::ProjectOutcome outcome, std::stop_token stop) override {
-    StoppableFileSystem files(std::move(stop));
-    return swellgrid::Assemble(files, project, claim, std::move(outcome));
+    return swellgrid::Assemble(*open_files_(stop), project, claim, std::move(outcome));
   }
   v1::Outcome AssembleCohort(const Roots& /*roots*/, const v1::Plan& plan, const v1::Claim& claim,
                              v1::Outcome outcome, std::stop_token stop) override {
-    StoppableFileSystem files(std::move(stop));
-    return swellgrid::AssembleCohort(files, plan, claim, std::move(outcome));
+    return swellgrid::AssembleCohort(*open_files_(stop), plan, claim, std::move(outcome));
   }
 
  private:
   const std::stop_token interrupt_;
+  const OpenFiles open_files_;
 };
 
 }  // namespace
 
-std::unique_ptr<UserFiles> MakeLocalUserFiles(std::stop_token interrupt) {
-  return std::make_unique<LocalUserFiles>(std::move(interrupt));
+std::shared_ptr<FileSystem> OwnFiles(std::stop_token stop) {
+  return std::make_shared<StoppableFileSystem>(std::move(stop));
+}
+
+std::unique_ptr<UserFiles> MakeLocalUserFiles(std::stop_token interrupt, OpenFiles open_files) {
+  return std::make_unique<LocalUserFiles>(std::move(interrupt), std::move(open_files));
 }
 
 }  // namespace swellgrid

@@ -3,6 +3,7 @@
 #ifndef SWELLGRID_COORDINATOR_FILES_USER_FILES_H_
 #define SWELLGRID_COORDINATOR_FILES_USER_FILES_H_
 
+#include <functional>
 #include <memory>
 #include <stop_token>
 
@@ -18,7 +19,7 @@ class UserFiles {
 
   // The folders that a submission of this user's may use. It fails if the request names a path outside them.
   virtual absl::StatusOr<Roots> RootsFor(const v1::Identity& user, const v1::Request& request) const = 0;
-  virtual std::unique_ptr<FileSystem> FilesWithin(const Roots& roots) const = 0;
+  virtual std::shared_ptr<FileSystem> FilesWithin(const Roots& roots) const = 0;
   // Whether results are on disk before they count as done.
   virtual bool flushes() const = 0;
 
@@ -33,9 +34,6 @@ class UserFiles {
   // As in admission/ and assembly/, but they give up soon after `stop` is requested.
   virtual absl::StatusOr<v1::Plan> Admit(const Roots& roots, const v1::Request& request,
                                          std::stop_token stop) = 0;
-  // What this leaves undone, Assemble does.
-  virtual void HashSourcesAhead(const v1::ProjectPlan& project, const v1::Claim& claim,
-                                std::stop_token stop) = 0;
   virtual v1::ProjectOutcome Assemble(const Roots& roots, const v1::ProjectPlan& project,
                                       const v1::Claim& claim, v1::ProjectOutcome outcome,
                                       std::stop_token stop) = 0;
@@ -43,8 +41,13 @@ class UserFiles {
                                      v1::Outcome outcome, std::stop_token stop) = 0;
 };
 
-// For `run`: in this process, with all the files of its account. `interrupt` ends an admission too.
-std::unique_ptr<UserFiles> MakeLocalUserFiles(std::stop_token interrupt);
+// Gives the files for one step, which should fail soon after `stop` is requested.
+using OpenFiles = std::function<std::shared_ptr<FileSystem>(std::stop_token stop)>;
+// All the files of this process's account.
+std::shared_ptr<FileSystem> OwnFiles(std::stop_token stop);
+
+// For `run`: in this process. `interrupt` ends an admission too.
+std::unique_ptr<UserFiles> MakeLocalUserFiles(std::stop_token interrupt, OpenFiles open_files = OwnFiles);
 
 }  // namespace swellgrid
 

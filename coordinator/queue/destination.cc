@@ -3,8 +3,7 @@
 #include <mutex>
 
 #include "absl/strings/str_split.h"
-#include "core/ledger/plan.h"
-#include "core/ledger/publisher.h"
+#include "coordinator/jobs/job_kinds.h"
 #include "core/ledger/record.h"
 
 namespace swellgrid {
@@ -65,7 +64,7 @@ class ExportDestination : public Destination {
 
   absl::Status Publish(const v1::ProjectPlan& plan, Attempt attempt, const v1::JobResult& result) override {
     SG_RETURN_IF_ERROR(ClaimLocking());
-    return swellgrid::Publish(*files_, plan, claim_, attempt, result);
+    return RowOf(attempt.kind).publish(*files_, plan, claim_, attempt, result);
   }
 
   v1::ProjectOutcome Assemble(const v1::ProjectPlan& plan, v1::ProjectOutcome outcome,
@@ -106,7 +105,7 @@ class ExportDestination : public Destination {
 
   UserFiles& user_files_;
   const Roots roots_;
-  const std::unique_ptr<FileSystem> files_;
+  const std::shared_ptr<FileSystem> files_;
   const v1::ProjectPlan head_;
   const std::string marker_;
   const v1::Claim claim_;
@@ -150,13 +149,13 @@ class HeldDestination : public Destination {
   }
 
   Path StagingOf(Attempt attempt) const override {
-    return ResultOf(0).parent_path() / "staging" / fmt::format("{}.{}", attempt.event, attempt.number);
+    return ResultOf({}).parent_path() / "staging" / fmt::format("{}.{}", attempt.JobName(), attempt.number);
   }
 
   absl::Status Publish(const v1::ProjectPlan& /*plan*/, Attempt attempt,
                        const v1::JobResult& result) override {
     if (result.files().empty()) return absl::OkStatus();
-    const Path target = ResultOf(attempt.event);
+    const Path target = ResultOf(attempt);
     if (files_.LinkStat(StagingOf(attempt)).ok()) {
       SG_RETURN_IF_ERROR(files_.RemoveTree(target));
       SG_RETURN_IF_ERROR(files_.Rename(StagingOf(attempt), target));
@@ -175,7 +174,7 @@ class HeldDestination : public Destination {
   }
 
  private:
-  Path ResultOf(int event) const { return HeldResultPath(held_, id_, project_, event); }
+  Path ResultOf(Attempt attempt) const { return HeldResultPath(held_, id_, project_, attempt); }
 
   FileSystem& files_ = LocalFileSystem();
   const Path held_;
@@ -199,8 +198,8 @@ std::unique_ptr<Destination> MakeHeldDestination(const Path& held, const std::st
   return std::make_unique<HeldDestination>(held, id, project);
 }
 
-Path HeldResultPath(const Path& held, const std::string& id, int project, int event) {
-  return held / id / std::to_string(project) / std::to_string(event);
+Path HeldResultPath(const Path& held, const std::string& id, int project, Attempt attempt) {
+  return held / id / std::to_string(project) / attempt.JobName();
 }
 
 absl::Status CheckStagedName(const std::string& name) {

@@ -38,9 +38,9 @@ class Destination {
 std::unique_ptr<Destination> MakeExportDestination(UserFiles& user_files, const v1::SubmissionRecord& record,
                                                    v1::ProjectPlan head);
 
-// An event's result ends up at HeldResultPath. `held` is the folder of all submissions' results.
+// A job's result ends up at HeldResultPath. `held` is the folder of all submissions' results.
 std::unique_ptr<Destination> MakeHeldDestination(const Path& held, const std::string& id, int project);
-Path HeldResultPath(const Path& held, const std::string& id, int project, int event);
+Path HeldResultPath(const Path& held, const std::string& id, int project, Attempt attempt);
 
 // Refuses a name from a worker that could lead out of its staging folder.
 absl::Status CheckStagedName(const std::string& name);

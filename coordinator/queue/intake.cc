@@ -1,10 +1,12 @@
 #include "coordinator/queue/intake.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "absl/cleanup/cleanup.h"
 #include "core/base/digest.h"
 #include "core/base/version.h"
 #include "core/ledger/plan.h"
-#include "core/outputs/job_cost.h"
 #include "core/service/log.h"
 #include "core/service/random_text.h"
 
@@ -13,9 +15,7 @@ namespace {
 
 int JobsIn(const v1::Plan& plan) {
   int jobs = 0;
-  for (const v1::ProjectPlan& project : plan.projects()) {
-    jobs += std::ranges::count_if(project.events(), &v1::EventPlan::has_job);
-  }
+  for (const v1::ProjectPlan& project : plan.projects()) jobs += PlannedJobsOf(project).size();
   return jobs;
 }
 
@@ -35,31 +35,19 @@ std::string FirstFailure(const v1::Plan& plan) {
 void Refuse(const absl::Status& cause, v1::ProjectPlan& project) {
   project.set_refusal(Message(Within(project.name(), cause)));
   project.clear_events();
+  project.clear_unhashed_files();
   project.clear_notices();
 }
 
 StoredSubmission Itemise(v1::SubmissionRecord record, const v1::Plan& plan, Store& store) {
   StoredSubmission stored{.record = std::move(record)};
   v1::SubmissionStatus& status = *stored.record.mutable_status();
-  int64_t frames = 0;
   for (int position = 0; position < plan.projects_size(); ++position) {
     const v1::ProjectPlan& project = plan.projects(position);
     stored.projects.push_back({HeadOf(project), /*ended=*/!project.refusal().empty()});
-    const int64_t frame_pixels = int64_t{project.frames().height()} * project.frames().width();
-    for (int event = 0; event < project.events_size(); ++event) {
-      if (!project.events(event).has_job()) continue;
-      const JobPlace place{store.NewJobId(), position, event, project.events(event).job_frames()};
-      stored.jobs.push_back({place,
-                             {.id = place.id,
-                              .user = status.user(),
-                              .pixels = frame_pixels * place.frames,
-                              .memory_bytes = LeastMemoryBytes(project.frames())}});
-      frames += place.frames;
-    }
+    std::ranges::move(store.NewJobs(status.user(), position, project), std::back_inserter(stored.jobs));
   }
   status.set_projects(plan.projects_size());
-  status.set_jobs(stored.jobs.size());
-  status.set_frames(frames);
   status.set_reason(FirstFailure(plan));
   return stored;
 }

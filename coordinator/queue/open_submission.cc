@@ -4,7 +4,6 @@
 #include <numeric>
 #include <thread>
 
-#include "coordinator/assembly/source_hashes.h"
 #include "core/ledger/plan.h"
 #include "core/service/log.h"
 
@@ -16,7 +15,8 @@ using std::chrono::milliseconds;
 // A worker that has not yet heard of a cancellation may add a file to a folder while it is being removed.
 absl::Status ReleaseInsisting(Destination& destination) {
   absl::Status released = destination.Release();
-  for (milliseconds pause(20); !released.ok() && pause < milliseconds(1000); pause *= 2) {
+  for (milliseconds pause(20); absl::IsFailedPrecondition(released) && pause < milliseconds(1000);
+       pause *= 2) {
     std::this_thread::sleep_for(pause);
     released = destination.Release();
   }
@@ -28,6 +28,14 @@ absl::Status CheckFileNames(const v1::JobResult& result) {
   return absl::OkStatus();
 }
 
+void CountState(JobPlace job, JobState state, v1::SubmissionStatus& status) {
+  const bool done = state == JobState::kDone;
+  const bool failed = state == JobState::kFailed;
+  status.set_jobs_done(status.jobs_done() + done);
+  status.set_jobs_failed(status.jobs_failed() + failed);
+  status.set_events_ended(status.events_ended() + (job.kind == v1::JOB_KIND_EVENT && (done || failed)));
+}
+
 }  // namespace
 
 OpenSubmission::OpenSubmission(const Dependencies& dependencies, const StoredSubmission& stored,
@@ -35,46 +43,46 @@ OpenSubmission::OpenSubmission(const Dependencies& dependencies, const StoredSub
     : dependencies_(dependencies),
       opened_(stored.record),
       destinations_(std::move(destinations)),
-      files_(opened_.status().uploaded() ? std::make_unique<PosixFileSystem>()
+      files_(opened_.status().uploaded() ? std::make_shared<PosixFileSystem>()
                                          : dependencies.user_files.FilesWithin(opened_.roots())),
       record_(stored.record),
       open_jobs_(stored.projects.size()),
       open_projects_(std::ranges::count(stored.projects, false, &StoredProject::ended)) {
   v1::SubmissionStatus& status = *record_.mutable_status();
-  int done = 0;
-  int failed = 0;
-  int64_t frames_done = 0;
-  for (const StoredJob& job : stored.jobs) {
-    done += job.state == JobState::kDone;
-    failed += job.state == JobState::kFailed;
-    if (job.state != JobState::kOpen) frames_done += job.place.frames;
-    if (job.state == JobState::kAccepted || (job.state == JobState::kOpen && !record_.cancelled())) {
-      ++open_jobs_[job.place.project];
-    }
-  }
-  status.set_jobs_running(0);
-  status.set_jobs_done(done);
-  status.set_jobs_failed(failed);
-  status.set_frames_done(frames_done);
+  status.clear_jobs();
+  status.clear_jobs_running();
+  status.clear_jobs_done();
+  status.clear_jobs_failed();
+  status.clear_events();
+  status.clear_events_ended();
+  status.clear_frames();
+  status.clear_frames_done();
+  for (const StoredJob& job : stored.jobs) CountJob(job);
   if (record_.cancelled()) stop_assembly_.request_stop();
+}
+
+void OpenSubmission::CountJob(const StoredJob& job) {
+  v1::SubmissionStatus& status = *record_.mutable_status();
+  status.set_jobs(status.jobs() + 1);
+  status.set_events(status.events() + (job.place.kind == v1::JOB_KIND_EVENT));
+  status.set_frames(status.frames() + job.place.frames);
+  if (job.state != JobState::kOpen) status.set_frames_done(status.frames_done() + job.place.frames);
+  CountState(job.place, job.state, status);
+  if (job.state == JobState::kAccepted || (job.state == JobState::kOpen && !record_.cancelled()))
+    ++open_jobs_[job.place.project];
 }
 
 void OpenSubmission::Resume(const StoredSubmission& stored) {
   const std::scoped_lock lock(mutex_);
   if (open_projects_ == 0) dependencies_.assembly.Add([self = shared_from_this()] { self->EndSubmission(); });
   for (int project = 0; project < std::ssize(stored.projects); ++project) {
-    if (stored.projects[project].ended) continue;
-    if (open_jobs_[project] == 0) {
-      EndProjectSoon(project);
-    } else if (ListsSourceHashes(stored.projects[project].head)) {
-      HashSourcesSoon(project);
-    }
+    if (!stored.projects[project].ended && open_jobs_[project] == 0) EndProjectSoon(project);
   }
   for (const StoredJob& job : stored.jobs) {
     if (job.state != JobState::kAccepted) continue;
     dependencies_.publishing.Add([this, self = shared_from_this(), job] {
       const auto found = dependencies_.store.EndOf(opened_.status().id(), job.place.id);
-      Publish(job.place, job.ticket.attempts, found.ok() ? ResultOf(found->second) : found.status());
+      Publish(job.place, job.ticket.attempts, found.ok() ? ResultOf(found->end) : found.status());
     });
   }
 }
@@ -98,7 +106,8 @@ int OpenSubmission::open_jobs() {
 
 absl::StatusOr<v1::Assignment> OpenSubmission::Stage(JobPlace job, int attempt) {
   SG_ASSIGN_OR_RETURN(const auto plan, dependencies_.store.PlanOf(opened_, job.project));
-  SG_ASSIGN_OR_RETURN(v1::Assignment assignment, destination(job.project).Stage(*plan, {job.event, attempt}));
+  SG_ASSIGN_OR_RETURN(v1::Assignment assignment,
+                      destination(job.project).Stage(*plan, job.AttemptNumber(attempt)));
   assignment.mutable_key()->set_job(job.id);
   assignment.mutable_key()->set_number(attempt);
   assignment.set_submission_id(opened_.status().id());
@@ -109,7 +118,8 @@ void OpenSubmission::Discard(JobPlace job, int attempt) {
   dependencies_.publishing.Add([this, self = shared_from_this(), job, attempt] {
     // Until the attempt's end is on disk, a restart would let its worker carry on. What is left goes with the
     // claim.
-    if (Commit()) files_->RemoveTree(destination(job.project).StagingOf({job.event, attempt})).IgnoreError();
+    if (Commit())
+      files_->RemoveTree(destination(job.project).StagingOf(job.AttemptNumber(attempt))).IgnoreError();
   });
 }
 
@@ -133,7 +143,7 @@ void OpenSubmission::End(JobPlace job, int attempt, v1::JobEnd end) {
 void OpenSubmission::Publish(JobPlace job, int attempt, const absl::StatusOr<v1::JobResult>& result) {
   const auto plan = dependencies_.store.PlanOf(opened_, job.project);
   absl::Status status = result.ok() ? plan.status() : result.status();
-  if (status.ok()) status = destination(job.project).Publish(**plan, {job.event, attempt}, *result);
+  if (status.ok()) status = destination(job.project).Publish(**plan, job.AttemptNumber(attempt), *result);
   if (!status.ok()) return Fail(job, attempt, status);
   dependencies_.store.NotePublished(job.id);
   if (opened_.status().uploaded()) dependencies_.store.NoteHeld(opened_.status().id(), *result);
@@ -142,17 +152,21 @@ void OpenSubmission::Publish(JobPlace job, int attempt, const absl::StatusOr<v1:
 }
 
 void OpenSubmission::Fail(JobPlace job, int attempt, const absl::Status& cause) {
+  const JobKindRow& row = RowOf(job.kind);
   std::string reason = Message(cause);
   if (const auto plan = dependencies_.store.PlanOf(opened_, job.project); plan.ok()) {
-    reason = fmt::format("{}: event \"{}\": {}", (*plan)->name(),
-                         (*plan)->events(job.event).outcome().label(), reason);
+    reason = fmt::format("{}: {}: {}", (*plan)->name(), row.describe(**plan, job.index), reason);
   }
-  NoteFailure(reason);
+  if (row.failure_scope == FailureScope::kNothing) {
+    Log("submission {}: {}", opened_.status().id(), reason);
+  } else {
+    NoteFailure(reason);
+  }
   v1::JobEnd end;
   end.set_error(Message(cause));
   dependencies_.store.NoteEnd(job.id, JobState::kFailed, end);
   // At once, since the cause may be a full disk.
-  files_->RemoveTree(destination(job.project).StagingOf({job.event, attempt})).IgnoreError();
+  files_->RemoveTree(destination(job.project).StagingOf(job.AttemptNumber(attempt))).IgnoreError();
   dependencies_.metrics.jobs_finished.Add({{"outcome", "failed"}});
   CountEnd(job, JobState::kFailed);
 }
@@ -169,9 +183,7 @@ void OpenSubmission::Abandon(JobPlace job) { CountEnd(job, JobState::kOpen); }
 
 void OpenSubmission::CountEnd(JobPlace job, JobState state) {
   const std::scoped_lock lock(mutex_);
-  v1::SubmissionStatus& status = *record_.mutable_status();
-  status.set_jobs_done(status.jobs_done() + (state == JobState::kDone));
-  status.set_jobs_failed(status.jobs_failed() + (state == JobState::kFailed));
+  CountState(job, state, *record_.mutable_status());
   if (--open_jobs_[job.project] == 0) EndProjectSoon(job.project);
 }
 
@@ -190,18 +202,6 @@ void OpenSubmission::KeepClaims() {
     const absl::Status kept = destination ? destination->Keep() : absl::OkStatus();
     if (!kept.ok()) Log("submission {}: {}", opened_.status().id(), Message(kept));
   }
-}
-
-void OpenSubmission::HashSourcesSoon(int project) {
-  // Assembly waits for it as for a job.
-  ++open_jobs_[project];
-  dependencies_.assembly.Add([this, self = shared_from_this(), project] {
-    if (const auto plan = dependencies_.store.PlanOf(opened_, project); plan.ok()) {
-      dependencies_.user_files.HashSourcesAhead(**plan, dependencies_.user_files.ClaimOf(opened_),
-                                                stop_assembly_.get_token());
-    }
-    Abandon({.project = project});
-  });
 }
 
 void OpenSubmission::EndProjectSoon(int project) {

@@ -68,7 +68,7 @@ class OpenSubmission : public std::enable_shared_from_this<OpenSubmission> {
   void NoteFailure(const std::string& reason);
   void CountEnd(JobPlace job, JobState state);
   // These two are called with the mutex held.
-  void HashSourcesSoon(int project);
+  void CountJob(const StoredJob& job);
   void EndProjectSoon(int project);
   void EndProject(int project);
   absl::StatusOr<v1::ProjectOutcome> AssembleProject(int project);
@@ -80,7 +80,7 @@ class OpenSubmission : public std::enable_shared_from_this<OpenSubmission> {
   const Dependencies& dependencies_;
   const v1::SubmissionRecord opened_;
   const Destinations destinations_;
-  const std::unique_ptr<FileSystem> files_;
+  const std::shared_ptr<FileSystem> files_;
   std::stop_source stop_assembly_;
 
   std::mutex mutex_;

@@ -16,15 +16,15 @@ std::string_view Row::Text(int column) const {
   return {bytes == nullptr ? "" : bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
-absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& path, const char* schema,
-                                                         int version) {
+absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& path,
+                                                         std::span<const char* const> migrations) {
   sqlite3* connection = nullptr;
   const int opened =
       sqlite3_open_v2(path.empty() ? ":memory:" : path.c_str(), &connection,
                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   std::unique_ptr<Database> database(new Database(connection));
   SG_RETURN_IF_ERROR(
-      Within(path, opened == SQLITE_OK ? database->Prepare(schema, version) : database->LastError()));
+      Within(path, opened == SQLITE_OK ? database->Prepare(migrations) : database->LastError()));
   return database;
 }
 
@@ -38,13 +38,15 @@ absl::Status Database::LastError() const {
       fmt::format("the coordinator's database: {}", sqlite3_errmsg(connection_)));
 }
 
-absl::Status Database::Prepare(const char* schema, int version) {
+absl::Status Database::Prepare(std::span<const char* const> migrations) {
   // An administrator's backup may hold a lock for a moment.
   sqlite3_busy_timeout(connection_, 10'000);
   int64_t found = 0;
   SG_RETURN_IF_ERROR(Run({"PRAGMA user_version"}, [&](const Row& row) { found = row.Number(0); }));
-  if (found != 0 && found != version) {
-    return BadInput("its schema has version {}, and this release reads version {}", found, version);
+  const int64_t version = std::ssize(migrations);
+  if (found < 0 || found > version) {
+    return BadInput("a later swellgrid wrote it (its schema has version {}, and this one reads up to {})",
+                    found, version);
   }
   // Where SQLite cannot change the mode, it reports no error but the mode that stays.
   std::string mode;
@@ -53,7 +55,12 @@ absl::Status Database::Prepare(const char* schema, int version) {
   // The log would otherwise keep the size of the largest submission that there ever was.
   std::string script =
       "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16777216;";
-  if (found == 0) script += fmt::format("BEGIN; {} PRAGMA user_version = {}; COMMIT;", schema, version);
+  if (found < version) {
+    script += "BEGIN IMMEDIATE;";
+    for (const char* migration : migrations.subspan(found)) script += migration;
+    script += fmt::format("PRAGMA user_version = {}; COMMIT;", version);
+  }
+  // If it fails, closing the connection rolls the migrations back.
   if (sqlite3_exec(connection_, script.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) return LastError();
   return absl::OkStatus();
 }

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -42,9 +43,10 @@ class Row {
 
 class Database {
  public:
-  // An empty path keeps it in memory. A new database gets `schema`; one of another version is refused.
-  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& path, const char* schema,
-                                                        int version);
+  // An empty path keeps it in memory. `migrations[n]` is the SQL that takes version n to n + 1, and a new
+  // database has version 0. Those that are due run in one transaction. A later version is refused.
+  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& path,
+                                                        std::span<const char* const> migrations);
   ~Database();
 
   // Returns at once. Deferred statements are carried out in order by the next Commit.
@@ -59,7 +61,7 @@ class Database {
  private:
   explicit Database(sqlite3* connection) : connection_(connection) {}
 
-  absl::Status Prepare(const char* schema, int version);
+  absl::Status Prepare(std::span<const char* const> migrations);
   absl::Status Run(const Statement& statement, const std::function<void(const Row&)>& visit = nullptr);
   absl::Status Transact(const std::vector<Statement>& statements);
   absl::Status LastError() const;

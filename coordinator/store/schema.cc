@@ -1,13 +1,14 @@
+// The database's tables, as the steps that make them. A step that was released is never edited: a change is a
+// new step at the end of kMigrations.
+
 #include "coordinator/store/store.h"
 
 namespace swellgrid {
 namespace {
 
-constexpr int kSchemaVersion = 1;
-
 // Large messages stand in tables of their own, so that a restart reads none of them. Times are seconds since
 // 1970.
-constexpr const char* kSchema = R"sql(
+constexpr const char* kFirstTables = R"sql(
 CREATE TABLE submissions (
   number INTEGER PRIMARY KEY,
   id BLOB NOT NULL UNIQUE,
@@ -67,10 +68,17 @@ CREATE TABLE tokens (
   identity BLOB NOT NULL);                -- Identity
 )sql";
 
+constexpr const char* kJobKinds = R"sql(
+ALTER TABLE jobs ADD COLUMN kind INTEGER NOT NULL DEFAULT 0; -- JobKind
+ALTER TABLE jobs RENAME COLUMN event TO position;            -- among the project's jobs of its kind
+)sql";
+
+constexpr const char* kMigrations[] = {kFirstTables, kJobKinds};
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Database>> OpenCoordinatorDatabase(const std::string& path) {
-  return Database::Open(path, kSchema, kSchemaVersion);
+  return Database::Open(path, kMigrations);
 }
 
 }  // namespace swellgrid

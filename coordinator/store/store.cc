@@ -36,11 +36,15 @@ absl::StatusOr<std::vector<std::string>> ReadIds(Database& database, const State
 }
 
 #define SG_JOB_COLUMNS \
-  "id, project, event, frames, pixels, memory_bytes, state, attempts, suspect, crashes, worker"
+  "id, project, position, frames, pixels, memory_bytes, state, attempts, suspect, crashes, worker, kind"
 
 StoredJob JobIn(const Row& row) {
   const auto small = [&](int column) { return static_cast<int>(row.Number(column)); };
-  return {.place = {.id = row.Number(0), .project = small(1), .event = small(2), .frames = small(3)},
+  return {.place = {.id = row.Number(0),
+                    .project = small(1),
+                    .kind = static_cast<v1::JobKind>(small(11)),
+                    .index = small(2),
+                    .frames = small(3)},
           .ticket = {.id = row.Number(0),
                      .pixels = row.Number(4),
                      .memory_bytes = static_cast<uint64_t>(row.Number(5)),
@@ -49,6 +53,22 @@ StoredJob JobIn(const Row& row) {
                      .crashes = small(9),
                      .worker = std::string(row.Text(10))},
           .state = static_cast<JobState>(small(6))};
+}
+
+// For a row of SG_JOB_COLUMNS and `job_end`.
+EndedJob EndedJobIn(const Row& row) {
+  EndedJob job{.place = JobIn(row).place};
+  job.end.ParseFromArray(row.Text(12).data(), row.Text(12).size());
+  return job;
+}
+
+Statement Adding(const std::string& id, const StoredJob& job) {
+  const auto& [place, ticket, state] = job;
+  return {
+      "INSERT INTO jobs (id, submission, project, kind, position, frames, pixels, memory_bytes) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      {place.id, id, place.project, int64_t{place.kind}, place.index, place.frames, ticket.pixels,
+       static_cast<int64_t>(ticket.memory_bytes)}};
 }
 
 Statement Saving(const v1::SubmissionRecord& record) {
@@ -93,6 +113,16 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(Database& database, const std
   return store;
 }
 
+std::vector<StoredJob> Store::NewJobs(const std::string& user, int project, const v1::ProjectPlan& plan) {
+  std::vector<StoredJob> jobs;
+  for (const PlannedJob& job : PlannedJobsOf(plan)) {
+    const JobId id = ++last_job_;
+    jobs.push_back({{id, project, job.kind, job.index, job.frames},
+                    {.id = id, .user = user, .pixels = job.pixels, .memory_bytes = job.memory_bytes}});
+  }
+  return jobs;
+}
+
 absl::Status Store::Put(const StoredSubmission& submission, const v1::Plan& plan,
                         const google::protobuf::RepeatedPtrField<v1::Inputs>& inputs) {
   const std::string& id = submission.record.status().id();
@@ -107,13 +137,7 @@ absl::Status Store::Put(const StoredSubmission& submission, const v1::Plan& plan
     if (project.ended)
       statements.push_back(SavingOutcome(id, position, swellgrid::OutcomeOf(plan.projects(position))));
   }
-  for (const auto& [place, ticket, state] : submission.jobs) {
-    statements.push_back(
-        {"INSERT INTO jobs (id, submission, project, event, frames, pixels, memory_bytes) VALUES (?, ?, ?, "
-         "?, ?, ?, ?)",
-         {place.id, id, place.project, place.event, place.frames, ticket.pixels,
-          static_cast<int64_t>(ticket.memory_bytes)}});
-  }
+  for (const StoredJob& job : submission.jobs) statements.push_back(Adding(id, job));
   for (int job = 0; job < inputs.size(); ++job) {
     statements.push_back({"INSERT INTO job_inputs VALUES (?, ?)",
                           {submission.jobs[job].place.id, inputs[job].SerializeAsString()}});
@@ -261,34 +285,30 @@ absl::StatusOr<v1::ProjectOutcome> Store::OutcomeOf(const v1::SubmissionRecord& 
   if (!absl::IsNotFound(ended.status())) return ended;
   SG_RETURN_IF_ERROR(plan.status());
   v1::ProjectOutcome outcome = swellgrid::OutcomeOf(**plan);
-  for (const auto& [event, job] : jobs) NoteJobEnd(ResultOf(job.end), *outcome.mutable_events(event));
+  for (const auto& [place, end] : jobs) {
+    if (RowOf(place.kind).failure_scope == FailureScope::kEvent)
+      NoteJobEnd(ResultOf(end), *outcome.mutable_events(place.index));
+  }
   return outcome;
 }
 
-absl::StatusOr<std::map<int, EndedJob>> Store::EndedJobs(const std::string& id, int project) {
-  std::map<int, EndedJob> jobs;
-  SG_RETURN_IF_ERROR(database_.Read({"SELECT event, id, job_end FROM jobs JOIN job_ends ON job = id "
-                                     "WHERE submission = ? AND project = ? AND state >= 2",
+absl::StatusOr<std::vector<EndedJob>> Store::EndedJobs(const std::string& id, int project) {
+  std::vector<EndedJob> jobs;
+  SG_RETURN_IF_ERROR(database_.Read({"SELECT " SG_JOB_COLUMNS ", job_end FROM jobs JOIN job_ends ON job = id "
+                                     "WHERE submission = ? AND project = ? AND state >= 2 ORDER BY id",
                                      {id, project}},
-                                    [&](const Row& row) {
-                                      EndedJob& job = jobs[row.Number(0)];
-                                      job.id = row.Number(1);
-                                      job.end.ParseFromArray(row.Text(2).data(), row.Text(2).size());
-                                    }));
+                                    [&](const Row& row) { jobs.push_back(EndedJobIn(row)); }));
   return jobs;
 }
 
-absl::StatusOr<std::pair<StoredJob, v1::JobEnd>> Store::EndOf(const std::string& id, JobId job) {
-  std::pair<StoredJob, v1::JobEnd> found;
+absl::StatusOr<EndedJob> Store::EndOf(const std::string& id, JobId job) {
+  EndedJob found;
   SG_RETURN_IF_ERROR(
       database_.Read({"SELECT " SG_JOB_COLUMNS
                       ", job_end FROM jobs JOIN job_ends ON job = id WHERE submission = ? AND id = ?",
                       {id, job}},
-                     [&](const Row& row) {
-                       found.first = JobIn(row);
-                       found.second.ParseFromArray(row.Text(11).data(), row.Text(11).size());
-                     }));
-  if (found.first.place.id == 0) return absl::NotFoundError("the submission has no such result");
+                     [&](const Row& row) { found = EndedJobIn(row); }));
+  if (found.place.id == 0) return absl::NotFoundError("the submission has no such result");
   return found;
 }
 

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "coordinator/jobs/job_kinds.h"
 #include "coordinator/queue/scheduler.h"
 #include "coordinator/store/database.h"
 #include "swellgrid/v1/service.pb.h"
@@ -38,8 +39,12 @@ enum class JobState {
 struct JobPlace {
   JobId id = 0;
   int project = 0;
-  int event = 0;
+  v1::JobKind kind = v1::JOB_KIND_EVENT;
+  // These two are as in PlannedJob.
+  int index = 0;
   int frames = 0;
+
+  Attempt AttemptNumber(int number) const { return {index, number, kind}; }
 };
 
 struct StoredJob {
@@ -62,7 +67,7 @@ struct StoredSubmission {
 
 // A job that is done or has failed.
 struct EndedJob {
-  JobId id = 0;
+  JobPlace place;
   v1::JobEnd end;
 };
 
@@ -74,7 +79,8 @@ class Store {
   // `path` is the database's, or empty.
   static absl::StatusOr<std::unique_ptr<Store>> Open(Database& database, const std::string& path);
 
-  JobId NewJobId() { return ++last_job_; }
+  // The jobs that a project's plan has, with new ids. They are not stored yet.
+  std::vector<StoredJob> NewJobs(const std::string& user, int project, const v1::ProjectPlan& plan);
   // Stores a submission, in place of any with its id. `inputs` is empty, or has one for each job.
   absl::Status Put(const StoredSubmission& submission, const v1::Plan& plan,
                    const google::protobuf::RepeatedPtrField<v1::Inputs>& inputs);
@@ -110,9 +116,9 @@ class Store {
                                                                 int project);
   // As it ended, or as it stands.
   absl::StatusOr<v1::ProjectOutcome> OutcomeOf(const v1::SubmissionRecord& record, int project);
-  // By event.
-  absl::StatusOr<std::map<int, EndedJob>> EndedJobs(const std::string& id, int project);
-  absl::StatusOr<std::pair<StoredJob, v1::JobEnd>> EndOf(const std::string& id, JobId job);
+  // In the order in which they were added.
+  absl::StatusOr<std::vector<EndedJob>> EndedJobs(const std::string& id, int project);
+  absl::StatusOr<EndedJob> EndOf(const std::string& id, JobId job);
   absl::StatusOr<v1::Inputs> InputsOf(JobId job);
 
  private:

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/ledger/plan.h"
+#include "core/ledger/pins.h"
 #include "core/service/chunks.h"
 
 namespace swellgrid {
@@ -16,20 +16,18 @@ absl::StatusOr<OpenJob> Relay::JobOf(const Caller& caller, const std::string& wo
 
 absl::StatusOr<v1::Inputs> Relay::InputsOnDisk(const OpenJob& job) {
   SG_ASSIGN_OR_RETURN(const auto plan, store_.PlanOf(job.submission->record(), job.place.project));
-  const v1::Job whole = swellgrid::JobOf(*plan, v1::Claim(), {job.place.event});
-  // The job itself tells whether the project's changes matter to its event.
-  SG_ASSIGN_OR_RETURN(const FileInfo now, job.submission->files().Stat(whole.project_path()));
-  v1::SourceFile project = plan->project();
-  project.set_size(now.size);
-  project.set_modified_ns(now.modified_ns);
-
+  const v1::Job whole = swellgrid::JobOf(*plan, v1::Claim(), job.place.AttemptNumber(0));
   v1::Inputs inputs;
   const auto add = [&](const v1::SourceFile& file) {
     v1::Input& input = *inputs.add_inputs();
     *input.mutable_file() = file;
     AddPieces(0, file.size(), input);
   };
-  add(project);
+  if (!whole.project_path().empty()) {
+    // As it is now: the job itself tells whether the project's changes matter to it.
+    SG_ASSIGN_OR_RETURN(const FileInfo now, job.submission->files().Stat(whole.project_path()));
+    add(PinnedFile(whole.project_path(), now));
+  }
   if (whole.has_trace()) add(whole.trace());
   for (const v1::SourceFile& file : whole.frames().files()) {
     if (file.archive_entry().empty()) add(file);
@@ -88,7 +86,7 @@ absl::StatusOr<v1::Done> Relay::WriteResult(const Caller& caller, const v1::Writ
   SG_ASSIGN_OR_RETURN(const OpenJob job, JobOf(caller, request.worker_id(), request.key()));
   const v1::SubmissionRecord& record = job.submission->record();
   Destination& destination = job.submission->destination(job.place.project);
-  const Attempt attempt{job.place.event, request.key().number()};
+  const Attempt attempt = job.place.AttemptNumber(request.key().number());
   SG_RETURN_IF_ERROR(destination.Receive(attempt));
   const Path staging = destination.StagingOf(attempt);
   Roots roots = record.roots();

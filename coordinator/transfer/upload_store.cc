@@ -173,13 +173,17 @@ absl::StatusOr<v1::ListResultsResponse> UploadStore::ListResults(const Caller& c
   if (caller.identity.name() != record.status().user()) response.mutable_request()->clear_output();
   response.set_projects(record.status().projects());
   *response.mutable_project() = plan->project();
+  std::map<int, const EndedJob*> by_event;
+  for (const EndedJob& job : ended) {
+    if (job.place.kind == v1::JOB_KIND_EVENT) by_event[job.place.index] = &job;
+  }
   for (int event = 0; event < plan->events_size(); ++event) {
     if (!plan->events(event).has_job()) continue;
     v1::HeldResult& result = *response.add_results();
     *result.mutable_event() = plan->events(event);
-    if (const auto job = ended.find(event); job != ended.end()) {
-      result.set_job(job->second.id);
-      *result.mutable_end() = job->second.end;
+    if (const auto job = by_event.find(event); job != by_event.end()) {
+      result.set_job(job->second->place.id);
+      *result.mutable_end() = job->second->end;
     }
   }
   return response;
@@ -190,8 +194,8 @@ absl::StatusOr<v1::Chunks> UploadStore::Download(const Caller& /*caller*/,
   SG_RETURN_IF_ERROR(UploadedSubmission(request.submission()).status());
   SG_RETURN_IF_ERROR(CheckBatch(request.chunks()));
   SG_ASSIGN_OR_RETURN(const auto found, store_.EndOf(request.submission(), request.job()));
-  const auto& [job, end] = found;
-  const Path folder = HeldResultPath(held_, request.submission(), job.place.project, job.place.event);
+  const auto& [place, end] = found;
+  const Path folder = HeldResultPath(held_, request.submission(), place.project, place.AttemptNumber(0));
   v1::Chunks answer;
   for (const v1::Chunk& wanted : request.chunks()) {
     if (wanted.file() < 0 || wanted.file() >= end.result().files_size())

@@ -44,6 +44,7 @@ absl::Status CheckUploadedPlan(const v1::Plan& plan,
   for (const v1::ProjectPlan& project : plan.projects()) {
     sound &= project.refusal().empty() ? project.events_size() <= kMaxEvents && IsSound(project.frames())
                                        : project.events().empty();
+    sound &= project.unhashed_files().empty();
     for (const v1::EventPlan& event : project.events()) {
       jobs += event.has_job();
       sound &= !event.has_job() || IsSound(event, project.frames());

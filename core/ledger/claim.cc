@@ -107,6 +107,11 @@ absl::Status MarkAsTheProjects(FileSystem& files, const v1::ProjectPlan& project
 
 }  // namespace
 
+std::string Attempt::JobName() const {
+  return kind == v1::JOB_KIND_EVENT ? std::to_string(index)
+                                    : fmt::format("{}_{}", v1::JobKind_Name(kind), index);
+}
+
 absl::Status ClaimExport(FileSystem& files, const v1::ProjectPlan& project, const v1::Claim& claim) {
   const Path export_path = project.export_path();
   SG_RETURN_IF_ERROR(files.MakeFolders(export_path));
@@ -165,7 +170,7 @@ Path ClaimFolder(const v1::ProjectPlan& project, const v1::Claim& claim) {
 }
 
 Path StagingPath(const v1::ProjectPlan& project, const v1::Claim& claim, Attempt attempt) {
-  return ClaimFolder(project, claim) / fmt::format("staging-{}-{}", attempt.event, attempt.number);
+  return ClaimFolder(project, claim) / fmt::format("staging-{}-{}", attempt.JobName(), attempt.number);
 }
 
 absl::Status MakeStaging(FileSystem& files, const v1::ProjectPlan& project, const v1::Claim& claim,

@@ -5,6 +5,7 @@
 #define SWELLGRID_CORE_LEDGER_CLAIM_H_
 
 #include <chrono>
+#include <string>
 
 #include "core/base/file_system.h"
 #include "swellgrid/v1/plan.pb.h"
@@ -15,10 +16,15 @@ namespace swellgrid {
 inline constexpr std::chrono::seconds kClaimRenewal{10};
 inline constexpr std::chrono::seconds kClaimExpiry{120};
 
-// One try at the job of ProjectPlan.events[event].
+// One try at one of a project's jobs.
 struct Attempt {
-  int event = 0;
+  // Among the jobs of its kind. An event's is its place in ProjectPlan.events.
+  int index = 0;
   int number = 0;
+  v1::JobKind kind = v1::JOB_KIND_EVENT;
+
+  // Tells the job from the project's others, in a file's name.
+  std::string JobName() const;
 };
 
 // Makes the export's folder and takes its lock for this process, sweeping away what a dead owner left. It

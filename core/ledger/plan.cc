@@ -4,13 +4,11 @@
 
 namespace swellgrid {
 
-v1::Job JobOf(const v1::ProjectPlan& project, const v1::Claim& claim, Attempt attempt) {
-  const v1::EventPlan& event = project.events(attempt.event);
+v1::Job EventJobOf(const v1::ProjectPlan& project, int index) {
+  const v1::EventPlan& event = project.events(index);
   const FrameIndex last(event.outcome().last_frame());
   v1::Job job = event.job();
   *job.mutable_frames() = SliceOf(project.frames(), {last - (event.job_frames() - 1), last});
-  job.set_staging_path(StagingPath(project, claim, attempt).string());
-  job.set_flush(claim.flush());
   return job;
 }
 

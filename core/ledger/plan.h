@@ -9,8 +9,8 @@
 
 namespace swellgrid {
 
-// The whole job of an event that has one: with its part of the frame table, and the attempt's staging folder.
-v1::Job JobOf(const v1::ProjectPlan& project, const v1::Claim& claim, Attempt attempt);
+// The job of an event that has one, with its part of the frame table.
+v1::Job EventJobOf(const v1::ProjectPlan& project, int index);
 
 // How things stand before any job has run.
 v1::ProjectOutcome OutcomeOf(const v1::ProjectPlan& project);

@@ -86,7 +86,7 @@ class Publication {
   Publication(FileSystem& files, const v1::ProjectPlan& project, const v1::Claim& claim, Attempt attempt,
               const v1::JobResult& result)
       : files_(files),
-        event_(project.events(attempt.event)),
+        event_(project.events(attempt.index)),
         result_(result),
         overwrite_(project.request().overwrite()),
         flush_(claim.flush()),

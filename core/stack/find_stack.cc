@@ -166,7 +166,8 @@ absl::StatusOr<FoundStack> FindStack(FileSystem& files, const Project& project, 
   return found;
 }
 
-absl::StatusOr<std::vector<std::string>> HashSources(FileSystem& files, const v1::FrameTable& table) {
+absl::StatusOr<std::vector<std::string>> HashSources(FileSystem& files, const v1::FrameTable& table,
+                                                     const std::function<absl::Status()>& after_piece) {
   SG_ASSIGN_OR_RETURN(const std::shared_ptr<const Archive> archive, OpenArchiveOf(files, table));
   const SourceOpener opener(files, archive.get(), {table.height(), table.width()}, table.frame_count());
   std::vector<std::string> digests(table.files_size());
@@ -174,7 +175,7 @@ absl::StatusOr<std::vector<std::string>> HashSources(FileSystem& files, const v1
     Sha256 digest;
     SG_RETURN_IF_ERROR(opener.Stream(table.files(i), [&](Bytes piece) {
       digest.Add(piece);
-      return absl::OkStatus();
+      return after_piece();
     }));
     digests[i] = digest.Finish();
     return absl::OkStatus();

@@ -1,6 +1,7 @@
 #ifndef SWELLGRID_CORE_STACK_FIND_STACK_H_
 #define SWELLGRID_CORE_STACK_FIND_STACK_H_
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,8 +31,11 @@ struct FoundStack {
 // It reads every header, and the pixels of at most nine frames.
 absl::StatusOr<FoundStack> FindStack(FileSystem& files, const Project& project, const StackSearch& search);
 
-// The SHA-256 of each of the table's files, in hex, computed side by side.
-absl::StatusOr<std::vector<std::string>> HashSources(FileSystem& files, const v1::FrameTable& table);
+// The SHA-256 of each of the table's files, in hex, computed side by side. `after_piece` is called from
+// several threads as they are read, and its error ends the reading.
+absl::StatusOr<std::vector<std::string>> HashSources(
+    FileSystem& files, const v1::FrameTable& table,
+    const std::function<absl::Status()>& after_piece = absl::OkStatus);
 
 }  // namespace swellgrid
 

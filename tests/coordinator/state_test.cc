@@ -17,7 +17,7 @@ using std::chrono::days;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kNumbers = "CREATE TABLE numbers (n INTEGER PRIMARY KEY);";
+constexpr const char* kNumbers[] = {"CREATE TABLE numbers (n INTEGER PRIMARY KEY);"};
 constexpr const char* kInsert = "INSERT INTO numbers VALUES (?)";
 
 int64_t SumIn(Database& database) {
@@ -26,14 +26,26 @@ int64_t SumIn(Database& database) {
   return sum;
 }
 
-TEST(Database, OneOfAnotherVersionIsRefused) {
+TEST(Database, TakesEachMigrationOnceAndALaterVersionIsRefused) {
   const Scratch scratch;
-  Must(Database::Open(scratch / "db", kNumbers, 7));
-  EXPECT_THAT(ErrorOf(Database::Open(scratch / "db", kNumbers, 1)), HasSubstr("version 7"));
+  Must(Must(Database::Open(scratch / "db", kNumbers))->Write({{kInsert, {5}}}));
+  const char* const later[] = {kNumbers[0], "UPDATE numbers SET n = n * 10;",
+                               "UPDATE numbers SET n = n + 1;"};
+  EXPECT_EQ(SumIn(*Must(Database::Open(scratch / "db", later))), 51);
+  EXPECT_EQ(SumIn(*Must(Database::Open(scratch / "db", later))), 51);
+  EXPECT_THAT(ErrorOf(Database::Open(scratch / "db", kNumbers)), HasSubstr("version 3"));
+}
+
+TEST(Database, AMigrationThatFailsLeavesItAsItWas) {
+  const Scratch scratch;
+  Must(Must(Database::Open(scratch / "db", kNumbers))->Write({{kInsert, {5}}}));
+  const char* const broken[] = {kNumbers[0], "UPDATE numbers SET n = 6;", "DROP TABLE missing;"};
+  EXPECT_THAT(ErrorOf(Database::Open(scratch / "db", broken)), HasSubstr("missing"));
+  EXPECT_EQ(SumIn(*Must(Database::Open(scratch / "db", kNumbers))), 5);
 }
 
 TEST(Database, AWriteThatFailsChangesNothing) {
-  const auto database = Must(Database::Open("", kNumbers, 1));
+  const auto database = Must(Database::Open("", kNumbers));
   EXPECT_FALSE(database->Write({{kInsert, {5}}, {kInsert, {5}}}).ok());
   Must(database->Write({{kInsert, {2}}}));
   EXPECT_EQ(SumIn(*database), 2);
@@ -42,7 +54,7 @@ TEST(Database, AWriteThatFailsChangesNothing) {
 TEST(Database, WhatManyThreadsCommitIsThereAfterARestart) {
   const Scratch scratch;
   {
-    const auto database = Must(Database::Open(scratch / "db", kNumbers, 1));
+    const auto database = Must(Database::Open(scratch / "db", kNumbers));
     std::vector<std::jthread> threads;
     for (int n = 1; n <= 40; ++n) {
       threads.emplace_back([&, n] {
@@ -51,7 +63,7 @@ TEST(Database, WhatManyThreadsCommitIsThereAfterARestart) {
       });
     }
   }
-  EXPECT_EQ(SumIn(*Must(Database::Open(scratch / "db", kNumbers, 1))), 40 * 41 / 2);
+  EXPECT_EQ(SumIn(*Must(Database::Open(scratch / "db", kNumbers))), 40 * 41 / 2);
 }
 
 TEST(Tokens, AreStoredOnlyAsDigestsAndStayRevoked) {

@@ -2,7 +2,6 @@
 
 #include "coordinator/admission/admission.h"
 #include "coordinator/assembly/assembler.h"
-#include "coordinator/assembly/source_hashes.h"
 #include "core/base/digest.h"
 #include "core/ledger/plan.h"
 #include "core/ledger/publisher.h"
@@ -276,12 +275,17 @@ TEST_F(AnExport, ListsEachSourcesHashAndReadsAFileForItOnlyOnce) {
   request_.set_hash_sources(true);
   const v1::ProjectPlan plan = Planned();
   Must(ClaimExport(files_, plan, ClaimBy("a")));
-  HashSourcesAhead(files_, plan, ClaimBy("a"));
+  const Attempt hashing{.kind = v1::JOB_KIND_HASH};
+  const v1::JobResult hashed = Must(PretendToWork(files_, JobOf(plan, ClaimBy("a"), hashing)));
+  EXPECT_THAT(ErrorOf(RowOf(hashing.kind).publish(files_, plan, ClaimBy("a"), hashing, {})),
+              HasSubstr("did not give a SHA-256"));
+  Must(RowOf(hashing.kind).publish(files_, plan, ClaimBy("a"), hashing, hashed));
   fs::remove(frame);
   EXPECT_EQ(Assemble(files_, plan, ClaimBy("a"), OutcomeOf(plan)).error(), "");
   Must(ReleaseClaim(files_, plan, ClaimBy("a")));
   EXPECT_THAT(ContentsOf(out_ / "events_manifest.json"), HasSubstr(Sha256().Add(first).Finish()));
   PutFile(frame, second);
+  EXPECT_EQ(Planned().unhashed_files_size(), 1);
   EXPECT_EQ(RunErrors(), "");
   EXPECT_THAT(ContentsOf(out_ / "events_manifest.json"), Not(HasSubstr(Sha256().Add(first).Finish())));
 }

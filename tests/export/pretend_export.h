@@ -1,4 +1,4 @@
-// The steps of an export, taken in order around a pretend worker.
+// The coordinator as `run` has it, with a pretend worker and with any file system.
 
 #ifndef SWELLGRID_TESTS_EXPORT_PRETEND_EXPORT_H_
 #define SWELLGRID_TESTS_EXPORT_PRETEND_EXPORT_H_
@@ -7,7 +7,7 @@
 #include <string>
 
 #include "client/demo/demo_recording.h"
-#include "core/ledger/claim.h"
+#include "coordinator/jobs/job_kinds.h"
 #include "tests/support/scratch.h"
 
 namespace swellgrid {

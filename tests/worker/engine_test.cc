@@ -328,7 +328,7 @@ TEST(Cgroups, TheTightestAncestorCountsInEitherVersion) {
   PutFile(root / "slurm/job_7/cpu.max", "250000 100000\n");
   PutFile(root / "slurm/job_7/step_0/memory.max", "max\n");
   PutFile(root / "slurm/job_7/step_0/cpu.max", "max 100000\n");
-  const CgroupLimits v2 = ReadCgroupLimits(root / "v2", root.path());
+  const ResourceLimits v2 = ReadCgroupLimits(root / "v2", root.path());
   EXPECT_EQ(v2.memory_bytes, 4096);
   EXPECT_EQ(v2.cores, 2.5);
 
@@ -336,7 +336,7 @@ TEST(Cgroups, TheTightestAncestorCountsInEitherVersion) {
   PutFile(root / "memory/job_8/memory.limit_in_bytes", "8192\n");
   PutFile(root / "cpu,cpuacct/job_8/cpu.cfs_quota_us", "-1\n");
   PutFile(root / "cpu,cpuacct/job_8/cpu.cfs_period_us", "100000\n");
-  const CgroupLimits v1 = ReadCgroupLimits(root / "v1", root.path());
+  const ResourceLimits v1 = ReadCgroupLimits(root / "v1", root.path());
   EXPECT_EQ(v1.memory_bytes, 8192);
   EXPECT_EQ(v1.cores, std::nullopt);
 }

@@ -79,11 +79,11 @@ class Agent {
       std::stop_source call;
       const std::stop_callback end_call(stop, [&] { call.request_stop(); });
       const v1::SyncRequest request = NextRequest(call);
-      if (options_.metrics) options_.metrics->NoteCall(request, connected_);
+      if (options_.metrics) options_.metrics->NoteJobs(request);
       const auto response = coordinator_.Call<v1::SyncResponse>(
           request, {.timeout = milliseconds(request.hold_ms()) + kAnswerTime, .stop = call.get_token()});
       if (response.ok() || !call.stop_requested()) connected_ = response.ok();
-      if (options_.metrics) options_.metrics->NoteCall(request, connected_);
+      if (options_.metrics) options_.metrics->NoteConnection(connected_);
       if (response.ok()) {
         if (std::exchange(back_off, {}).count() > 0) Log("connected to the coordinator");
         Follow(*response);

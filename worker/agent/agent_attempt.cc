@@ -31,7 +31,8 @@ bool SharesDisk(FileSystem& files, const v1::Assignment& assignment) {
   if (!marker.ok() || marker->info().size != assignment.marker().size()) return false;
   // The inputs may be on another mount than the export.
   const v1::Job& job = assignment.job();
-  return marker->ReadAll().value_or("") == assignment.marker() && files.Stat(job.project_path()).ok() &&
+  return marker->ReadAll().value_or("") == assignment.marker() &&
+         (job.project_path().empty() || files.Stat(job.project_path()).ok()) &&
          (job.frames().files().empty() || files.Stat(job.frames().files(0).path()).ok());
 }
 

@@ -14,14 +14,20 @@ namespace swellgrid {
 
 class AgentMetrics {
  public:
-  AgentMetrics() { NoteCall({}, /*connected=*/false); }
+  AgentMetrics() {
+    NoteJobs({});
+    NoteConnection(false);
+  }
 
-  // A call is held open for long, so this is for both its start and its end.
-  void NoteCall(const v1::SyncRequest& request, bool connected) {
-    connected_ = connected;
-    set_.SetGauge("worker_connected", "1 if the worker's last call reached the coordinator.", connected);
+  // What the worker holds, as it is about to report it.
+  void NoteJobs(const v1::SyncRequest& request) {
     set_.SetGauge("worker_jobs", "Jobs that the worker holds.", request.attempts_size());
     work_.SetGpuMemory(request.gpu_memory());
+  }
+
+  void NoteConnection(bool connected) {
+    connected_ = connected;
+    set_.SetGauge("worker_connected", "1 if the worker's last call reached the coordinator.", connected);
   }
 
   // `end` is absent for a job that was stopped.

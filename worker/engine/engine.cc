@@ -9,9 +9,9 @@
 
 #include "worker/engine/device_gate.h"
 #include "worker/engine/job_budget.h"
+#include "worker/engine/job_runners.h"
 #include "worker/engine/machine.h"
 #include "worker/engine/open_projects.h"
-#include "worker/export/event_job.h"
 
 namespace swellgrid {
 namespace {
@@ -95,11 +95,7 @@ class ThreadedEngine : public Engine {
 
   absl::StatusOr<v1::JobResult> Run(const Task& task, bool worth_gpu) try {
     if (task.control.cancelled) return absl::CancelledError("cancelled");
-    SG_ASSIGN_OR_RETURN(const auto project, projects_.Of(task.job, task.files));
-    return gate_.Run(worth_gpu, task.files, task.job.staging_path(), task.budget,
-                     [&](Backend& backend, const JobBudget& budget) {
-                       return RunEventJob(task.job, *project, task.files, backend, budget, task.control);
-                     });
+    return RunJobOfAnyKind({task.job, task.files, task.control, task.budget, projects_, gate_, worth_gpu});
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("out of memory; try fewer --threads, or a lower --memory");
   } catch (const std::exception& error) {  // OpenCV reports by throwing.

@@ -34,6 +34,12 @@ struct JobControl {
   std::atomic<int> frames_done = 0;
   // Grows whenever the job gets anywhere, also in the passes before the first frame is done.
   std::atomic<int64_t> steps = 0;
+
+  // Counts a step, and fails if the job was cancelled.
+  absl::Status Step() {
+    ++steps;
+    return cancelled ? absl::CancelledError("cancelled") : absl::OkStatus();
+  }
 };
 
 // It may be shared between threads. Its thread count holds for all of the process's parallel work.

@@ -20,7 +20,7 @@ void Tighten(std::optional<T>& limit, T value) {
 }
 
 // A file that is missing, or that says `max` or -1, reads as no limit.
-void ReadGroup(const Path& group, CgroupLimits& limits) {
+void ReadGroup(const Path& group, ResourceLimits& limits) {
   for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
     if (uint64_t bytes = 0; std::ifstream(group / name) >> bytes) Tighten(limits.memory_bytes, bytes);
   }
@@ -40,7 +40,7 @@ uint64_t NumberIn(const char* variable) {
 }
 
 // Many clusters have no cgroup enforce what Slurm gave a job, and kill the job that takes more.
-void ReadSlurmGrant(CgroupLimits& limits) {
+void ReadSlurmGrant(ResourceLimits& limits) {
   const uint64_t cpus = NumberIn("SLURM_CPUS_ON_NODE");
   Tighten<double>(limits.cores, cpus);
   for (const uint64_t mib : {NumberIn("SLURM_MEM_PER_NODE"), NumberIn("SLURM_MEM_PER_CPU") * cpus,
@@ -49,16 +49,16 @@ void ReadSlurmGrant(CgroupLimits& limits) {
   }
 }
 
-CgroupLimits OwnLimits() {
-  CgroupLimits limits = ReadCgroupLimits("/proc/self/cgroup", "/sys/fs/cgroup");
+ResourceLimits OwnLimits() {
+  ResourceLimits limits = ReadCgroupLimits("/proc/self/cgroup", "/sys/fs/cgroup");
   ReadSlurmGrant(limits);
   return limits;
 }
 
 }  // namespace
 
-CgroupLimits ReadCgroupLimits(const Path& membership, const Path& root) {
-  CgroupLimits limits;
+ResourceLimits ReadCgroupLimits(const Path& membership, const Path& root) {
+  ResourceLimits limits;
   std::ifstream lines(membership);
   for (std::string number, controllers, path; std::getline(lines, number, ':') &&
                                               std::getline(lines, controllers, ':') &&

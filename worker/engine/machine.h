@@ -10,14 +10,15 @@
 
 namespace swellgrid {
 
-struct CgroupLimits {
+// Each is absent where nothing sets a limit.
+struct ResourceLimits {
   std::optional<double> cores;
   std::optional<uint64_t> memory_bytes;
 };
 
 // The tightest limits on the groups that `membership` (as /proc/self/cgroup) names and on their ancestors, in
 // either version of the hierarchy at `root`.
-CgroupLimits ReadCgroupLimits(const Path& membership, const Path& root);
+ResourceLimits ReadCgroupLimits(const Path& membership, const Path& root);
 
 // The least of what the machine, the process's limits, its cgroups and Slurm's variables allow.
 int AllowedThreads();

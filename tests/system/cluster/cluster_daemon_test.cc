@@ -51,10 +51,12 @@ TEST(StateFolder, ASubmissionThatItHasNoRoomForLeavesNothing) {
   cluster.Submit({recording.project, "-o", home / "new/export"});
 }
 
-// cluster_states/README.md says what each holds.
-TEST(StateFolder, OfAnEarlierReleaseKeepsItsQueueAndItsAccessFiles) {
+// released_states/README.md says what each holds.
+class ReleasedState : public testing::TestWithParam<std::string> {};
+
+TEST_P(ReleasedState, KeepsItsQueueAndItsAccessFiles) {
   const Scratch old;
-  const Path archive = Path(SWELLGRID_RELEASED_STATES) / "0.1.0.tar.gz";
+  const Path archive = Path(SWELLGRID_RELEASED_STATES) / (GetParam() + ".tar.gz");
   ASSERT_EQ(Swellgrid({"--no-same-owner", "-xzf", archive, "-C", old.path()}, {.program = "/bin/tar"}).status,
             0);
   const Access old_admin = Must(ReadAccessFile(old / "state/admin.json"));
@@ -79,6 +81,8 @@ TEST(StateFolder, OfAnEarlierReleaseKeepsItsQueueAndItsAccessFiles) {
   EXPECT_EQ(watched.status, 0) << watched.err;
   EXPECT_THAT(as_ada({"status", id, "--json"}).out, HasSubstr("\"jobs_done\": 1"));
 }
+
+INSTANTIATE_TEST_SUITE_P(OfEachRelease, ReleasedState, testing::Values("0.1.0", "0.2.0"));
 
 TEST(Certificate, TheLabsIsServedOnceItIsReplacedWithoutARestart) {
   const Scratch lab;
