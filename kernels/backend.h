@@ -1,4 +1,5 @@
-// The per-pixel and per-point work of an export, on the CPU or a GPU. Both give the same pixels and counts.
+// The per-pixel and per-point work of finding and exporting, on the CPU or a GPU. Both give the same pixels
+// and counts.
 //
 // A Backend makes a Workspace for each job, which holds what the job's threads share. Each thread works
 // through a Lane of its own, one frame at a time. On a GPU a lane is a stream with pinned buffers, so one
@@ -89,6 +90,8 @@ class Lane {
 
   // Of the frame as it was loaded.
   virtual absl::StatusOr<double> SumInRoi() = 0;
+  // The frame as it was loaded, averaged into the cells of cell_math.h. A lane keeps to one size of cell.
+  virtual absl::Status CellMeans(int cell_px, std::span<float> means) = 0;
   // Puts the frame in place `slot` of the workspace's band.
   virtual absl::Status AddToBand(int slot) = 0;
   // The frame shifted, denoised, smoothed and, once the workspace has one, less the baseline: all of it, or

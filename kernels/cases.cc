@@ -7,6 +7,8 @@
 #include <numbers>
 #include <random>
 
+#include "kernels/cell_math.h"
+
 namespace swellgrid {
 namespace {
 
@@ -20,6 +22,10 @@ constexpr KernelCase kCases[] = {
     {.name = "sum_uint8", .operation = Operation::kSum, .roi = true},
     {.name = "sum_int16", .operation = Operation::kSum, .type = kInt16},
     {.name = "sum_float32", .operation = Operation::kSum, .type = kFloat32, .roi = true},
+    {.name = "cells_uint8", .operation = Operation::kCells, .cell_px = 17},
+    {.name = "cells_uint16", .operation = Operation::kCells, .type = kUint16, .cell_px = 17},
+    {.name = "cells_int16_narrow", .operation = Operation::kCells, .type = kInt16, .cell_px = 2},
+    {.name = "cells_float32", .operation = Operation::kCells, .type = kFloat32, .cell_px = 9},
     {.name = "baseline", .operation = Operation::kBaseline, .baseline_frames = 30},
     {.name = "baseline_levelled",
      .operation = Operation::kBaseline,
@@ -137,6 +143,8 @@ CaseRun::CaseRun(const KernelCase& kernel_case, Size size, uint32_t seed)
     std::generate(places_.begin(), places_.end(), [&] { return random() % size.pixels(); });
     values_.assign(places_.size() + kGuardValues, kGuard);
   }
+  if (case_.operation == Operation::kCells)
+    values_.assign(CellsOf(size, case_.cell_px).pixels() + kGuardValues, kGuard);
   if (case_.operation == Operation::kBaseline) values_.assign(2 * (size.pixels() + kGuardValues), kGuard);
 }
 
@@ -210,6 +218,9 @@ absl::Status CaseRun::Step() {
       SG_ASSIGN_OR_RETURN(numbers_.emplace_back(), lane_->SumInRoi());
       return absl::OkStatus();
     }
+    case Operation::kCells:
+      SG_RETURN_IF_ERROR(Load(0));
+      return lane_->CellMeans(case_.cell_px, std::span(values_).first(values_.size() - kGuardValues));
     case Operation::kBaseline:
       SG_RETURN_IF_ERROR(TakeBaseline());
       SG_RETURN_IF_ERROR(workspace_->CopyBaseline(std::span(values_).first(pixels)));

@@ -14,7 +14,7 @@
 namespace swellgrid {
 
 struct KernelCase {
-  enum class Operation { kCompose, kArrivals, kAdvances, kSum, kBaseline, kSample, kRender };
+  enum class Operation { kCompose, kArrivals, kAdvances, kSum, kCells, kBaseline, kSample, kRender };
 
   std::string_view name;
   Operation operation = Operation::kRender;
@@ -27,6 +27,7 @@ struct KernelCase {
   bool stabilized = false;
   bool own_range = false;
   int baseline_frames = 0;
+  int cell_px = 0;
 };
 
 std::span<const KernelCase> KernelCases();

@@ -130,6 +130,11 @@ class CpuLane : public Lane {
 
   absl::StatusOr<double> SumInRoi() override { return cpu::SumOver(frame_, workspace_.roi_runs()); }
 
+  absl::Status CellMeans(int cell_px, std::span<float> means) override {
+    cpu::CellMeans(frame_, cell_px, columns_, means.data());
+    return absl::OkStatus();
+  }
+
   absl::Status AddToBand(int slot) override {
     workspace_.Keep(slot, AnalysisChain().frame);
     return absl::OkStatus();
@@ -194,6 +199,7 @@ class CpuLane : public Lane {
   Buffer levelled_;
   Buffer analysis_;
   Buffer grey_;
+  Buffer columns_;
   cpu::PictureScratch scratch_;
 };
 

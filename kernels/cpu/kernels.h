@@ -15,6 +15,10 @@ namespace swellgrid::cpu {
 void Compose(const MaskLayers& layers, const BitMask* roi, ComposedMask& mask);
 double SumOver(FrameView frame, std::span<const PixelRun> runs);
 
+// cells.cc
+
+void CellMeans(FrameView frame, int cell_px, Buffer& scratch, float* means);
+
 // analysis.cc
 
 // A frame, or its rows from `first_row` on, and what is still to be done to it before it is stretched.

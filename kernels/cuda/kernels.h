@@ -48,6 +48,11 @@ inline constexpr int kPartialSums = 512;
 // The frame is read up to 15 bytes past its end.
 void SumInRoi(cudaStream_t stream, FrameView frame, const uint32_t* flat_roi, double* partial_sums);
 
+// cells.cu
+
+// `columns` is room for a double for each column in each row of cells.
+void CellMeans(cudaStream_t stream, FrameView frame, int cell_px, void* columns, float* means);
+
 // analysis.cu
 
 // A frame, and what is still to be done to it before it is stretched.

@@ -1,7 +1,9 @@
 #include <array>
 #include <cfloat>
+#include <cstring>
 #include <numeric>
 
+#include "kernels/cell_math.h"
 #include "kernels/cuda/picture_encoder.h"
 #include "kernels/cuda/workspace.h"
 
@@ -68,6 +70,18 @@ class CudaLane : public Lane {
     cuda::SumInRoi(stream_.get(), frame(), workspace_.flat_roi(), results_.data<double>());
     SG_RETURN_IF_ERROR(stream_.Download(results_.data(), std::span<double>(sums)));
     return std::accumulate(sums.begin(), sums.end(), 0.0);
+  }
+
+  absl::Status CellMeans(int cell_px, std::span<float> means) override {
+    SG_RETURN_IF_ERROR(stream_.Enter());
+    SG_RETURN_IF_ERROR(columns_.Reserve(sizeof(double) * CellsOf(size_, cell_px).height * size_.width));
+    SG_RETURN_IF_ERROR(results_.Reserve(means.size_bytes()));
+    // A copy to memory that is not pinned would hold up the other lanes' copies.
+    SG_RETURN_IF_ERROR(means_.Reserve(means.size_bytes()));
+    cuda::CellMeans(stream_.get(), frame(), cell_px, columns_.data(), results_.data<float>());
+    SG_RETURN_IF_ERROR(stream_.Download(results_.data(), means_.bytes()));
+    std::memcpy(means.data(), means_.bytes().data(), means.size_bytes());
+    return absl::OkStatus();
   }
 
   absl::Status AddToBand(int slot) override {
@@ -177,9 +191,9 @@ class CudaLane : public Lane {
   bool has_analysis_ = false;
   std::array<std::shared_ptr<const BitMask>, 5> uploaded_;
 
-  PinnedMemory frame_buffer_;
+  PinnedMemory frame_buffer_, means_;
   std::array<DeviceMemory, 5> layers_;
-  DeviceMemory frame_, composed_, measured_, levelled_, analysis_, grey_, points_, boxes_;
+  DeviceMemory frame_, composed_, measured_, levelled_, analysis_, grey_, points_, boxes_, columns_;
   // Of the operation at hand.
   DeviceMemory arguments_, results_;
   PictureEncoder encoder_;

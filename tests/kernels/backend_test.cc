@@ -113,6 +113,36 @@ TEST_P(Kernels, ComposeAnyLayersInOrderAndCountInsideTheRoi) {
   }));
 }
 
+TEST_P(Kernels, AverageCellsThatTheEdgeMayCutShort) {
+  using enum PixelType;
+  // Each type's values come near its limits, where a sum in too narrow a type would wrap.
+  const std::tuple<PixelType, int, double> types[] = {
+      {kUint8, CV_8U, 256},   {kInt8, CV_8S, -128},   {kUint16, CV_16U, 65536}, {kInt16, CV_16S, -32768},
+      {kUint32, CV_32S, 2e9}, {kInt32, CV_32S, -2e9}, {kFloat32, CV_32F, 1e9},  {kFloat64, CV_64F, -1e-9}};
+  for (const auto& [type, cv_type, limit] : types) {
+    for (const auto& [size, side] : {std::pair<Size, int>{{1, 1}, 1},
+                                     {{7, 129}, 1},
+                                     {{33, 130}, 2},
+                                     {{41, 380}, 9},
+                                     {{260, 272}, 256}}) {
+      SCOPED_TRACE(fmt::format("{} {} in cells of {}", NameOf(type), ToString(size), side));
+      Open({{size, type}});
+      const cv::Mat frame = Noise(cv_type, std::min(limit, 0.9 * limit), std::max(limit, 0.9 * limit));
+      cv::Mat1f means((size.height + side - 1) / side, (size.width + side - 1) / side),
+          expected(means.size());
+      const cv::Mat1d exact = frame;
+      for (int y = 0; y < means.rows; ++y) {
+        for (int x = 0; x < means.cols; ++x)
+          expected(y, x) =
+              cv::mean(exact(cv::Rect(x * side, y * side, side, side) & cv::Rect({}, frame.size())))[0];
+      }
+      Must(lane_->Load(frame.data, {}));
+      Must(lane_->CellMeans(side, {means[0], means.total()}));
+      EXPECT_LT(Apart(means, expected), 1e-6 * std::abs(limit));
+    }
+  }
+}
+
 TEST_P(Kernels, SumAndSmoothEveryPixelType) {
   using enum PixelType;
   const std::pair<PixelType, int> types[] = {{kUint8, CV_8U},    {kInt8, CV_8S},    {kUint16, CV_16U},
