@@ -5,12 +5,8 @@
 #include <numbers>
 #include <opencv2/imgproc.hpp>
 
-#include "core/base/json.h"
 #include "core/formats/image/writing/image_file.h"
-#include "core/formats/zip/zip_writer.h"
-#include "core/project/marks/polygon.h"
-#include "core/project/project.h"
-#include "core/project/writing/mask_array_writer.h"
+#include "core/project/writing/project_builder.h"
 
 namespace swellgrid {
 namespace {
@@ -116,7 +112,7 @@ class Scene {
   cv::Mat1f noise_;
 };
 
-absl::Status WriteFrames(FileSystem& files, const RecordingPlan& plan, const Recording& recording,
+absl::Status WriteFrames(FileSystem& files, const RecordingPlan& plan, const DemoRecording& recording,
                          Scene& scene) {
   for (const RecordedWave& wave : recording.waves) {
     for (int k = -plan.baseline_frames; k < plan.event_frames; ++k) {
@@ -131,63 +127,28 @@ absl::Status WriteFrames(FileSystem& files, const RecordingPlan& plan, const Rec
   return absl::OkStatus();
 }
 
-// With an ROI that follows the slice's surface, just inside it.
-absl::Status AddManifest(ZipWriter& zip, const RecordingPlan& plan, const Recording& recording) {
+// It follows the slice's surface, just inside it.
+Polygon RoiOf(Size size) {
   Polygon outline;
-  Json points = Json::array();
   for (int corner = 0; corner < 24; ++corner) {
     const double angle = corner * std::numbers::pi / 12;
-    outline.push_back({std::floor(plan.size.width * (0.5 + 0.45 * std::cos(angle))),
-                       std::floor(plan.size.height * (0.5 + 0.44 * std::sin(angle)))});
-    points.push_back({outline.back().x, outline.back().y});
+    outline.push_back({std::floor(size.width * (0.5 + 0.45 * std::cos(angle))),
+                       std::floor(size.height * (0.5 + 0.44 * std::sin(angle)))});
   }
-  BitMask roi(plan.size);
-  FillRoiPolygon(outline, roi);
-  SG_RETURN_IF_ERROR(zip.Add("global/roi_mask.npz", EncodeRoi(roi)));
-  Json manifest = {{"schema_version", kProjectSchema}};
-  manifest["persistence"]["owner"] = "swell_project";
-  manifest["metadata"]["global_metrics_defaults"] = {{"frames_per_sec", plan.fps},
-                                                     {"scale_px_per_mm", recording.px_per_mm},
-                                                     {"scale_unit", "px_per_mm"},
-                                                     {"roi_points", points},
-                                                     {"roi_mask_ref", "global/roi_mask.npz"}};
-  return zip.Add("manifest.json", JsonText(manifest));
-}
-
-absl::Status AddEvents(ZipWriter& zip, const RecordingPlan& plan, const Recording& recording,
-                       const Scene& scene) {
-  Json rows = Json::array();
-  Json::object_t sidecar;
-  for (const RecordedWave& wave : recording.waves) {
-    const int first = wave.frames.first.value(), last = wave.frames.last.value();
-    const Json flags = {{"baseline_pre_frames", plan.baseline_frames},
-                        {"analysis_scope_start_idx", first - plan.baseline_frames},
-                        {"analysis_scope_end_idx", last}};
-    rows.push_back({{"event_id", wave.event_id},
-                    {"label", wave.label},
-                    {"global_start_idx", first},
-                    {"global_end_idx", last},
-                    {"flags", flags}});
-    const std::string entry = fmt::format("events/{}/masks.npz", wave.event_id);
-    sidecar.emplace_back(wave.event_id, Json{{"masks_committed_ref", entry},
-                                             {"masks_committed_frame_origin", "analysis_scope_local"}});
-    const auto mask_at = [&](int i) { return scene.Mask(wave.origin, i - plan.baseline_frames); };
-    SG_RETURN_IF_ERROR(
-        zip.Add(entry, EncodeMaskArray(plan.baseline_frames + plan.event_frames, plan.size, mask_at)));
-  }
-  SG_RETURN_IF_ERROR(zip.Add("events.json", JsonText(rows)));
-  return zip.Add("analysis_sidecar.json", JsonText(sidecar));
+  return outline;
 }
 
 }  // namespace
 
-absl::StatusOr<Recording> WriteRecording(FileSystem& files, const Path& folder, const RecordingPlan& plan) {
+absl::StatusOr<DemoRecording> WriteRecording(FileSystem& files, const Path& folder,
+                                             const RecordingPlan& plan) {
   Scene scene(plan);
   const int period = plan.baseline_frames + plan.event_frames;
-  Recording recording{folder / "recording.swell", folder / "frames", plan.events * period, scene.px_per_mm()};
+  DemoRecording recording{folder / "recording.swell", folder / "frames", plan.events * period,
+                          scene.px_per_mm()};
   for (int i = 0; i < plan.events; ++i) {
     recording.waves.push_back(
-        {fmt::format("event_{:04}", i + 1),
+        {NewEventId(i),
          i < std::ssize(plan.labels) ? plan.labels[i] : fmt::format("SD {}", i + 1),
          {FrameIndex(i * period + plan.baseline_frames), FrameIndex((i + 1) * period - 1)},
          scene.NewOrigin(i)});
@@ -195,17 +156,21 @@ absl::StatusOr<Recording> WriteRecording(FileSystem& files, const Path& folder, 
   SG_RETURN_IF_ERROR(files.MakeFolders(recording.stack));
   SG_RETURN_IF_ERROR(WriteFrames(files, plan, recording, scene));
 
+  NewProject project{.input_dir = "frames",
+                     .frame_count = recording.frame_count,
+                     .format = {plan.size},
+                     .fps = plan.fps,
+                     .px_per_mm = recording.px_per_mm,
+                     .roi = RoiOf(plan.size)};
+  for (const RecordedWave& wave : recording.waves) {
+    const auto mask_at = [&](FrameIndex frame) { return scene.Mask(wave.origin, frame - wave.frames.first); };
+    project.events.push_back({.label = wave.label,
+                              .frames = wave.frames,
+                              .baseline_frames = plan.baseline_frames,
+                              .mask_at = mask_at});
+  }
   SG_ASSIGN_OR_RETURN(const auto file, files.Create(recording.project));
-  ZipWriter zip(*file);
-  SG_RETURN_IF_ERROR(AddManifest(zip, plan, recording));
-  const Json stack = {{"input_dir", "frames"},
-                      {"frame_count", recording.frame_count},
-                      {"frame_height", plan.size.height},
-                      {"frame_width", plan.size.width},
-                      {"dtype", "uint8"}};
-  SG_RETURN_IF_ERROR(zip.Add("stack.json", JsonText(stack)));
-  SG_RETURN_IF_ERROR(AddEvents(zip, plan, recording, scene));
-  SG_RETURN_IF_ERROR(zip.Finish());
+  SG_RETURN_IF_ERROR(BuildProject(project, *file));
   SG_RETURN_IF_ERROR(file->Close());
   return recording;
 }

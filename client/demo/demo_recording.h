@@ -38,7 +38,7 @@ struct RecordedWave {
   Point origin;
 };
 
-struct Recording {
+struct DemoRecording {
   // <folder>/recording.swell, which names its stack by the relative path `frames`.
   Path project;
   // <folder>/frames, holding frame_1.tif, frame_2.tif… in 8-bit grey.
@@ -49,8 +49,8 @@ struct Recording {
 };
 
 // Makes `folder` if it is missing. It replaces nothing: a file in the way is an error.
-absl::StatusOr<Recording> WriteRecording(FileSystem& files, const Path& folder,
-                                         const RecordingPlan& plan = {});
+absl::StatusOr<DemoRecording> WriteRecording(FileSystem& files, const Path& folder,
+                                             const RecordingPlan& plan = {});
 
 }  // namespace swellgrid
 

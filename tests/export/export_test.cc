@@ -68,7 +68,7 @@ class AnExport : public testing::Test {
 
   FileSystem& files_ = LocalFileSystem();
   const Scratch scratch_;
-  const Recording recording_ = TinyRecording(scratch_ / "in");
+  const DemoRecording recording_ = TinyRecording(scratch_ / "in");
   const Path out_ = scratch_ / "out";
   v1::Request request_ = RequestFor(recording_.project, out_);
 };

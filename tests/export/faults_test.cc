@@ -177,7 +177,7 @@ class ExportUnderFault : public testing::TestWithParam<std::tuple<Fault, Start>>
   const Fault fault_ = std::get<Fault>(GetParam());
   const Start start_ = std::get<Start>(GetParam());
   const Scratch scratch_;
-  const Recording recording_ = TinyRecording(scratch_ / "in");
+  const DemoRecording recording_ = TinyRecording(scratch_ / "in");
   const Path out_ = scratch_ / "out";
   v1::Request request_ = RequestFor(recording_.project, out_);
   Tree before_;

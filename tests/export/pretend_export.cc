@@ -159,7 +159,7 @@ void LetLocksExpire(const Path& folder) {
   }
 }
 
-Recording TinyRecording(const Path& folder, uint32_t seed) {
+DemoRecording TinyRecording(const Path& folder, uint32_t seed) {
   return Must(WriteRecording(LocalFileSystem(), folder,
                              {.size = {12, 16}, .event_frames = 3, .baseline_frames = 1, .seed = seed}));
 }

@@ -25,7 +25,7 @@ std::string ErrorsOf(const absl::StatusOr<v1::Outcome>& outcome);
 void LetLocksExpire(const Path& folder);
 
 // Two events, `SD 1` and `SD 2`, of three tiny frames each.
-Recording TinyRecording(const Path& folder, uint32_t seed = 1);
+DemoRecording TinyRecording(const Path& folder, uint32_t seed = 1);
 v1::Request RequestFor(const Path& project, const Path& output);
 
 }  // namespace swellgrid

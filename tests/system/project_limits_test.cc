@@ -116,7 +116,7 @@ class AProject : public testing::Test {
 
   const Scratch scratch_;
   const Path out_ = scratch_ / "out";
-  const Recording recording_ = Must(WriteRecording(
+  const DemoRecording recording_ = Must(WriteRecording(
       LocalFileSystem(), scratch_ / "in", {.size = {48, 64}, .event_frames = 6, .baseline_frames = 3}));
   const ZipEntries entries_ = EntriesOf(recording_.project);
 };

@@ -81,7 +81,7 @@ class Running : public testing::Test {
 
   const Scratch scratch_;
   const Path out_ = scratch_ / "out";
-  const Recording recording_;
+  const DemoRecording recording_;
 };
 
 TEST_F(Running, IntoOneFolderInTurnLosesNoFileAndKeepsTheManifestsTrue) {

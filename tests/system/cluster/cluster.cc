@@ -34,7 +34,7 @@ Arguments operator+(Arguments first, const Arguments& second) {
   return first;
 }
 
-Recording TinyRecording(const Path& folder, int events, uint32_t seed) {
+DemoRecording TinyRecording(const Path& folder, int events, uint32_t seed) {
   return Must(WriteRecording(LocalFileSystem(), folder,
                              {.size = {48, 64},
                               .events = events,

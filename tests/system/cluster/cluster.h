@@ -22,7 +22,7 @@ inline const Arguments kImages = {"--only", "frames,masks"};
 Launch WithFaults(std::vector<std::string> faults);
 Arguments operator+(Arguments first, const Arguments& second);
 // Of tiny frames, in events of six after a baseline of three.
-Recording TinyRecording(const Path& folder, int events = 2, uint32_t seed = 1);
+DemoRecording TinyRecording(const Path& folder, int events = 2, uint32_t seed = 1);
 
 // The whole answer from a port on loopback, with its head. Empty if nothing listens there.
 std::string HttpGet(int port, const std::string& path);

@@ -91,7 +91,7 @@ class Gate : public testing::Test {
 
   Cluster cluster_{{"--lease-seconds", "600"}};
   const Access access_ = Must(ReadAccessFile(cluster_.access("ada")));
-  const Recording recording_ = TinyRecording(cluster_.home("ada") / "mouse");
+  const DemoRecording recording_ = TinyRecording(cluster_.home("ada") / "mouse");
   const std::string id_ =
       cluster_.Submit({recording_.project, "--upload", "-o", cluster_.home("ada") / "export"});
   const v1::Assignment attempt_ =
@@ -251,7 +251,7 @@ TEST(Transport, TheHealthCheckNeedsNoTokenAndTheLabsCertificateServes) {
 
 TEST(StateFolder, IsOutOfReachEvenUnderADataRoot) {
   const Cluster cluster({"--data-root", fs::temp_directory_path()});
-  const Recording recording = TinyRecording(cluster.home("ada") / "mouse");
+  const DemoRecording recording = TinyRecording(cluster.home("ada") / "mouse");
   fs::create_symlink(cluster.access("admin"), cluster.home("ada") / "sheet.csv");
   for (const Path& sheet : {cluster.access("admin"), cluster.home("ada") / "sheet.csv"}) {
     const Ended ended = cluster.As(
@@ -278,7 +278,7 @@ TEST(Accounts, TheSubmitterReadsAndDeletesTheResultsAndAThirdGainsNothing) {
   };
   Cluster cluster({}, as(kService, programs / "swellgrid"));
   const Path home = cluster.home("ada");
-  const Recording recording = TinyRecording(home / "mouse");
+  const DemoRecording recording = TinyRecording(home / "mouse");
   fs::copy(cluster.access("ada"), programs / "ada.json");
   for (const Path& path : {home, programs / "ada.json"}) ASSERT_EQ(chown(path.c_str(), kSubmitter, kLab), 0);
   fs::permissions(home, fs::perms(02750));

@@ -34,7 +34,7 @@ TEST(StateFolder, OnANetworkFileSystemIsRefusedBeforeItIsMade) {
 TEST(StateFolder, ASubmissionThatItHasNoRoomForLeavesNothing) {
   Cluster cluster;
   const Path home = cluster.home("ada");
-  const Recording recording = TinyRecording(home / "season/mouse");
+  const DemoRecording recording = TinyRecording(home / "season/mouse");
   TinyRecording(home / "season/rat");
   const auto limit_files = [&](rlim_t bytes) {
     const rlimit limit{bytes, RLIM_INFINITY};
@@ -101,7 +101,7 @@ TEST(Certificate, TheLabsIsServedOnceItIsReplacedWithoutARestart) {
 
   Must(OwnCertificate(lab.path(), {"127.0.0.1"}, now));
   EXPECT_TRUE(Eventually([&] { return days_left() == 90; }));
-  const Recording recording = TinyRecording(cluster.home("ada") / "mouse");
+  const DemoRecording recording = TinyRecording(cluster.home("ada") / "mouse");
   EXPECT_EQ(cluster
                 .As("ada", Arguments{"submit", "--wait", recording.project, "-o", cluster.home("ada") / "a"} +
                                kImages)
@@ -118,7 +118,7 @@ TEST(Certificate, TheLabsIsServedOnceItIsReplacedWithoutARestart) {
 // A fault of `cluster` strikes the process that opens trouble.swell.
 void ExpectOnlyThatProjectRefused(const Cluster& cluster, const std::string& cause) {
   const Path home = cluster.home("ada");
-  const Recording recording = TinyRecording(home / "mouse");
+  const DemoRecording recording = TinyRecording(home / "mouse");
   fs::copy(recording.project, home / "mouse/trouble.swell");
   const Ended refused = cluster.As("ada", {"submit", home / "mouse/trouble.swell", "-o", home / "a"});
   EXPECT_EQ(refused.status, 2);
@@ -142,7 +142,7 @@ TEST(Worker, LeavesNearItsTimeLimitWithNoJobLost) {
   const Scratch flags;
   PutFile(flags / "hold", "");
   Cluster cluster;
-  const Recording recording = TinyRecording(cluster.home("ada") / "mouse", 40);
+  const DemoRecording recording = TinyRecording(cluster.home("ada") / "mouse", 40);
   const std::string id =
       cluster.Submit(Arguments{recording.project, "-o", cluster.home("ada") / "a"} + kImages);
   const Ended left =

@@ -124,7 +124,7 @@ class Storm {
   std::mt19937 random_;
   const bool upload_;
   Cluster cluster_{{"--lease-seconds", "1"}};
-  const Recording recording_ = TinyRecording(cluster_.home("ada") / "mouse", kEvents);
+  const DemoRecording recording_ = TinyRecording(cluster_.home("ada") / "mouse", kEvents);
   const Path output_ = cluster_.home("ada") / "export";
   const Publications publications_{output_};
   std::vector<Process*> workers_;
@@ -150,7 +150,7 @@ INSTANTIATE_TEST_SUITE_P(Seeded, Storms, testing::Range(1U, 1 + Seeds()), testin
 
 TEST(Faults, AJobThatKillsItsWorkersFailsAloneAtTheCrashLimit) {
   Cluster cluster({"--lease-seconds", "0.7"});
-  const Recording recording = TinyRecording(cluster.home("ada") / "mouse", 4);
+  const DemoRecording recording = TinyRecording(cluster.home("ada") / "mouse", 4);
   const Path output = cluster.home("ada") / "export";
   const std::string id = cluster.Submit(Arguments{recording.project, "-o", output} + kImages);
   const Launch poisoned =
@@ -181,7 +181,7 @@ TEST(Faults, AFullDiskFailsTheJobWithThatCauseAndRetryFinishesIt) {
   const Launch full = WithFaults({"FULL=" + (flags / "full").string()});
   Cluster cluster({}, full);
   cluster.AddWorker(full);
-  const Recording recording = TinyRecording(cluster.home("ada") / "mouse");
+  const DemoRecording recording = TinyRecording(cluster.home("ada") / "mouse");
   for (const Arguments& path : {Arguments{}, Arguments{"--upload"}}) {
     const Path output = cluster.home("ada") / ("export" + std::to_string(path.size()));
     PutFile(flags / "full", "");
@@ -213,7 +213,7 @@ class WhileWaiting : public testing::TestWithParam<bool> {
 
   Cluster cluster_;
   const Path home_ = cluster_.home("ada");
-  const Recording recording_ = TinyRecording(home_ / "mouse");
+  const DemoRecording recording_ = TinyRecording(home_ / "mouse");
   const std::string id_ = cluster_.Submit(Arguments{recording_.project, "-o", home_ / "export"} + kImages);
   const std::string sound_id_ =
       cluster_.Submit(Arguments{TinyRecording(home_ / "rat").project, "-o", home_ / "sound"} + kImages);
@@ -237,7 +237,7 @@ TEST_P(WhileWaiting, AnExportSwappedForALinkOutOfTheRootIsNotWritten) {
 }
 
 TEST_P(WhileWaiting, AProjectThatIsSavedAgainFails) {
-  const Recording other = Must(
+  const DemoRecording other = Must(
       WriteRecording(LocalFileSystem(), home_ / "other",
                      {.size = {48, 64}, .event_frames = 6, .baseline_frames = 3, .speed_um_per_sec = 400}));
   fs::rename(other.project, recording_.project);
@@ -249,7 +249,7 @@ INSTANTIATE_TEST_SUITE_P(SharedDisk, WhileWaiting, testing::Bool(), testing::Pri
 TEST(Faults, AFileThatCrashesItsDecoderAtAdmissionFailsThatSubmissionAlone) {
   Cluster cluster({}, WithFaults({"CRASH=poison"}));
   cluster.AddWorker();
-  const Recording recording = TinyRecording(cluster.home("ada") / "mouse");
+  const DemoRecording recording = TinyRecording(cluster.home("ada") / "mouse");
   const Path poison = cluster.home("ada") / "mouse/poison.swell";
   fs::copy(recording.project, poison);
   const Ended refused = cluster.As("ada", {"submit", poison, "-o", cluster.home("ada") / "a"});

@@ -37,8 +37,8 @@ TEST(Metrics, FollowJobsFromTheQueueToTheirEnd) {
   Cluster cluster;
   const auto metric = [&](const std::string& series) { return MetricOf(cluster.coordinator(), series); };
   const Path home = cluster.home("ada");
-  const Recording recording = TinyRecording(home / "mouse");
-  const Recording spoilt = TinyRecording(home / "rat", 1);
+  const DemoRecording recording = TinyRecording(home / "mouse");
+  const DemoRecording spoilt = TinyRecording(home / "rat", 1);
   EXPECT_EQ(metric(R"(jobs_finished_total{outcome="failed"})"), 0);
 
   const std::string done = cluster.Submit(Arguments{recording.project, "-o", home / "a"} + kImages);
@@ -87,7 +87,7 @@ TEST(Metrics, CountAFrozenWorkerItsJobAndItsLateReport) {
   Cluster cluster({"--lease-seconds", "1"});
   const auto metric = [&](const std::string& series) { return MetricOf(cluster.coordinator(), series); };
   Process& worker = cluster.AddWorker(WithFaults({"HOLD=" + (flags / "hold").string()}));
-  const Recording recording = TinyRecording(cluster.home("ada") / "mouse", 1);
+  const DemoRecording recording = TinyRecording(cluster.home("ada") / "mouse", 1);
   const std::string id = cluster.Submit({recording.project, "-o", cluster.home("ada") / "a"});
   ASSERT_TRUE(Eventually([&] { return worker.err().find("begins") != std::string::npos; }));
   worker.Signal(SIGSTOP);

@@ -65,7 +65,7 @@ class OnACluster : public testing::Test {
   Arguments Images() const { return Arguments{recording_.project, "-o", output_} + kImages; }
 
   Cluster cluster_;
-  const Recording recording_ = TinyRecording(cluster_.home("ada") / "mouse", 4);
+  const DemoRecording recording_ = TinyRecording(cluster_.home("ada") / "mouse", 4);
   const Path output_ = cluster_.home("ada") / "export";
 };
 
@@ -169,7 +169,7 @@ TEST_F(OnACluster, AWorkerDrainsOnSigtermAndLeavesWhenIdle) {
 
 TEST_F(OnACluster, AnUploadSendsOnlyWhatIsNeededAndNothingTwice) {
   const Scratch laptop;
-  const Recording own = TinyRecording(laptop / "mouse", 4, 5);
+  const DemoRecording own = TinyRecording(laptop / "mouse", 4, 5);
   const Arguments arguments = {own.project, "--event", "SD 2", "--only", "frames,masks"};
   const Tree expected = TreeOfRun(arguments, laptop / "export");
   EXPECT_THAT(cluster_.As("ada", Arguments{"submit", "-o", laptop / "export"} + arguments).err,
@@ -192,7 +192,7 @@ TEST_F(OnACluster, AnUploadSendsOnlyWhatIsNeededAndNothingTwice) {
 TEST_F(OnACluster, OfOneLargeFileOnlyTheEventsPagesAreSent) {
   const Scratch laptop;
   constexpr int kSide = 256;
-  const Recording own =
+  const DemoRecording own =
       Must(WriteRecording(LocalFileSystem(), laptop.path(),
                           {.size = {kSide, kSide}, .events = 8, .event_frames = 6, .baseline_frames = 3}));
   fs::remove_all(own.stack);
@@ -259,7 +259,7 @@ TEST_F(OnACluster, AResultThatWasDamagedAtTheCoordinatorIsNotPublished) {
 
 TEST(Quotas, RefuseTooManyJobsAndTooManyBytes) {
   Cluster cluster({"--max-jobs", "3", "--max-upload", "20K"});
-  const Recording recording = TinyRecording(cluster.home("ada") / "mouse");
+  const DemoRecording recording = TinyRecording(cluster.home("ada") / "mouse");
   const std::string id = cluster.Submit({recording.project, "-o", cluster.home("ada") / "a"});
   const Ended second = cluster.As("ada", {"submit", recording.project, "-o", cluster.home("ada") / "b"});
   EXPECT_EQ(second.status, 2);
@@ -274,7 +274,7 @@ TEST(Quotas, RefuseTooManyJobsAndTooManyBytes) {
 TEST(Expiry, TakesUploadsAndFetchedResultsButNeitherUnfetchedOnesNorExports) {
   Cluster cluster({"--keep-days", "0.00003"});
   cluster.AddWorker();
-  const Recording recording = TinyRecording(cluster.home("ada") / "mouse");
+  const DemoRecording recording = TinyRecording(cluster.home("ada") / "mouse");
   const Arguments job = Arguments{recording.project} + kImages;
   const std::string kept = cluster.Submit(job + Arguments{"--upload", "-o", cluster.home("ada") / "kept"});
   const std::string fetched =
