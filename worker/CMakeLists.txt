@@ -1,6 +1,12 @@
+# Apart, so that its tests link without the export.
+swellgrid_library(worker_find
+  SOURCES find
+  PUBLIC core_stack kernels
+  PRIVATE OpenCV::imgproc TBB::tbb)
+
 swellgrid_library(worker
   SOURCES engine export measure science
-  PUBLIC core_outputs core_stack kernels
+  PUBLIC core_outputs core_stack kernels worker_find
   PRIVATE OpenCV::imgproc TBB::tbb)
 
 swellgrid_library(worker_agent

@@ -1,0 +1,145 @@
+#include "worker/find/planes.h"
+
+#include <array>
+#include <limits>
+#include <opencv2/imgproc.hpp>
+
+namespace swellgrid::finding {
+namespace {
+
+cv::Mat1f GaussianOf(double sigma) {
+  return cv::getGaussianKernel(2 * std::max(1, Rounded(2.6 * sigma)) + 1, sigma, CV_32F);
+}
+
+cv::Mat1f Filtered(const cv::Mat1f& plane, const cv::Mat1f& across, const cv::Mat1f& down, int border) {
+  cv::Mat1f out;
+  cv::sepFilter2D(plane, out, CV_32F, across, down, {-1, -1}, 0, border | cv::BORDER_ISOLATED);
+  return out;
+}
+
+}  // namespace
+
+float QuantileOf(std::vector<float>& values, double share) {
+  if (values.empty()) return 0;
+  const auto wanted = values.begin() + Rounded(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), wanted, values.end());
+  return *wanted;
+}
+
+float QuantileOf(const cv::Mat1f& plane, const cv::Mat1b& mask, double share) {
+  // So many cells give it closely enough.
+  const int stride = 1 + cv::countNonZero(mask) / 1500;
+  std::vector<float> values;
+  for (int y = 0, skip = 0; y < plane.rows; ++y) {
+    for (int x = 0; x < plane.cols; ++x) {
+      if (mask(y, x) == 0 || skip-- > 0) continue;
+      values.push_back(plane(y, x));
+      skip = stride - 1;
+    }
+  }
+  return QuantileOf(values, share);
+}
+
+float RobustDeviation(std::vector<float>& values) {
+  const float middle = MedianOf(values);
+  for (float& value : values) value = std::abs(value - middle);
+  return kDeviationPerMedian * MedianOf(values);
+}
+
+// It takes means of magnitudes that are cut off ever lower, which vectors do far faster than medians.
+cv::Mat1f DeviationAcross(const std::vector<cv::Mat1f>& planes) {
+  cv::Mat1f deviation(planes[0].size(), INFINITY), sums(planes[0].size());
+  const int count = static_cast<int>(sums.total());
+  // The mean of a normal magnitude that is cut off at one deviation.
+  const float per_sum = 1 / (0.631F * static_cast<float>(planes.size()));
+  for (int round = 0; round < 6; ++round) {
+    sums = 0;
+    float *sum = sums[0], *limit = deviation[0];
+    for (const cv::Mat1f& plane : planes) {
+      const float* values = plane[0];
+#pragma omp simd
+      for (int i = 0; i < count; ++i)
+        sum[i] += std::abs(values[i]) < limit[i] ? std::abs(values[i]) : limit[i];
+    }
+    sums.convertTo(deviation, CV_32F, per_sum);
+  }
+  return deviation;
+}
+
+std::vector<int> SpreadOver(cv::Range range, int most) {
+  const int count = std::min(most, range.size());
+  std::vector<int> numbers;
+  for (int i = 0; i < count; ++i)
+    numbers.push_back(range.start + static_cast<int>((i + std::fmod(i * 0.618, 1.0)) * range.size() / count));
+  return numbers;
+}
+
+cv::Mat1f Blurred(const cv::Mat1f& plane, double sigma) {
+  const cv::Mat1f kernel = GaussianOf(sigma);
+  return Filtered(plane, kernel, kernel, cv::BORDER_REPLICATE);
+}
+
+cv::Mat1f LocalMean(const cv::Mat1f& values, const cv::Mat1f& weights, double sigma, float least_weight) {
+  const cv::Mat1f kernel = GaussianOf(sigma);
+  cv::Mat1f sums = Filtered(values.mul(weights), kernel, kernel, cv::BORDER_CONSTANT);
+  cv::divide(sums, cv::max(Filtered(weights, kernel, kernel, cv::BORDER_CONSTANT), least_weight), sums);
+  return sums;
+}
+
+cv::Mat1f Binned(const cv::Mat1f& plane, int side) {
+  if (side == 1) return plane.clone();
+  cv::Mat1f padded, binned;
+  cv::copyMakeBorder(plane, padded, 0, (side - plane.rows % side) % side, 0,
+                     (side - plane.cols % side) % side, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
+  // Halving is several times faster than any other ratio.
+  for (; side > 1; padded = binned) {
+    const int ratio = side % 2 == 0 ? 2 : side;
+    binned.release();
+    cv::resize(padded, binned, padded.size() / ratio, 0, 0, cv::INTER_AREA);
+    side /= ratio;
+  }
+  return binned;
+}
+
+cv::Mat1f DistanceFrom(const cv::Mat1b& mask) {
+  cv::Mat1f distance;
+  cv::distanceTransform(mask == 0, distance, cv::DIST_L2, cv::DIST_MASK_5);
+  return distance;
+}
+
+LocalPlanes FitLocalPlanes(const cv::Mat1f& values, const cv::Mat1f& weights, double sigma) {
+  // The Gaussian times each power of the distance.
+  std::array<cv::Mat1f, 3> power = {GaussianOf(sigma)};
+  for (int n = 1; n < 3; ++n) {
+    power[n] = power[n - 1].clone();
+    for (int i = 0, radius = power[n].rows / 2; i < power[n].rows; ++i) power[n](i) *= i - radius;
+  }
+  const auto moment = [&](const cv::Mat1f& plane, int x, int y) {
+    return Filtered(plane, power[x], power[y], cv::BORDER_CONSTANT);
+  };
+  const cv::Mat1f weighted = values.mul(weights);
+  const cv::Mat1f w = moment(weights, 0, 0), wx = moment(weights, 1, 0), wy = moment(weights, 0, 1),
+                  wxx = moment(weights, 2, 0), wxy = moment(weights, 1, 1), wyy = moment(weights, 0, 2);
+  LocalPlanes fit{moment(weighted, 0, 0), moment(weighted, 1, 0), moment(weighted, 0, 1)};
+  // It keeps the slope across a single line of cells near zero.
+  const auto ridge = static_cast<float>(0.004 * sigma * sigma);
+  const int count = static_cast<int>(values.total());
+  float *value = fit.value[0], *slope_x = fit.slope_x[0], *slope_y = fit.slope_y[0];
+  const float *m = w[0], *mx = wx[0], *my = wy[0], *mxx = wxx[0], *mxy = wxy[0], *myy = wyy[0];
+#pragma omp simd
+  for (int i = 0; i < count; ++i) {
+    const bool enough = m[i] > 1e-8F;
+    const float per_weight = 1 / (enough ? m[i] : 1), x = mx[i] * per_weight, y = my[i] * per_weight;
+    const float mean = value[i] * per_weight;
+    const float xx = mxx[i] * per_weight - x * x + ridge, yy = myy[i] * per_weight - y * y + ridge,
+                xy = mxy[i] * per_weight - x * y;
+    const float xv = slope_x[i] * per_weight - x * mean, yv = slope_y[i] * per_weight - y * mean;
+    const float per_determinant = 1 / (xx * yy - xy * xy);
+    slope_x[i] = (yy * xv - xy * yv) * per_determinant;
+    slope_y[i] = (xx * yv - xy * xv) * per_determinant;
+    value[i] = enough ? mean - slope_x[i] * x - slope_y[i] * y : std::numeric_limits<float>::quiet_NaN();
+  }
+  return fit;
+}
+
+}  // namespace swellgrid::finding

@@ -1,0 +1,53 @@
+// Arithmetic on planes of cells.
+
+#ifndef SWELLGRID_WORKER_FIND_PLANES_H_
+#define SWELLGRID_WORKER_FIND_PLANES_H_
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/core.hpp>
+#include <vector>
+
+namespace swellgrid::finding {
+
+// The standard deviation of normal noise, over its median distance from the middle.
+inline constexpr float kDeviationPerMedian = 1.4826F;
+
+inline int Rounded(double value) { return cvRound(value); }
+inline float Square(float value) { return value * value; }
+
+// The value with this share of the others below it, or zero if there are none. It reorders them.
+float QuantileOf(std::vector<float>& values, double share);
+inline float MedianOf(std::vector<float>& values) { return QuantileOf(values, 0.5); }
+// Of the cells in a mask.
+float QuantileOf(const cv::Mat1f& plane, const cv::Mat1b& mask, double share);
+// A standard deviation that outliers do not inflate. It overwrites the values.
+float RobustDeviation(std::vector<float>& values);
+// The same at each cell, of planes whose usual value is zero.
+cv::Mat1f DeviationAcross(const std::vector<cv::Mat1f>& planes);
+// Up to `most` numbers from the range, evenly but for a wobble that keeps them out of step with any rhythm.
+std::vector<int> SpreadOver(cv::Range range, int most);
+
+// A Gaussian blur, with the edge's values beyond the edge.
+cv::Mat1f Blurred(const cv::Mat1f& plane, double sigma);
+// The weighted mean around each cell. It tends to zero where the mean weight is less than `least_weight`.
+cv::Mat1f LocalMean(const cv::Mat1f& values, const cv::Mat1f& weights, double sigma,
+                    float least_weight = 1e-12F);
+// The means of squares of `side` cells. Those of the last row and column may be cut short.
+cv::Mat1f Binned(const cv::Mat1f& plane, int side);
+// Each cell's distance from the nearest one in the mask.
+cv::Mat1f DistanceFrom(const cv::Mat1b& mask);
+
+// A plane's value and slopes at each cell, or NaN for the value where there is too little to fit.
+struct LocalPlanes {
+  cv::Mat1f value;
+  cv::Mat1f slope_x;
+  cv::Mat1f slope_y;
+};
+
+// Fits a plane around each cell by weighted least squares, which unlike a blur is true at an edge.
+LocalPlanes FitLocalPlanes(const cv::Mat1f& values, const cv::Mat1f& weights, double sigma);
+
+}  // namespace swellgrid::finding
+
+#endif  // SWELLGRID_WORKER_FIND_PLANES_H_

@@ -1,0 +1,27 @@
+// Goes through a film from start to end, a stretch at a time, and keeps each wave and doubtful candidate
+// once.
+
+#ifndef SWELLGRID_WORKER_FIND_SEARCH_H_
+#define SWELLGRID_WORKER_FIND_SEARCH_H_
+
+#include <vector>
+
+#include "worker/find/sheet.h"
+#include "worker/find/verdict.h"
+
+namespace swellgrid::finding {
+
+struct JudgedSheet {
+  Sheet sheet;
+  Verdict verdict;
+
+  bool is_wave() const { return verdict.doubt.empty(); }
+};
+
+// In no order.
+absl::StatusOr<std::vector<JudgedSheet>> SearchFilm(SteadyFilm& film, const GrowthLimits& limits,
+                                                    const CheckCancelled& check);
+
+}  // namespace swellgrid::finding
+
+#endif  // SWELLGRID_WORKER_FIND_SEARCH_H_

@@ -1,0 +1,260 @@
+#include "worker/find/seeds.h"
+
+#include <tbb/parallel_for.h>
+
+#include <array>
+#include <optional>
+
+#include "worker/find/planes.h"
+
+namespace swellgrid::finding {
+namespace {
+
+// Seeds are looked for on nodes, which are squares of cells.
+constexpr double kNodeMm = 0.09;
+constexpr double kNodeBlur = 0.8;
+// Each scale has a third as many samples as the one before, and is more blurred.
+constexpr int kScales = 3, kScaleRatio = 3;
+// The derivative of a Gaussian of 1.2 samples, at 1, 2 and 3 samples from its middle.
+constexpr float kSlopeSigma = 1.2F;
+constexpr std::array<float, 3> kSlopeWeights = {0.707F, 0.499F, 0.132F};
+constexpr float kLeastPeak = 3.2F;
+// A node's own fluctuations set its noise, but at most this many times the camera's. In a short film they
+// may be mostly the wave.
+constexpr float kMostNoise = 6;
+constexpr size_t kFewestNodes = 6;
+
+// The logarithm of the nodes' light on one time scale.
+struct Scale {
+  std::vector<cv::Mat1f> samples;
+  // The tick of the first sample, and the ticks from one to the next.
+  float first_tick = 0;
+  int spacing = 1;
+  double blur = kNodeBlur;
+  // The camera's noise in one sample.
+  cv::Mat1f noise;
+
+  int size() const { return static_cast<int>(samples.size()); }
+  const cv::Mat1f& At(int sample) const { return samples[std::clamp(sample, 0, size() - 1)]; }
+
+  void Slope(int sample, cv::Mat1f& slope) const {
+    slope.create(samples[0].size());
+    const float *a1 = At(sample + 1)[0], *a2 = At(sample + 2)[0], *a3 = At(sample + 3)[0];
+    const float *b1 = At(sample - 1)[0], *b2 = At(sample - 2)[0], *b3 = At(sample - 3)[0];
+    float* out = slope[0];
+    const int count = static_cast<int>(slope.total());
+#pragma omp simd
+    for (int i = 0; i < count; ++i)
+      out[i] = kSlopeWeights[0] * (a1[i] - b1[i]) + kSlopeWeights[1] * (a2[i] - b2[i]) +
+               kSlopeWeights[2] * (a3[i] - b3[i]);
+  }
+};
+
+Scale SharpestScale(const SteadyFilm& film, cv::Range ticks, int side) {
+  Scale scale{std::vector<cv::Mat1f>(ticks.size()), static_cast<float>(ticks.start)};
+  tbb::parallel_for(0, ticks.size(), [&](int i) {
+    const Tick& tick = film[ticks.start + i];
+    cv::Mat1f light;
+    tick.codes.convertTo(light, CV_32F, tick.unit * std::exp(-tick.lamp), film.dim());
+    light = Blurred(Binned(light, side), kNodeBlur);
+    cv::log(light, scale.samples[i]);
+  });
+  cv::Mat1f jumped;
+  for (int i = 1; i < scale.size(); ++i) {
+    if (film[ticks.start + i].jump) jumped = cv::Mat1f(scale.samples[i] - scale.samples[i - 1]);
+    if (!jumped.empty()) scale.samples[i] -= jumped;
+  }
+  std::vector<cv::Mat1f> bends;
+  for (const int i : SpreadOver({0, scale.size()}, 40))
+    bends.emplace_back((scale.At(i - 1) + scale.At(i + 1) - 2 * scale.At(i)) / std::sqrt(6.0));
+  scale.noise = DeviationAcross(bends);
+  return scale;
+}
+
+Scale BroaderScale(const SteadyFilm& film, const Scale& sharper) {
+  Scale scale{.first_tick = sharper.first_tick + sharper.spacing * (kScaleRatio - 1) / 2.0F,
+              .spacing = sharper.spacing * kScaleRatio,
+              .blur = sharper.blur * 1.5};
+  scale.noise = sharper.noise * (sharper.blur / scale.blur / std::sqrt(kScaleRatio));
+  scale.samples.resize(sharper.size() / kScaleRatio);
+  tbb::parallel_for(0, scale.size(), [&](int sample) {
+    cv::Mat1f sum(sharper.noise.size(), 0.0F);
+    float gradual_lamp = 0;
+    for (int i = sample * kScaleRatio; i < (sample + 1) * kScaleRatio; ++i) {
+      sum += sharper.samples[i];
+      if (sharper.spacing > 1) continue;
+      const Tick& tick = film[Rounded(sharper.first_tick) + i];
+      gradual_lamp += tick.lamp - tick.sudden_lamp;
+    }
+    sum.convertTo(sum, CV_32F, 1.0 / kScaleRatio, gradual_lamp / kScaleRatio);
+    scale.samples[sample] = Blurred(sum, std::sqrt(scale.blur * scale.blur - sharper.blur * sharper.blur));
+  });
+  return scale;
+}
+
+// The moments at which nodes change fastest, on one scale, and the seeds that they make.
+class PeakMap {
+ public:
+  PeakMap(const SteadyFilm& film, const Scale& scale, const cv::Mat1b& region, int side, SpeedRange speeds)
+      : scale_(scale), side_(side), nodes_(scale.noise.size()), peaks_(nodes_.area()) {
+    const float node_mm = film.cell_mm() * side;
+    least_slope_ = node_mm * 60 / speeds.fastest_mm_per_min / film.tick_sec();
+    most_slope_ = node_mm * 60 / speeds.slowest_mm_per_min / film.tick_sec();
+    // Far enough that a usual wave takes a tick to get there.
+    radius_ = Rounded(std::max(2.3 * scale.blur, 0.07 * film.tick_sec() / node_mm));
+    radius_ = std::max(1, std::min(radius_, std::min(nodes_.width, nodes_.height) / 4));
+    FindPeaks(region);
+  }
+
+  std::vector<Seed> Seeds(cv::Range ticks) {
+    for (int node = 0; node < nodes_.area(); ++node) {
+      for (Peak& peak : peaks_[node])
+        peak.free = peak.tick >= ticks.start - 1 && peak.tick < ticks.end && FitSlope(PlaceOf(node), peak);
+    }
+    std::vector<Seed> seeds;
+    taken_by_.assign(nodes_.area(), -1);
+    for (int node = 0, attempt = 0; node < nodes_.area(); ++node) {
+      for (Peak& peak : peaks_[node]) {
+        if (!peak.free) continue;
+        Seed seed = Spread(PlaceOf(node), peak, attempt++);
+        if (seed.points.size() >= kFewestNodes * scale_.blur * scale_.blur / (kNodeBlur * kNodeBlur))
+          seeds.push_back(std::move(seed));
+      }
+    }
+    std::ranges::sort(seeds, std::greater(), [](const Seed& seed) { return seed.points.size(); });
+    return seeds;
+  }
+
+ private:
+  struct Peak {
+    float tick = 0;
+    int sign = 0;
+    // In ticks for each node.
+    cv::Point2f slope;
+    // Whether it is sloped like a wave and in no seed yet.
+    bool free = false;
+  };
+
+  cv::Point PlaceOf(int node) const { return {node % nodes_.width, node / nodes_.width}; }
+
+  void FindPeaks(const cv::Mat1b& region) {
+    std::vector<cv::Mat1f> slopes;
+    for (const int sample : SpreadOver({0, scale_.size()}, 64)) scale_.Slope(sample, slopes.emplace_back());
+    // The slope's weights make white noise this much larger. A film with no noise still has rounding.
+    const cv::Mat1f camera = cv::max(scale_.noise * 1.24, 1e-4);
+    cv::Mat1f least;
+    cv::min(DeviationAcross(slopes), camera * kMostNoise, least);
+    least = cv::max(least, camera) * kLeastPeak;
+    for (int node = 0; node < nodes_.area(); ++node) {
+      if (region(PlaceOf(node) * side_) == 0) least(node) = INFINITY;
+    }
+    cv::Mat1f before, now, after;
+    scale_.Slope(-1, now);
+    scale_.Slope(0, after);
+    for (int sample = 0; sample < scale_.size(); ++sample) {
+      std::swap(before, now);
+      std::swap(now, after);
+      scale_.Slope(sample + 1, after);
+      const float *middle = now[0], *limit = least[0];
+      for (int node = 0, count = nodes_.area(); node < count; ++node) {
+        if (std::abs(middle[node]) <= limit[node]) continue;
+        const int sign = middle[node] > 0 ? 1 : -1;
+        const float rise = sign * (middle[node] - before[0][node]),
+                    fall = sign * (middle[node] - after[0][node]);
+        if (rise <= 0 || fall < 0) continue;
+        peaks_[node].push_back(
+            {scale_.first_tick + scale_.spacing * (sample + (rise - fall) / (rise + fall) / 2), sign});
+      }
+    }
+  }
+
+  Peak* Nearest(cv::Point node, int sign, float tick, float reach) {
+    if (!cv::Rect({}, nodes_).contains(node)) return nullptr;
+    Peak* nearest = nullptr;
+    for (Peak& peak : peaks_[node.y * nodes_.width + node.x]) {
+      if (peak.sign != sign || std::abs(peak.tick - tick) > reach) continue;
+      nearest = &peak;
+      reach = std::abs(peak.tick - tick);
+    }
+    return nearest;
+  }
+
+  // Whether the peaks of a ring of nodes around it lie on one plane, sloped like a wave.
+  bool FitSlope(cv::Point node, Peak& peak) {
+    std::array<std::pair<cv::Point2f, float>, 8> ring;
+    int found = 0, missing = 0;
+    cv::Matx22f products;
+    cv::Vec2f sums;
+    const int diagonal = std::max(1, Rounded(0.7 * radius_));
+    for (const cv::Point way :
+         {cv::Point(radius_, 0), {0, radius_}, {diagonal, diagonal}, {diagonal, -diagonal}}) {
+      for (const cv::Point step : {way, -way}) {
+        const Peak* other = Nearest(node + step, peak.sign, peak.tick, most_slope_ * radius_ + 1);
+        if (other == nullptr && ++missing > 2) return false;
+        if (other == nullptr) continue;
+        const cv::Vec2f offset(step.x, step.y);
+        ring[found++] = {step, other->tick - peak.tick};
+        products += offset * offset.t();
+        sums += offset * (other->tick - peak.tick);
+      }
+    }
+    peak.slope = cv::Point2f(products.inv() * sums);
+    const float slope = std::hypot(peak.slope.x, peak.slope.y);
+    float misfit = 0;
+    for (int i = 0; i < found; ++i) misfit += Square(ring[i].second - peak.slope.dot(ring[i].first)) / found;
+    return slope >= least_slope_ && slope <= most_slope_ && misfit < Square(0.35F * slope * radius_);
+  }
+
+  // Joins the free peaks that each other's slopes predict.
+  Seed Spread(cv::Point start, Peak& first, int attempt) {
+    Seed seed{first.sign, kSlopeSigma * scale_.spacing, scale_.spacing > 1, side_};
+    std::vector<std::pair<cv::Point, const Peak*>> open;
+    const auto take = [&](cv::Point node, Peak& peak) {
+      if (std::exchange(taken_by_[node.y * nodes_.width + node.x], attempt) == attempt) return;
+      peak.free = false;
+      seed.points.push_back({node * side_, peak.tick});
+      open.emplace_back(node, &peak);
+    };
+    take(start, first);
+    while (!open.empty()) {
+      const auto [node, peak] = open.back();
+      open.pop_back();
+      const float reach = 0.7F * std::hypot(peak->slope.x, peak->slope.y) + 0.3F;
+      for (const cv::Point step : {cv::Point(1, 0), {-1, 0}, {0, 1}, {0, -1}}) {
+        Peak* next = Nearest(node + step, peak->sign, peak->tick + peak->slope.dot(step), reach);
+        if (next != nullptr && next->free && next->slope.dot(peak->slope) > 0) take(node + step, *next);
+      }
+    }
+    return seed;
+  }
+
+  const Scale& scale_;
+  const int side_;
+  const cv::Size nodes_;
+  float least_slope_;
+  float most_slope_;
+  int radius_;
+  std::vector<std::vector<Peak>> peaks_;
+  std::vector<int> taken_by_;
+};
+
+}  // namespace
+
+std::vector<Seed> FindSeeds(const SteadyFilm& film, cv::Range ticks, const cv::Mat1b& region,
+                            SpeedRange speeds) {
+  const int longer = std::max(film.cells().width, film.cells().height);
+  const int side = std::max(1, std::min(Rounded(kNodeMm / film.cell_mm()), longer / 32));
+  std::vector<Scale> scales = {SharpestScale(
+      film, film.Clipped({ticks.start - kSeedMarginTicks, ticks.end + kSeedMarginTicks}), side)};
+  while (scales.size() < kScales && scales.back().size() >= 4 * kScaleRatio)
+    scales.push_back(BroaderScale(film, scales.back()));
+  std::vector<std::vector<Seed>> by_scale(scales.size());
+  tbb::parallel_for(size_t{0}, scales.size(), [&](size_t i) {
+    by_scale[i] = PeakMap(film, scales[i], region, side, speeds).Seeds(ticks);
+  });
+  std::vector<Seed> seeds;
+  for (std::vector<Seed>& of_scale : by_scale) std::ranges::move(of_scale, std::back_inserter(seeds));
+  return seeds;
+}
+
+}  // namespace swellgrid::finding

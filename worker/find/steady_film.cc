@@ -1,0 +1,214 @@
+#include "worker/find/steady_film.h"
+
+#include <tbb/parallel_for.h>
+
+#include <limits>
+#include <numeric>
+
+#include "core/stack/side_by_side.h"
+#include "worker/find/planes.h"
+
+namespace swellgrid::finding {
+namespace {
+
+constexpr double kBlockMm = 0.36;
+// Memory holds this many ticks, and more only for a wave that lasts longer.
+constexpr int kHeldTicks = 800;
+// A longer pause is cut out of the film.
+constexpr double kLongestPauseSec = 120;
+
+// The running median over `reach` values to each side.
+std::vector<float> RunningMedian(const std::vector<float>& values, int reach) {
+  std::vector<float> medians, near;
+  for (int i = 0, count = static_cast<int>(values.size()); i < count; ++i) {
+    near.assign(values.begin() + std::max(i - reach, 0), values.begin() + std::min(i + reach + 1, count));
+    medians.push_back(MedianOf(near));
+  }
+  return medians;
+}
+
+// Of the light's changes from tick to tick, the part that a wave could have made.
+std::vector<float> GradualPart(std::vector<float> changes) {
+  const std::vector<float> trend = RunningMedian(changes, 2);
+  std::vector<float> copy = changes;
+  const float flicker = RobustDeviation(copy);
+  for (size_t i = 0; i < changes.size(); ++i) {
+    if (std::abs(changes[i] - trend[i]) > 5 * flicker + 0.5F * std::abs(trend[i])) changes[i] = trend[i];
+  }
+  return Blurred(cv::Mat1f(changes), 1.5);
+}
+
+// How much the cells changed apart from the lamp, as a share of their light. Every third row tells.
+float Unrest(const Tick& before, const Tick& now, float lamp_change) {
+  const float ratio = before.unit * std::exp(lamp_change) / now.unit;
+  float changed = 0, light = 1;
+  for (int y = 0; y < now.codes.rows; y += 3) {
+    const uint16_t *old_codes = before.codes[y], *codes = now.codes[y];
+#pragma omp simd reduction(+ : changed, light)
+    for (int x = 0; x < now.codes.cols; ++x) {
+      changed += std::abs(codes[x] - ratio * old_codes[x]);
+      light += codes[x];
+    }
+  }
+  return changed / light;
+}
+
+}  // namespace
+
+SteadyFilm::SteadyFilm(const ScanReader& scans, std::span<const StepSurvey> survey, int steps_per_tick)
+    : scans_(&scans), survey_(survey) {
+  const Sampling sampling(scans.setup());
+  cell_mm_ = static_cast<float>(sampling.cell_mm());
+  cells_ = {sampling.cells.width, sampling.cells.height};
+  block_side_ =
+      std::max(1, std::min(2 * Rounded(kBlockMm / cell_mm_ / 2), std::max(cells_.width, cells_.height) / 6));
+  std::vector<float> spacings;
+  float lowest = 0, highest = 0;
+  for (int step = 0; step < scans.steps(); ++step) {
+    if (step > 0) spacings.push_back(static_cast<float>(scans.SecondsOf(step) - scans.SecondsOf(step - 1)));
+    if (survey[step].blind) continue;
+    steps_.push_back(step);
+    step_seconds_.push_back(scans.SecondsOf(step));
+    lowest = std::min(lowest, survey[step].lowest);
+    highest = std::max(highest, survey[step].highest);
+  }
+  // Frames with negative values are differences already, and have no true black.
+  black_ = lowest < -0.1F * highest ? lowest - (highest - lowest) : lowest;
+  tick_sec_ = std::max(MedianOf(spacings), 0.5F);
+  spacing_sec_ = double{tick_sec_} * steps_per_tick;
+}
+
+absl::StatusOr<SteadyFilm> SteadyFilm::Make(const ScanReader& scans, std::span<const StepSurvey> survey,
+                                            int steps_per_tick, const CheckCancelled& check) {
+  SteadyFilm film(scans, survey, steps_per_tick);
+  film.PlaceTicks();
+  SG_RETURN_IF_ERROR(film.FindLitBlocks());
+  SG_RETURN_IF_ERROR(film.FollowLight(check));
+  return film;
+}
+
+void SteadyFilm::PlaceTicks() {
+  // A tick that is this close to a step is put on it, so that an even clock needs no interpolation.
+  const double close = 0.02 * spacing_sec_, longest_pause = std::max(kLongestPauseSec, 4 * spacing_sec_);
+  size_t next = 0;
+  bool cut = false;
+  for (double seconds = step_seconds_[0];; seconds += spacing_sec_) {
+    while (next < steps_.size() && step_seconds_[next] < seconds - close) ++next;
+    if (next == steps_.size()) break;
+    const double ahead = step_seconds_[next] - seconds,
+                 behind = next > 0 ? seconds - step_seconds_[next - 1] : 0;
+    cut = ahead + behind > longest_pause;
+    if (ahead <= close || cut) seconds = step_seconds_[next];
+    ticks_.push_back({.seconds = seconds,
+                      .blind = !cut && std::min(ahead, behind) > 0.9 * spacing_sec_,
+                      .jump = cut && ahead > close});
+  }
+}
+
+absl::StatusOr<cv::Mat1f> SteadyFilm::CellsAt(double seconds) const {
+  const auto place = [&](double at) {
+    return static_cast<int>(std::ranges::lower_bound(step_seconds_, at) - step_seconds_.begin());
+  };
+  std::vector<std::pair<int, double>> parts;
+  const int first = place(seconds - spacing_sec_ / 2), end = place(seconds + spacing_sec_ / 2),
+            after = place(seconds);
+  if (end - first > 2) {
+    for (int i = first; i < end; ++i) parts.emplace_back(i, 1.0 / (end - first));
+  } else if (step_seconds_[after] == seconds) {
+    parts = {{after, 1}};
+  } else {
+    const double share =
+        (seconds - step_seconds_[after - 1]) / (step_seconds_[after] - step_seconds_[after - 1]);
+    parts = {{after - 1, 1 - share}, {after, share}};
+  }
+  cv::Mat1f sum;
+  for (const auto& [i, share] : parts) {
+    SG_ASSIGN_OR_RETURN(cv::Mat1f cells, ReadStep(*scans_, steps_[i], black_));
+    cells = ShiftedBack(cells, survey_[steps_[i]].shift);
+    if (parts.size() == 1) return cells;
+    sum = sum.empty() ? cv::Mat1f(cells * share) : cv::Mat1f(sum + cells * share);
+  }
+  return sum;
+}
+
+absl::Status SteadyFilm::Load(Tick& tick) const {
+  SG_ASSIGN_OR_RETURN(const cv::Mat1f cells, CellsAt(tick.seconds));
+  tick.unit = std::max(static_cast<float>(cv::norm(cells, cv::NORM_INF)), dim_) / 65535;
+  cells.convertTo(tick.codes, CV_16U, 1 / tick.unit);
+  cv::log(cv::max(Binned(cells, block_side_), dim_), tick.blocks);
+  return absl::OkStatus();
+}
+
+absl::Status SteadyFilm::FindLitBlocks() {
+  cv::Mat1f light(cells_, 0.0F);
+  constexpr int kSamples = 5;
+  for (int i = 0; i < kSamples; ++i) {
+    SG_ASSIGN_OR_RETURN(const cv::Mat1f cells, CellsAt(ticks_[i * size() / kSamples].seconds));
+    light += cells / kSamples;
+  }
+  const cv::Mat1f blocks = Binned(light, block_side_);
+  std::vector<float> values(blocks.begin(), blocks.end());
+  const float bright = QuantileOf(values, 0.97);
+  dim_ = std::max(0.03F * bright, 1e-20F);
+  // A block with no light, or with more than the camera can count, stays as it is when the lamp changes.
+  const FrameFormat format = scans_->setup().format;
+  const float most = WithPixelType(format.type, []<typename T>(T) {
+    return std::is_integral_v<T> ? static_cast<float>(std::numeric_limits<T>::max()) : INFINITY;
+  });
+  lit_blocks_ = (blocks >= 0.15F * bright) & (blocks < 0.98F * (most - black_));
+  return absl::OkStatus();
+}
+
+absl::Status SteadyFilm::FollowLight(const CheckCancelled& check) {
+  std::vector<float> changes(size()), unrest(size());
+  for (int start = 1; start < size(); start += kHeldTicks - 1) {
+    SG_RETURN_IF_ERROR(check());
+    const cv::Range ticks = Clipped({start - 1, start + kHeldTicks - 1});
+    SG_RETURN_IF_ERROR(Hold(ticks));
+    tbb::parallel_for(start, ticks.end, [&](int t) {
+      changes[t] = QuantileOf(ticks_[t].blocks - ticks_[t - 1].blocks, lit_blocks_, 0.5);
+      unrest[t] = Unrest(ticks_[t - 1], ticks_[t], changes[t]);
+    });
+  }
+  const std::vector<float> gradual = GradualPart(changes);
+  // A jump may be spread over two short ticks. A wave's unrest lasts longer.
+  const int reach = tick_sec_ < 2.5 ? 2 : 1;
+  for (int t = 1; t < size(); ++t) {
+    ticks_[t].lamp = ticks_[t - 1].lamp + changes[t];
+    ticks_[t].sudden_lamp = ticks_[t - 1].sudden_lamp + changes[t] - gradual[t];
+    const int before = t - reach > 0 ? t - reach : t + reach,
+              after = t + reach < size() ? t + reach : t - reach;
+    if (before >= size() || after <= 0 || ticks_[before].blind || ticks_[after].blind) continue;
+    if (unrest[t] > 2 * std::max(unrest[before], unrest[after]) + 1e-4F) ticks_[t].jump = true;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SteadyFilm::Hold(cv::Range ticks) {
+  ticks = Clipped(ticks);
+  if (ticks.empty() || (ticks & held_) == ticks) return absl::OkStatus();
+  // What is held stays one range, with as much of the old one as there is room for.
+  if (!(cv::Range(ticks.start - 1, ticks.end + 1) & held_).empty()) {
+    ticks.start = std::min(ticks.start, std::max(held_.start, ticks.end - kHeldTicks));
+    ticks.end = std::max(ticks.end, std::min(held_.end, ticks.start + kHeldTicks));
+  }
+  for (int t = held_.start; t < held_.end; ++t) {
+    if (t >= ticks.start && t < ticks.end) continue;
+    ticks_[t].codes.release();
+    ticks_[t].blocks.release();
+  }
+  held_ = ticks;
+  return SideBySide(ticks.size(), [&](size_t i) {
+    Tick& tick = ticks_[ticks.start + i];
+    return tick.codes.empty() ? Load(tick) : absl::OkStatus();
+  });
+}
+
+double SteadyFilm::SecondsAt(double tick) const {
+  const int before = std::clamp(cvFloor(tick), 0, size() - 1);
+  const bool between = tick > before && before + 1 < size();
+  const double spacing = between ? ticks_[before + 1].seconds - ticks_[before].seconds : spacing_sec_;
+  return ticks_[before].seconds + (tick - before) * spacing;
+}
+
+}  // namespace swellgrid::finding

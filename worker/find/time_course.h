@@ -1,0 +1,80 @@
+// What a candidate does to one place over time, and the least-squares fit of that to a cell.
+
+#ifndef SWELLGRID_WORKER_FIND_TIME_COURSE_H_
+#define SWELLGRID_WORKER_FIND_TIME_COURSE_H_
+
+#include <opencv2/core.hpp>
+#include <optional>
+#include <vector>
+
+#include "worker/find/tissue_light.h"
+
+namespace swellgrid::finding {
+
+class TimeCourse {
+ public:
+  TimeCourse() = default;
+  // The mean of the cells in `inside`, each from `reach` ticks before its arrival to as many after. Its edge
+  // is the fastest change of this sign near the arrivals, for one about `width` ticks wide.
+  TimeCourse(const TissueLight& light, const cv::Mat1b& inside, const cv::Mat1f& arrival, int reach, int sign,
+             float width);
+
+  // The change since the edge began, as a share of the light then, so many ticks after it was half risen.
+  float At(float ticks) const;
+  // At the edge's top. It is zero if there is no edge.
+  float change() const { return change_; }
+  // The σ of a Gaussian as steep as the edge.
+  float width() const { return width_; }
+  // How much later than the arrivals that it was learned from the edge is half risen.
+  float lag() const { return lag_; }
+
+ private:
+  std::vector<float> levels_ = {0};
+  // The place in `levels_` at which the edge is half risen.
+  float middle_ = 0;
+  float change_ = 0;
+  float width_ = 1;
+  float lag_ = 0;
+};
+
+// A cell's light as `baseline × (1 + gain × course(t − tick − delay))`.
+struct CellFit {
+  float gain = 0;
+  // The product is linear in the light, so that its noise averages out over cells.
+  float gain_times_delay = 0;
+  float gain_variance = INFINITY;
+  float delay_variance = INFINITY;
+};
+
+// Fits a course to cells. Blind ticks are left out, and the baseline may change at a jump.
+class CourseFitter {
+ public:
+  // It fits `reach` ticks to each side of the arrival. `light` must outlive it.
+  CourseFitter(const TissueLight& light, TimeCourse course, int reach);
+
+  // For an arrival near `tick`, and a cell's noise. Nothing if that needs more ticks than the light has.
+  std::optional<CellFit> Fit(cv::Point cell, int tick, float noise);
+
+ private:
+  // Each estimate is the sum of the light times its weights.
+  struct Weights {
+    bool made = false;
+    cv::Range ticks;
+    std::vector<float> gain, delay, baseline;
+    float gain_variance = INFINITY;
+    float delay_variance = INFINITY;
+  };
+
+  cv::Range TicksAround(int tick) const;
+  Weights WeightsAt(int tick) const;
+
+  const TissueLight& light_;
+  const TimeCourse course_;
+  const int reach_;
+  std::vector<Weights> by_tick_;
+  std::vector<float> values_;
+};
+
+}  // namespace swellgrid::finding
+
+#endif  // SWELLGRID_WORKER_FIND_TIME_COURSE_H_

@@ -1,0 +1,114 @@
+#include "worker/find/wave_masks.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace swellgrid {
+namespace {
+
+// Where, from 0 to 1, a value that goes straight from `from` to `to` is not negative.
+Range NotNegative(float from, float to) {
+  if (from >= 0 && to >= 0) return {0, 1};
+  if (from < 0 && to < 0) return {1, 0};
+  const float zero = from / (from - to);
+  return from >= 0 ? Range{0, zero} : Range{zero, 1};
+}
+
+// Draws the squares between the centres of cells, so that the work goes by the mask's outline and not by its
+// area. Cells are counted from the box's corner; the box's outermost cells hold for one cell beyond it.
+class MaskPainter {
+ public:
+  MaskPainter(const CellArrivals& arrivals, const TimelineFrame& frame, BitMask& mask)
+      : arrivals_(arrivals),
+        now_(static_cast<float>(frame.seconds)),
+        side_(static_cast<float>(arrivals.cell_px)),
+        origin_{arrivals.box.x * side_ + (side_ - 1) / 2 + frame.shift_px.x,
+                arrivals.box.y * side_ + (side_ - 1) / 2 + frame.shift_px.y},
+        mask_(mask) {}
+
+  // The squares between this row of cells and the next.
+  void PaintBelow(int row) {
+    const int top = PixelAt(origin_.y, row, mask_.size().height);
+    const int bottom = PixelAt(origin_.y, row + 1, mask_.size().height);
+    int full_from = -1;
+    Column left = ColumnAt(row, -1);
+    for (int x = -1; x < arrivals_.box.width; ++x) {
+      const Column right = ColumnAt(row, x + 1);
+      if (!left.inside() || !right.inside()) {
+        for (int y = top; y < bottom && full_from < x; ++y) Paint(y, full_from, x);
+        full_from = x + 1;
+        const bool empty = (left.unreached() && right.unreached()) || (left.ahead() && right.ahead());
+        for (int y = top; y < bottom && !empty; ++y)
+          PaintPart(y, (y - origin_.y) / side_ - row, x, left, right);
+      }
+      left = right;
+    }
+    for (int y = top; y < bottom; ++y) Paint(y, full_from, arrivals_.box.width);
+  }
+
+ private:
+  // A cell and the one below it.
+  struct Column {
+    float since[2];
+    float reached[2];
+
+    bool inside() const { return since[0] >= 0 && since[1] >= 0 && reached[0] >= 0 && reached[1] >= 0; }
+    bool unreached() const { return reached[0] < 0 && reached[1] < 0; }
+    bool ahead() const { return since[0] < 0 && since[1] < 0; }
+  };
+
+  Column ColumnAt(int row, int x) const {
+    const Box& box = arrivals_.box;
+    x = std::clamp(x, 0, box.width - 1);
+    const int above = std::max(row, 0) * box.width + x,
+              below = std::min(row + 1, box.height - 1) * box.width + x;
+    return {{now_ - arrivals_.seconds[above], now_ - arrivals_.seconds[below]},
+            {arrivals_.reached[above], arrivals_.reached[below]}};
+  }
+
+  // The first pixel at or after a place among the cells.
+  int PixelAt(float origin, float cell, int pixels) const {
+    return static_cast<int>(std::clamp<float>(std::ceil(origin + cell * side_), 0, pixels));
+  }
+
+  void Paint(int y, float from, float to) {
+    const int begin = PixelAt(origin_.x, from, mask_.size().width),
+              end = PixelAt(origin_.x, to, mask_.size().width);
+    if (begin < end)
+      mask_.Add({static_cast<uint16_t>(y), static_cast<uint16_t>(begin), static_cast<uint16_t>(end)});
+  }
+
+  void PaintPart(int y, float down, int x, const Column& left, const Column& right) {
+    const auto at = [down](const float (&pair)[2]) { return pair[0] + down * (pair[1] - pair[0]); };
+    const Range arrived = NotNegative(at(left.since), at(right.since));
+    const Range reached = NotNegative(at(left.reached), at(right.reached));
+    Paint(y, x + std::max(arrived.low, reached.low), x + std::min(arrived.high, reached.high));
+  }
+
+  const CellArrivals& arrivals_;
+  const float now_;
+  const float side_;
+  // The centre of the box's first cell, in this frame.
+  const Point origin_;
+  BitMask& mask_;
+};
+
+}  // namespace
+
+WaveMasks::WaveMasks(const FilmFindings& findings, const WaveCandidate& wave)
+    : findings_(findings), arrivals_(wave.arrivals) {
+  if (findings.region.empty()) return;
+  region_ = BitMask(findings.setup.format.size);
+  FillRoiPolygon(findings.region, region_);
+}
+
+BitMask WaveMasks::At(FrameIndex frame) const {
+  BitMask mask(findings_.setup.format.size);
+  if (arrivals_.seconds.empty()) return mask;
+  MaskPainter painter(arrivals_, findings_.timeline[frame.value()], mask);
+  for (int row = -1; row < arrivals_.box.height; ++row) painter.PaintBelow(row);
+  for (size_t i = 0; i < region_.words().size(); ++i) mask.words()[i] &= region_.words()[i];
+  return mask;
+}
+
+}  // namespace swellgrid
