@@ -8,7 +8,7 @@ swellgrid_library(demo_recording
 swellgrid_library(client_terminal
   SOURCES terminal
   PUBLIC core_base proto
-  PRIVATE PkgConfig::libutf8proc Threads::Threads)
+  PRIVATE Threads::Threads)
 
 swellgrid_library(client
   SOURCES commands connection options

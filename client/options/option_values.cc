@@ -13,13 +13,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "core/base/unicode.h"
 
 namespace swellgrid {
 namespace {
-
-std::string Trimmed(std::string_view text) {
-  return std::string(absl::StripAsciiWhitespace({text.data(), text.size()}));
-}
 
 template <typename Number>
 std::optional<Number> WhollyA(std::string_view text) {
@@ -27,6 +24,22 @@ std::optional<Number> WhollyA(std::string_view text) {
   Number number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+// `wanted` describes the numbers that `fits` takes.
+absl::StatusOr<double> ParseDecimal(std::string_view text, bool (*fits)(double), std::string_view wanted) {
+  std::string typed(Trimmed(text));
+  if (typed.starts_with('+')) typed.erase(0, 1);
+  std::string pointed = typed;
+  const size_t comma = typed.find(',');
+  if (comma != std::string::npos) pointed[comma] = '.';
+  const std::optional<double> number = WhollyA<double>(pointed);
+  if (!number || !fits(*number)) return BadInput("\"{}\" is not {}", text, wanted);
+  const size_t first = *number < 0 ? 1 : 0;
+  if (comma >= first + 1 && comma <= first + 3 && typed.size() == comma + 4 && typed[first] != '0') {
+    return BadInput("\"{}\" could mean {} or {}; write one of those", text, pointed, typed.erase(comma, 1));
+  }
+  return *number;
 }
 
 constexpr double kMinute = 60;
@@ -74,7 +87,7 @@ std::optional<double> SecondsWithUnits(std::string_view text) {
 }
 
 absl::StatusOr<double> SecondsIn(const std::string& text, double bare_unit) {
-  const std::string typed = absl::AsciiStrToLower(Trimmed(text));
+  const std::string typed = absl::AsciiStrToLower(std::string(Trimmed(text)));
   const std::optional<double> bare = WhollyA<double>(typed);
   std::optional<double> seconds = bare ? *bare * bare_unit : SecondsInSlurmsForm(typed);
   if (!seconds) seconds = SecondsWithUnits(typed);
@@ -98,18 +111,13 @@ absl::StatusOr<std::chrono::minutes> ParseMinutes(const std::string& text) {
 }
 
 absl::StatusOr<double> ParsePositive(std::string_view text) {
-  std::string typed = Trimmed(text);
-  if (typed.starts_with('+')) typed.erase(0, 1);
-  std::string pointed = typed;
-  const size_t comma = typed.find(',');
-  if (comma != std::string::npos) pointed[comma] = '.';
-  const std::optional<double> number = WhollyA<double>(pointed);
-  if (!number || !std::isnormal(*number) || *number < 0)
-    return BadInput("\"{}\" is not a number above 0, such as 0.5", text);
-  if (comma >= 1 && comma <= 3 && typed.size() == comma + 4 && typed.front() != '0') {
-    return BadInput("\"{}\" could mean {} or {}; write one of those", text, pointed, typed.erase(comma, 1));
-  }
-  return *number;
+  return ParseDecimal(
+      text, [](double number) { return std::isnormal(number) && number > 0; },
+      "a number above 0, such as 0.5");
+}
+
+absl::StatusOr<double> ParseNumber(std::string_view text) {
+  return ParseDecimal(text, [](double number) { return std::isfinite(number); }, "a number, such as -2.5");
 }
 
 absl::StatusOr<int> ParseCount(std::string_view text, int least, int most) {
@@ -119,7 +127,7 @@ absl::StatusOr<int> ParseCount(std::string_view text, int least, int most) {
 }
 
 absl::StatusOr<uint64_t> ParseBytes(std::string_view text) {
-  const std::string typed = absl::AsciiStrToUpper(Trimmed(text));
+  const std::string typed = absl::AsciiStrToUpper(std::string(Trimmed(text)));
   const size_t unit_at = std::min(typed.find_first_of("BKMGT"), typed.size());
   const std::string unit = typed.substr(unit_at);
   const absl::StatusOr<double> amount = ParsePositive(typed.substr(0, unit_at));

@@ -15,6 +15,8 @@ namespace swellgrid {
 
 // Takes a decimal point or a decimal comma, but not `1,250`, which could be either of two numbers.
 absl::StatusOr<double> ParsePositive(std::string_view text);
+// Likewise, but also zero or below.
+absl::StatusOr<double> ParseNumber(std::string_view text);
 // In decimal, even with a leading zero.
 absl::StatusOr<int> ParseCount(std::string_view text, int least, int most);
 // `512M`, `1.5 GiB`, `8gb`. Units are powers of 1024, as Slurm's are, and one is needed.

@@ -1,11 +1,11 @@
 #include "client/options/request_options.h"
 
 #include "client/options/rows.h"
+#include "core/base/size_limits.h"
 
 namespace swellgrid {
 namespace {
 
-constexpr int kMostFrames = 1'000'000;
 constexpr int kMostThreads = 4096;
 
 OptionRows InputRows(v1::Request& request) {
@@ -18,6 +18,10 @@ OptionRows InputRows(v1::Request& request) {
       Flag("--trust-stack", "Accept frames whose names or pixels differ from those saved",
            [&] { request.set_trust_stack(true); }),
       {"--trace", "FILE", "The DC trace (WaveSurfer .h5)", Into(*request.mutable_trace(), ParsePath)},
+      {"--trace-channel", "NAME_OR_N", "The trace's channel: its name, or its number from 0",
+       Into(*request.mutable_settings()->mutable_trace_channel(), AsTyped)},
+      {"--trace-offset", "SECONDS", "The time on the trace's clock at which the first frame was taken",
+       Parsed(ParseNumber, [&](double sec) { request.mutable_settings()->set_trace_offset_sec(sec); })},
       {"--metadata", "FILE", "A sheet whose columns are added to the cohort table",
        Into(*request.mutable_metadata(), ParsePath)},
       {"--event", "ID_OR_LABEL", "Only this event; may be repeated",
@@ -32,7 +36,7 @@ OptionRows MeasuringRows(v1::Settings& settings) {
       {"--px-per-mm", "X", "The scale, in place of the project's",
        Parsed(ParsePositive, [&](double scale) { settings.set_px_per_mm(scale); })},
       {"--baseline-frames", "N", "Frames before each event that are its baseline, in place of its own count",
-       Parsed(CountFrom(0, kMostFrames), [&](int count) { settings.set_baseline_frames(count); })},
+       Parsed(CountFrom(0, kMaxStackFrames), [&](int count) { settings.set_baseline_frames(count); })},
       Choice("--channel", {"luma", "first"}, "How colour frames become grey (default luma)",
              [&](int index) { settings.set_channel(static_cast<v1::Channel>(index)); }),
       Choice("--stalls", {"zero", "interpolate", "stop"},

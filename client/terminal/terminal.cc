@@ -2,7 +2,6 @@
 
 #include <sys/ioctl.h>
 #include <unistd.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,29 +9,16 @@
 #include <filesystem>
 
 #include "core/base/json.h"
+#include "core/base/unicode.h"
 
 namespace swellgrid {
 namespace {
 
-struct Character {
-  std::string_view bytes;
-  // Negative for a byte that is not UTF-8.
-  int32_t code = -1;
-};
-
-Character TakeCharacter(std::string_view& text) {
-  int32_t code = -1;
-  const auto length =
-      utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &code);
-  const Character taken{text.substr(0, length > 0 ? length : 1), length > 0 ? code : -1};
-  text.remove_prefix(taken.bytes.size());
-  return taken;
-}
-
-bool SteersTerminal(int32_t code) {
-  const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+bool SteersTerminal(Character character) {
+  const char32_t code = character.code;
   // Line and paragraph separators, and the marks that turn the direction of the text after them.
-  return control || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return !character.valid || IsControl(code) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
 }  // namespace
@@ -41,12 +27,12 @@ std::string Printable(std::string_view text) {
   std::string printable;
   while (!text.empty()) {
     const Character next = TakeCharacter(text);
-    if (!SteersTerminal(next.code)) {
+    if (!SteersTerminal(next)) {
       printable += next.bytes;
     } else if (next.bytes.size() == 1) {
       printable += fmt::format("\\x{:02x}", static_cast<uint8_t>(next.bytes.front()));
     } else {
-      printable += fmt::format("\\u{:04x}", next.code);
+      printable += fmt::format("\\u{:04x}", static_cast<uint32_t>(next.code));
     }
   }
   return printable;
@@ -54,7 +40,7 @@ std::string Printable(std::string_view text) {
 
 int ColumnsOf(std::string_view text) {
   int columns = 0;
-  while (!text.empty()) columns += utf8proc_charwidth(TakeCharacter(text).code);
+  while (!text.empty()) columns += ColumnsOf(TakeCharacter(text));
   return columns;
 }
 
@@ -63,7 +49,7 @@ std::string CutTo(std::string_view text, int columns) {
   std::string cut;
   while (!text.empty()) {
     const Character next = TakeCharacter(text);
-    columns -= utf8proc_charwidth(next.code);
+    columns -= ColumnsOf(next);
     if (columns < 1) break;
     cut += next.bytes;
   }

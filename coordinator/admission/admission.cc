@@ -16,6 +16,7 @@
 #include "core/base/version.h"
 #include "core/ledger/pins.h"
 #include "core/ledger/record.h"
+#include "core/outputs/overrides.h"
 #include "core/stack/find_stack.h"
 #include "core/trace/trace.h"
 
@@ -28,6 +29,7 @@ absl::Status CheckSettings(const v1::Settings& settings) {
   if (settings.has_fps() && !positive(settings.fps())) return BadInput("--fps must be above 0");
   if (settings.has_px_per_mm() && !positive(settings.px_per_mm()))
     return BadInput("--px-per-mm must be above 0");
+  if (!std::isfinite(settings.trace_offset_sec())) return BadInput("--trace-offset must be a finite number");
   if (settings.baseline_frames() < 0) return BadInput("--baseline-frames must not be below 0");
   const bool known = v1::Layout_IsValid(settings.layout()) && v1::Channel_IsValid(settings.channel()) &&
                      v1::StallPolicy_IsValid(settings.stalls()) && v1::GapPolicy_IsValid(settings.gaps());
@@ -59,18 +61,22 @@ absl::StatusOr<v1::SourceFile> FindTrace(FileSystem& files, const Project& proje
 // A trace that the user asked for must be usable. One that is merely attached costs only its own table.
 absl::Status AdmitTrace(FileSystem& files, const Project& project, OutputChoice choice,
                         v1::ProjectPlan& plan) {
+  const v1::Settings& settings = plan.request().settings();
   const bool given = !plan.request().trace().empty();
   const bool required = choice.required.Has(v1::OUTPUT_TRACE);
   if (!given && !project.trace()) {
+    if (!settings.trace_channel().empty() || settings.has_trace_offset_sec())
+      plan.add_notices(
+          "a channel or offset was given for the DC trace, but the project has none; give one with --trace");
     return required ? BadInput("--only trace: the project has no DC trace; give one with --trace")
                     : absl::OkStatus();
   }
   absl::StatusOr<v1::SourceFile> trace = FindTrace(files, project, plan.request());
   absl::Status usable = trace.status();
   if (usable.ok())
-    usable = Trace::Open(files, trace->path(), project.trace() ? project.trace()->channel_index : 0).status();
+    usable = Trace::Open(files, trace->path(), TraceChoiceOf(project, settings).channel).status();
   if (usable.ok()) *plan.mutable_trace() = *std::move(trace);
-  if (!usable.ok() && given) return usable;
+  if (!usable.ok() && (given || !settings.trace_channel().empty())) return usable;
   if (usable.ok() && !project.calibration().fps)
     usable = BadInput("the project has no frame rate; give it with --fps");
   if (usable.ok() || required) return usable;

@@ -12,6 +12,7 @@
 #include "coordinator/assembly/written_project.h"
 #include "core/ledger/pins.h"
 #include "core/ledger/record.h"
+#include "core/outputs/overrides.h"
 
 namespace swellgrid {
 namespace {
@@ -81,13 +82,14 @@ class Assembly {
   }
 
   absl::Status StageTrace(Part& part) {
-    const TraceAttachment attachment = project_.trace().value_or(TraceAttachment{});
+    const TraceChoice choice = TraceChoiceOf(project_, plan_.request().settings());
     const std::optional<double> fps = project_.calibration().fps;
     const int frames = plan_.frames().frame_count();
     part.output = v1::OUTPUT_TRACE;
-    part.pin = Pin(kResultsEdition, plan_.trace().size(), plan_.trace().modified_ns(),
-                   attachment.channel_index, attachment.offset_sec, fps.value_or(0), frames)
-                   .value();
+    Pin pin(kResultsEdition, plan_.trace().size(), plan_.trace().modified_ns(), choice.channel.number,
+            choice.offset_sec, fps.value_or(0), frames);
+    if (!choice.channel.typed.empty()) pin.Add(choice.channel.typed);
+    part.pin = pin.value();
     const v1::RecordedFile* old = top_.Recorded(part.output);
     const bool stale = old != nullptr && old->pin() != part.pin &&
                        files_.LinkStat(Path(plan_.export_path()) / kTraceTableName).ok();
@@ -103,9 +105,8 @@ class Assembly {
     // The record does not say which release made it.
     if (plan_.request().overwrite()) part.remade = true;
     if (!part.remade) return absl::OkStatus();
-    SG_ASSIGN_OR_RETURN(const auto trace,
-                        Trace::Open(files_, plan_.trace().path(), attachment.channel_index));
-    SG_ASSIGN_OR_RETURN(const std::string table, MakeTraceTable(*trace, frames, *fps, attachment.offset_sec));
+    SG_ASSIGN_OR_RETURN(const auto trace, Trace::Open(files_, plan_.trace().path(), choice.channel));
+    SG_ASSIGN_OR_RETURN(const std::string table, MakeTraceTable(*trace, frames, *fps, choice.offset_sec));
     SG_ASSIGN_OR_RETURN(const FileInfo info, files_.Stat(plan_.trace().path()));
     SG_RETURN_IF_ERROR(CheckUnchanged(plan_.trace(), info));
     return top_.staging().Write(part.output, std::string(kTraceTableName), table);

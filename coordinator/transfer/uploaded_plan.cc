@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
+#include "core/base/size_limits.h"
 #include "core/service/chunks.h"
 
 namespace swellgrid {
 namespace {
 
-constexpr int kMaxSide = 16'384;
-constexpr int kMaxFrames = 1'000'000;
-constexpr int kMaxEvents = 10'000;
 // Keeps sums of sizes from overflowing.
 constexpr uint64_t kMaxBytes = uint64_t{1} << 46;
 
@@ -17,9 +15,10 @@ bool IsSound(const v1::FrameTable& table) {
   const auto has_file = [&](const v1::FrameSource& frame) {
     return frame.file() >= 0 && frame.file() < table.files_size();
   };
-  return table.height() > 0 && table.height() <= kMaxSide && table.width() > 0 && table.width() <= kMaxSide &&
-         table.frame_count() <= kMaxFrames && table.first_frame() == 0 &&
-         table.frames_size() == table.frame_count() && std::ranges::all_of(table.frames(), has_file);
+  return table.height() > 0 && table.height() <= kMaxFrameSide && table.width() > 0 &&
+         table.width() <= kMaxFrameSide && table.frame_count() <= kMaxStackFrames &&
+         table.first_frame() == 0 && table.frames_size() == table.frame_count() &&
+         std::ranges::all_of(table.frames(), has_file);
 }
 
 bool IsSound(const v1::EventPlan& event, const v1::FrameTable& table) {

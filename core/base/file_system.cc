@@ -169,12 +169,6 @@ absl::Status PosixFileSystem::MakeFolder(const Path& path) {
   return Checked(mkdirat(place.at(), place.name.c_str(), 0777), path);
 }
 
-absl::Status PosixFileSystem::Link(const Path& existing, const Path& added) {
-  SG_ASSIGN_OR_RETURN(const Place from, Resolve(existing, false));
-  SG_ASSIGN_OR_RETURN(const Place to, Resolve(added, false));
-  return Checked(linkat(from.at(), from.name.c_str(), to.at(), to.name.c_str(), 0), added);
-}
-
 absl::Status PosixFileSystem::Rename(const Path& from, const Path& to) {
   SG_ASSIGN_OR_RETURN(const Place source, Resolve(from, false));
   SG_ASSIGN_OR_RETURN(const Place target, Resolve(to, false));

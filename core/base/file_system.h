@@ -103,7 +103,6 @@ class FileSystem {
   virtual absl::StatusOr<std::vector<std::string>> List(const Path& folder) = 0;
   // kAlreadyExists if anything has the name.
   virtual absl::Status MakeFolder(const Path& path) = 0;
-  virtual absl::Status Link(const Path& existing, const Path& added) = 0;
   virtual absl::Status Rename(const Path& from, const Path& to) = 0;
   virtual absl::Status RemoveFile(const Path& path) = 0;
   // Only an empty one.
@@ -131,7 +130,6 @@ class PosixFileSystem : public FileSystem {
   absl::StatusOr<FileInfo> LinkStat(const Path& path) override;
   absl::StatusOr<std::vector<std::string>> List(const Path& folder) override;
   absl::Status MakeFolder(const Path& path) override;
-  absl::Status Link(const Path& existing, const Path& added) override;
   absl::Status Rename(const Path& from, const Path& to) override;
   absl::Status RemoveFile(const Path& path) override;
   absl::Status RemoveFolder(const Path& path) override;

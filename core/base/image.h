@@ -10,10 +10,9 @@
 #include <string_view>
 
 #include "core/base/buffer.h"
+#include "core/base/size_limits.h"
 
 namespace swellgrid {
-
-inline constexpr int kMaxFrameSide = 16384;
 
 struct Size {
   int height = 0;

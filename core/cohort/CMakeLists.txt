@@ -1,7 +1,6 @@
 swellgrid_library(core_cohort
   ALONE report.cc
-  PUBLIC core_outputs
-  PRIVATE PkgConfig::libutf8proc)
+  PUBLIC core_outputs)
 
 file(GLOB report_files CONFIGURE_DEPENDS report/*)
 set_source_files_properties(report.cc PROPERTIES

@@ -1,7 +1,5 @@
 #include "core/cohort/metadata_sheet.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -32,43 +30,17 @@ struct Record {
   size_t filled() const { return cells.size() - std::count(cells.begin(), cells.end(), ""); }
 };
 
-// `bytes` start with the byte-order mark. What is not UTF-16 gives what is not UTF-8.
-std::string FromUtf16(Bytes bytes) {
-  const size_t low = bytes[0] == 0xFF ? 0 : 1;
-  const auto unit = [&](size_t at) {
-    return at + 1 < bytes.size() ? bytes[at + low] | bytes[at + 1 - low] << 8 : 0;
-  };
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 2) {
-    int32_t code = unit(at);
-    if ((code & 0xFC00) == 0xD800 && (unit(at + 2) & 0xFC00) == 0xDC00) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10) + (unit(at) & 0x3FF);
-    }
-    std::array<uint8_t, 4> encoded{};
-    text += AsText(Bytes(encoded).first(utf8proc_encode_char(code, encoded.data())));
-  }
-  return text;
-}
-
 // As UTF-8, with `\n` for every line ending and a plain space for a non-breaking one. A spreadsheet's
 // "Unicode text" says by its mark that it is UTF-16.
 absl::StatusOr<std::string> TextOf(std::string_view bytes) {
-  const bool wide = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0"))
     return BadInput("it is a workbook; save it as \"CSV UTF-8\"");
-  std::string text = absl::StrReplaceAll(wide ? FromUtf16(AsBytes(bytes)) : std::string(bytes),
+  std::string text = absl::StrReplaceAll(ToUtf8(std::string(bytes), EncodingOf(bytes)),
                                          {{"\r\n", "\n"}, {"\r", "\n"}, {"\uFEFF", ""}, {"\u00A0", " "}});
-  int line = 1;
-  for (Bytes rest = AsBytes(text); !rest.empty();) {
-    int32_t code = 0;
-    const utf8proc_ssize_t length = utf8proc_iterate(rest.data(), std::ssize(rest), &code);
-    if (length <= 0 || code == 0)
-      return BadInput("line {} is not UTF-8 text; save it as \"CSV UTF-8\"", line);
-    line += code == '\n' ? 1 : 0;
-    rest = rest.subspan(length);
-  }
-  return text;
+  const std::string_view sound =
+      std::string_view(text).substr(0, std::min(ValidLength(text), text.find('\0')));
+  if (sound.size() == text.size()) return text;
+  return BadInput("line {} is not UTF-8 text; save it as \"CSV UTF-8\"", 1 + std::ranges::count(sound, '\n'));
 }
 
 // The records that have anything in them, with their cells trimmed.

@@ -1,7 +1,7 @@
 swellgrid_library(core_draw
   ALONE canvas.cc
   PUBLIC core_results
-  PRIVATE OpenCV::imgproc PkgConfig::cairo PkgConfig::freetype2 PkgConfig::libutf8proc)
+  PRIVATE OpenCV::imgproc PkgConfig::cairo PkgConfig::freetype2)
 
 find_file(SWELLGRID_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu REQUIRED)
 set_source_files_properties(canvas.cc PROPERTIES

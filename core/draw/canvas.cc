@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "core/base/embedded_file.h"
+#include "core/base/unicode.h"
 #include "core/formats/image/writing/image_file.h"
-#include "core/formats/table/markup.h"
 
 namespace swellgrid {
 

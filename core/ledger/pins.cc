@@ -44,7 +44,11 @@ v1::EventPins PinsOf(const v1::ProjectPlan& plan, std::span<const uint64_t> sour
   pin.Add(event.calibration.fps.value_or(0), event.calibration.px_per_mm.value_or(0));
   pins.set_pictures(pin.value());
   pins.set_measurements(pin.Add(settings.stalls(), settings.gaps()).value());
-  pins.set_with_trace(pin.Add(plan.trace().size(), plan.trace().modified_ns()).value());
+  pin.Add(plan.trace().size(), plan.trace().modified_ns());
+  // The project's own channel and offset are in the digest.
+  if (!settings.trace_channel().empty()) pin.Add("channel", settings.trace_channel());
+  if (settings.has_trace_offset_sec()) pin.Add("offset", settings.trace_offset_sec());
+  pins.set_with_trace(pin.value());
   return pins;
 }
 

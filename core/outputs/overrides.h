@@ -2,6 +2,7 @@
 #define SWELLGRID_CORE_OUTPUTS_OVERRIDES_H_
 
 #include "core/project/project.h"
+#include "core/trace/channel_choice.h"
 #include "swellgrid/v1/job.pb.h"
 
 namespace swellgrid {
@@ -13,6 +14,18 @@ inline Overrides OverridesOf(const v1::Settings& settings) {
   if (settings.has_fps()) overrides.fps = settings.fps();
   if (settings.has_px_per_mm()) overrides.px_per_mm = settings.px_per_mm();
   return overrides;
+}
+
+// Which channel of the trace is read, and the time of the first frame on its clock.
+struct TraceChoice {
+  ChannelChoice channel;
+  double offset_sec = 0;
+};
+
+inline TraceChoice TraceChoiceOf(const Project& project, const v1::Settings& settings) {
+  const TraceAttachment attached = project.trace().value_or(TraceAttachment{});
+  return {{attached.channel_index, settings.trace_channel()},
+          settings.has_trace_offset_sec() ? settings.trace_offset_sec() : attached.offset_sec};
 }
 
 }  // namespace swellgrid

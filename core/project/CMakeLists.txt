@@ -1,3 +1,3 @@
 swellgrid_library(core_project
   PUBLIC core_formats
-  PRIVATE OpenCV::imgproc PkgConfig::libdeflate PkgConfig::libisal PkgConfig::libutf8proc TBB::tbb)
+  PRIVATE OpenCV::imgproc PkgConfig::libdeflate PkgConfig::libisal TBB::tbb)

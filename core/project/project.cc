@@ -35,8 +35,8 @@ absl::StatusOr<StackInfo> ParseStack(const Json& stored) {
   if (std::min({stack.frame_count, stack.size.height, stack.size.width}) < 1) {
     return BadInput("it states {} frames of {}, which is no stack", stack.frame_count, ToString(stack.size));
   }
-  if (stack.frame_count > kMaxProjectFrames) {
-    return BadInput("it states {} frames, and the limit is {}", stack.frame_count, kMaxProjectFrames);
+  if (stack.frame_count > kMaxStackFrames) {
+    return BadInput("it states {} frames, and the limit is {}", stack.frame_count, kMaxStackFrames);
   }
   if (std::max(stack.size.height, stack.size.width) > kMaxFrameSide) {
     return BadInput("its frames are {}, and the limit is {} pixels a side", ToString(stack.size),

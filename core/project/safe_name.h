@@ -8,10 +8,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
-namespace swellgrid {
+#include "core/base/unicode.h"
 
-// `text` without the white space (Unicode's) at its ends.
-std::string_view Trimmed(std::string_view text);
+namespace swellgrid {
 
 // One file or folder name of at most 201 bytes: trimmed, with `<>:"/\|?*` and control characters made `_`, no
 // trailing dots or spaces, and not a Windows device. `event` if nothing is left. Two texts may share a name.

@@ -4,6 +4,8 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include "core/base/unicode.h"
+
 namespace swellgrid {
 namespace {
 
@@ -23,12 +25,10 @@ std::shared_ptr<spdlog::logger> Timed(std::shared_ptr<spdlog::logger> logger) {
 void Write(const std::shared_ptr<spdlog::logger>& logger, std::string_view line) {
   if (!logger) return;
   std::string text;
-  uint8_t before = 0;
-  for (const uint8_t byte : AsBytes(line)) {
-    // In UTF-8, the second range of control characters is 0xC2 and then 0x80 to 0x9F.
-    const bool control = byte < 0x20 || byte == 0x7F || (before == 0xC2 && byte < 0xA0);
-    text += control ? fmt::format("\\x{:02x}", byte) : std::string(1, static_cast<char>(byte));
-    before = byte;
+  while (!line.empty()) {
+    const Character next = TakeCharacter(line);
+    text += IsControl(next.code) ? fmt::format("\\x{:02x}", static_cast<uint32_t>(next.code))
+                                 : std::string(next.bytes);
   }
   logger->info(text);
 }

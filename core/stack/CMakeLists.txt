@@ -1,3 +1,3 @@
 swellgrid_library(core_stack
   PUBLIC core_project proto
-  PRIVATE PkgConfig::libutf8proc TBB::tbb)
+  PRIVATE TBB::tbb)

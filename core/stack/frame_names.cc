@@ -1,45 +1,14 @@
 #include "core/stack/frame_names.h"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
 
 #include "core/base/digest.h"
+#include "core/base/unicode.h"
 
 namespace swellgrid {
-namespace {
-
-// Takes the first character off `text`. A byte that is not UTF-8 becomes a lone surrogate, as in Python.
-int32_t TakeCharacter(std::string_view& text) {
-  int32_t character = 0;
-  const auto length =
-      utf8proc_iterate(AsBytes(text).data(), static_cast<utf8proc_ssize_t>(text.size()), &character);
-  if (length <= 0) character = 0xdc00 + static_cast<uint8_t>(text[0]);
-  text.remove_prefix(length <= 0 ? 1 : length);
-  return character;
-}
-
-void Append(int32_t character, std::string& text) {
-  std::array<uint8_t, 4> bytes{};
-  text += AsText(Bytes(bytes).first(utf8proc_encode_char(character, bytes.data())));
-}
-
-std::string LowerCased(std::string_view text) {
-  std::string lower;
-  while (!text.empty()) Append(utf8proc_tolower(TakeCharacter(text)), lower);
-  return lower;
-}
-
-bool IsPrintable(int32_t character) {
-  const utf8proc_category_t category = utf8proc_category(character);
-  return character == ' ' || (category != UTF8PROC_CATEGORY_CN && category < UTF8PROC_CATEGORY_ZS);
-}
-
-}  // namespace
 
 bool IsFrameFile(std::string_view name) {
   constexpr std::array<std::string_view, 6> kSuffixes = {".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp"};
@@ -69,23 +38,18 @@ std::string FrameName(std::string_view file_name, int page, int pages) {
   return pages == 1 ? std::string(file_name) : fmt::format("{}_p{:04}", file_name, page);
 }
 
-std::string Decomposed(const std::string& name) {
-  const std::unique_ptr<uint8_t, void (*)(void*)> apart(utf8proc_NFD(AsBytes(name).data()), std::free);
-  return apart ? reinterpret_cast<const char*>(apart.get()) : name;
-}
-
 std::string PythonText(std::string_view text) {
   const auto has = [&](char mark) { return text.find(mark) != std::string_view::npos; };
   const char quote = has('\'') && !has('"') ? '"' : '\'';
   std::string printed(1, quote);
   while (!text.empty()) {
-    const int32_t character = TakeCharacter(text);
+    const auto character = static_cast<int32_t>(TakeCharacter(text).code);
     if (character == quote || character == '\\') {
       printed += {'\\', static_cast<char>(character)};
     } else if (character == '\t' || character == '\n' || character == '\r') {
       printed += character == '\t' ? "\\t" : (character == '\n' ? "\\n" : "\\r");
     } else if (IsPrintable(character)) {
-      Append(character, printed);
+      AppendCharacter(character, printed);
     } else if (character < 0x100) {
       printed += fmt::format("\\x{:02x}", character);
     } else {

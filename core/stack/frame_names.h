@@ -18,10 +18,6 @@ std::string NaturalKey(std::string_view name);
 // `movie.tif_p0003` if the file has several frames.
 std::string FrameName(std::string_view file_name, int page, int pages);
 
-// With accents apart from their letters (NFD), as macOS has stored names. Text that is not UTF-8 stays as it
-// is.
-std::string Decomposed(const std::string& name);
-
 // As Python prints a string: `'a_1.tif'`.
 std::string PythonText(std::string_view text);
 

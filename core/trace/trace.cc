@@ -166,7 +166,8 @@ class Binner {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Trace>> Trace::Open(FileSystem& files, const Path& path, int channel) {
+absl::StatusOr<std::unique_ptr<Trace>> Trace::Open(FileSystem& files, const Path& path,
+                                                   const ChannelChoice& channel) {
   SG_ASSIGN_OR_RETURN(InputFile input, files.Open(path));
   SG_ASSIGN_OR_RETURN(std::unique_ptr<Hdf5File> file,
                       Within(path.string(), Hdf5File::Open(std::move(input))));

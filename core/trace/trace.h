@@ -23,8 +23,9 @@ struct TraceBin {
 
 class Trace {
  public:
-  // `channel` counts the active channels from 0. Errors name the file.
-  static absl::StatusOr<std::unique_ptr<Trace>> Open(FileSystem& files, const Path& path, int channel);
+  // Errors name the file.
+  static absl::StatusOr<std::unique_ptr<Trace>> Open(FileSystem& files, const Path& path,
+                                                     const ChannelChoice& channel);
 
   const std::string& channel_name() const { return channel_.name; }
   // `counts` where the file has no scaling.

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <initializer_list>
+#include <numeric>
 #include <optional>
 #include <tuple>
 
@@ -139,14 +140,15 @@ absl::StatusOr<uint64_t> ReadSweeps(const Hdf5File& file, double version, WaveSu
   return rows;
 }
 
-// The channel's place among all those that were configured, by which the header lists names, units and
-// scales.
-absl::StatusOr<size_t> ConfiguredIndex(const Hdf5File& file, int row, uint64_t rows) {
+// Each active channel's place among all those that were configured, by which the header lists names, units
+// and scales.
+absl::StatusOr<std::vector<size_t>> ConfiguredPlaces(const Hdf5File& file, uint64_t rows) {
+  if (rows > kMaxChannels) return BadInput("it has more channels than the limit of {}", kMaxChannels);
   const std::string field =
       FindField(file, {"IsAIChannelActive", "IsAnalogChannelActive", "IsChannelActive"});
   SG_ASSIGN_OR_RETURN(const std::vector<double> is_active, NumbersOf(file, field));
-  if (is_active.empty()) return row;
-  std::vector<size_t> active;
+  std::vector<size_t> active(is_active.empty() ? rows : 0);
+  std::iota(active.begin(), active.end(), 0);
   for (size_t i = 0; i < is_active.size(); ++i) {
     if (is_active[i] != 0) active.push_back(i);
   }
@@ -154,7 +156,8 @@ absl::StatusOr<size_t> ConfiguredIndex(const Hdf5File& file, int row, uint64_t r
   if (field.ends_with("/IsChannelActive") ? active.size() < rows : active.size() != rows) {
     return BadInput("its header lists {} active channels, but its sweeps hold {}", active.size(), rows);
   }
-  return active[row];
+  active.resize(rows);
+  return active;
 }
 
 absl::Status ReadScaling(const Hdf5File& file, size_t configured, uint64_t rows, WaveSurferChannel& channel) {
@@ -190,20 +193,20 @@ absl::Status ReadScaling(const Hdf5File& file, size_t configured, uint64_t rows,
 
 }  // namespace
 
-absl::StatusOr<WaveSurferChannel> ReadWaveSurferChannel(const Hdf5File& file, int channel) {
-  WaveSurferChannel found{.row = channel};
+absl::StatusOr<WaveSurferChannel> ReadWaveSurferChannel(const Hdf5File& file, const ChannelChoice& choice) {
+  WaveSurferChannel found;
   SG_ASSIGN_OR_RETURN(const double version, ReadVersion(file));
   SG_ASSIGN_OR_RETURN(found.samples_per_sec, ReadRate(file, version));
   SG_ASSIGN_OR_RETURN(const uint64_t rows, ReadSweeps(file, version, found));
-  if (channel < 0 || channel >= rows) {
-    return BadInput("the project asks for channel {}, but the file's active channels are 0 to {}", channel,
-                    rows - 1);
+  SG_ASSIGN_OR_RETURN(const std::vector<size_t> places, ConfiguredPlaces(file, rows));
+  const std::string field = FindField(file, {"AIChannelNames", "AnalogChannelNames", "ChannelNames"});
+  std::vector<std::string> names;
+  for (const size_t place : places) {
+    SG_ASSIGN_OR_RETURN(names.emplace_back(), TextOf(file, field, place));
   }
-  SG_ASSIGN_OR_RETURN(const size_t configured, ConfiguredIndex(file, channel, rows));
-  SG_ASSIGN_OR_RETURN(
-      found.name,
-      TextOf(file, FindField(file, {"AIChannelNames", "AnalogChannelNames", "ChannelNames"}), configured));
-  SG_RETURN_IF_ERROR(ReadScaling(file, configured, rows, found));
+  SG_ASSIGN_OR_RETURN(found.row, choice.FindIn(names));
+  found.name = names[found.row];
+  SG_RETURN_IF_ERROR(ReadScaling(file, places[found.row], rows, found));
   return found;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/formats/hdf5/hdf5_file.h"
+#include "core/trace/channel_choice.h"
 
 namespace swellgrid {
 
@@ -39,8 +40,8 @@ struct WaveSurferChannel {
   }
 };
 
-// `channel` counts the active channels from 0.
-absl::StatusOr<WaveSurferChannel> ReadWaveSurferChannel(const Hdf5File& file, int channel);
+// Only the active channels count.
+absl::StatusOr<WaveSurferChannel> ReadWaveSurferChannel(const Hdf5File& file, const ChannelChoice& choice);
 
 }  // namespace swellgrid
 

@@ -35,6 +35,8 @@ TEST(Numbers, AreNeverReadInPart) {
 
 TEST(Numbers, WithACommaThatMayGroupThousandsAreRefused) {
   EXPECT_THAT(ErrorOf(ParsePositive("1,250")), HasSubstr("1.250 or 1250"));
+  EXPECT_THAT(ErrorOf(ParseNumber("-125,250")), HasSubstr("-125.250 or -125250"));
+  EXPECT_EQ(Must(ParseNumber("-0,250")), -0.25);
 }
 
 TEST(Sizes, NeedAUnit) {

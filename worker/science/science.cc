@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/outputs/outputs.h"
+#include "core/outputs/overrides.h"
 #include "worker/science/dc_shift.h"
 #include "worker/science/wave_spread.h"
 
@@ -23,9 +24,9 @@ absl::Status AddFindings(FileSystem& files, const v1::Job& job, const Project& p
   if (now.size != pinned.size() || now.modified_ns != pinned.modified_ns()) {
     return BadInput("{} changed after it was admitted; run it again", pinned.path());
   }
-  const TraceAttachment attachment = project.trace().value_or(TraceAttachment());
-  SG_ASSIGN_OR_RETURN(const auto trace, Trace::Open(files, pinned.path(), attachment.channel_index));
-  SG_ASSIGN_OR_RETURN(findings.dc_shift, MeasureDcShift(*trace, attachment.offset_sec, event));
+  const TraceChoice choice = TraceChoiceOf(project, job.settings());
+  SG_ASSIGN_OR_RETURN(const auto trace, Trace::Open(files, pinned.path(), choice.channel));
+  SG_ASSIGN_OR_RETURN(findings.dc_shift, MeasureDcShift(*trace, choice.offset_sec, event));
   return absl::OkStatus();
 }
 

@@ -1,7 +1,6 @@
 #include "core/formats/hdf5/hdf5_file.h"
 
 #include <hdf5.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +8,7 @@
 #include <mutex>
 #include <type_traits>
 
+#include "core/base/unicode.h"
 #include "core/formats/hdf5/hdf5_chunks.h"
 #include "core/formats/hdf5/hdf5_handle.h"
 
@@ -37,20 +37,6 @@ struct Dataset {
 
 absl::Status Elsewhere(const std::string& name) {
   return BadInput("{} lies in another file, and such links are not followed", name);
-}
-
-// MATLAB writes `µV` in Latin-1.
-std::string AsUtf8(std::string_view text) {
-  std::string converted;
-  while (!text.empty()) {
-    int32_t character = 0;
-    const auto length = utf8proc_iterate(AsBytes(text).data(), std::ssize(text), &character);
-    std::array<uint8_t, 4> bytes{};
-    converted += AsText(
-        Bytes(bytes).first(utf8proc_encode_char(length > 0 ? character : AsBytes(text)[0], bytes.data())));
-    text.remove_prefix(length > 0 ? length : 1);
-  }
-  return converted;
 }
 
 }  // namespace
@@ -235,7 +221,7 @@ absl::StatusOr<std::string> Hdf5File::Text(const std::string& name, size_t index
     return Unreadable(name);
   }
   const std::string_view padded = text.data();
-  return AsUtf8(padded.substr(0, padded.find_last_not_of(' ') + 1));
+  return InstrumentText(padded.substr(0, padded.find_last_not_of(' ') + 1));
 }
 
 template <typename T>

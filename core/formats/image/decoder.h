@@ -13,8 +13,6 @@
 
 namespace swellgrid {
 
-inline constexpr int kMaxStackFrames = 1'000'000;
-
 // What the headers of a file say.
 struct Listing {
   // Of each of its frames, upright.

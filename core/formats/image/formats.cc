@@ -1,5 +1,7 @@
 #include "core/formats/image/formats.h"
 
+#include <fmt/format.h>
+
 #include "core/formats/image/orientation.h"
 
 namespace swellgrid {
@@ -23,7 +25,8 @@ void DecodedFrame::Finish() {
 absl::StatusOr<Size> FrameSize(uint64_t height, uint64_t width) {
   if (height == 0 || width == 0) return BadInput("the image has no pixels");
   if (height > kMaxFrameSide || width > kMaxFrameSide) {
-    return BadInput("the frame is {}×{}, and the limit is 16,384 pixels a side", height, width);
+    return BadInput("the frame is {}×{}, and the limit is {} pixels a side", height, width,
+                    fmt::group_digits(kMaxFrameSide));
   }
   return Size{static_cast<int>(height), static_cast<int>(width)};
 }

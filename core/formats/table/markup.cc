@@ -1,19 +1,15 @@
 #include "core/formats/table/markup.h"
 
 #include <fmt/format.h>
-#include <utf8proc.h>
-
-#include <array>
 
 #include "absl/strings/ascii.h"
-#include "core/base/buffer.h"
+#include "core/base/unicode.h"
 
 namespace swellgrid {
 namespace {
 
 // With the characters that HTML and XML reserve as entities.
 void AppendEscaped(char32_t code, std::string& out) {
-  std::array<uint8_t, 4> bytes;
   if (code == '<') {
     out += "&lt;";
   } else if (code == '>') {
@@ -21,22 +17,11 @@ void AppendEscaped(char32_t code, std::string& out) {
   } else if (code == '&') {
     out += "&amp;";
   } else {
-    out += AsText(Bytes(bytes).first(utf8proc_encode_char(code, bytes.data())));
+    AppendCharacter(code, out);
   }
 }
 
 }  // namespace
-
-std::u32string CodePoints(std::string_view text) {
-  std::u32string codes;
-  for (Bytes rest = AsBytes(text); !rest.empty();) {
-    utf8proc_int32_t code = 0;
-    const utf8proc_ssize_t length = utf8proc_iterate(rest.data(), rest.size(), &code);
-    codes += length > 0 ? static_cast<char32_t>(code) : U'\uFFFD';
-    rest = rest.subspan(length > 0 ? length : 1);
-  }
-  return codes;
-}
 
 std::string MarkdownText(std::string_view text) {
   const std::u32string codes = CodePoints(text);
@@ -49,7 +34,7 @@ std::string MarkdownText(std::string_view text) {
     const bool emphasis = codes[i] == '_' && !(is_letter(i - 1) && is_letter(i + 1));
     if (emphasis || std::u32string_view(U"\\`*[]#|~$").find(codes[i]) != std::u32string_view::npos)
       out += '\\';
-    AppendEscaped(utf8proc_category(codes[i]) == UTF8PROC_CATEGORY_CC ? U' ' : codes[i], out);
+    AppendEscaped(IsControl(codes[i]) ? U' ' : codes[i], out);
   }
   return out;
 }

@@ -8,9 +8,6 @@
 
 namespace swellgrid {
 
-// A byte that is not UTF-8 becomes U+FFFD.
-std::u32string CodePoints(std::string_view text);
-
 // For one line of Markdown. Control characters become spaces.
 std::string MarkdownText(std::string_view text);
 

@@ -181,8 +181,7 @@ absl::Status MaskArray::Load(const Archive& archive, int dimensions) {
   if (std::max(height, width) > kMaxFrameSide) {
     return BadInput("its masks are {}×{}, and the limit is {} pixels a side", height, width, kMaxFrameSide);
   }
-  if (count > kMaxProjectFrames)
-    return BadInput("it has {} masks, and the limit is the stack's length", count);
+  if (count > kMaxStackFrames) return BadInput("it has {} masks, and the limit is the stack's length", count);
   count_ = static_cast<int>(count);
   size_ = {static_cast<int>(height), static_cast<int>(width)};
 

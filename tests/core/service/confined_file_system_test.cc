@@ -70,7 +70,6 @@ TEST_F(Confined, NothingOutsideIsChanged) {
   EXPECT_FALSE(files_.OpenForWriting(ada_ / "file").ok());
   EXPECT_FALSE(files_.OpenForWriting(ada_ / "second-name").ok());
   EXPECT_FALSE(files_.Rename(ada_ / "folder/secret", ada_ / "taken").ok());
-  EXPECT_FALSE(files_.Link(ada_ / "folder/secret", ada_ / "taken").ok());
   EXPECT_FALSE(files_.RemoveFile(ada_ / "folder/secret").ok());
   Must(files_.RemoveTree(ada_ / "folder"));
   EXPECT_THAT(Must(LocalFileSystem().List(bo_)), testing::ElementsAre("secret"));

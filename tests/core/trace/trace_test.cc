@@ -29,7 +29,7 @@ std::vector<double> Ramp(int count) {
 class TraceTest : public ::testing::Test {
  protected:
   absl::StatusOr<std::unique_ptr<Trace>> Open(int channel = 0) const {
-    return Trace::Open(LocalFileSystem(), path, channel);
+    return Trace::Open(LocalFileSystem(), path, {channel});
   }
 
   std::vector<double> Means(int count, double per_sec, double offset_sec = 0, int channel = 0) const {
@@ -65,6 +65,10 @@ TEST_F(TraceTest, ScalesByTheActiveChannelsPolynomialAndTheConfiguredChannelsSca
     EXPECT_EQ(Must(Open(1))->channel_name(), "DC");
     EXPECT_EQ(Must(Open(1))->unit(), "µV");
     EXPECT_THAT(ErrorOf(Open(2)), HasSubstr("dc.h5: the project asks for channel 2"));
+    const auto named = [&](const char* typed) { return Trace::Open(LocalFileSystem(), path, {0, typed}); };
+    EXPECT_EQ(Must(named(" dc"))->unit(), "µV");
+    EXPECT_EQ(Must(named("1"))->unit(), "µV");
+    EXPECT_THAT(ErrorOf(named("off")), HasSubstr(R"(channels are 0 "a", 1 "DC")"));
   }
 }
 
