@@ -83,7 +83,8 @@ ExitStatus WorkerCommand(const std::string& access_file, EngineOptions engine_op
     on_failure = ExitStatus::kUnreachable;
     return Within(
         "the coordinator turned this worker away",
-        RunAgent(Channel::Dial(access->address, access->authority, access->token), *engine, agent, stop));
+        RunAgent(Channel::Dial(access->address, access->authority, access->token, access->local_route),
+                 *engine, agent, stop));
   });
   return worked.ok() ? ExitStatus::kDone : Fail(worked, on_failure);
 }

@@ -1,9 +1,11 @@
 #include "client/connection/remote.h"
 
 #include <cstdlib>
+#include <thread>
 
 #include "client/terminal/interrupt.h"
 #include "client/terminal/terminal.h"
+#include "core/service/local_route.h"
 
 namespace swellgrid {
 namespace {
@@ -13,11 +15,28 @@ std::string Environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+// A script may start a coordinator and use its admin.json on the next line, before that is written.
+absl::StatusOr<Access> ReadGivenAccess(const Path& path) {
+  constexpr std::chrono::seconds kStartTime{20};
+  const auto give_up = std::chrono::steady_clock::now() + kStartTime;
+  absl::StatusOr<Access> access = ReadAccessFile(path);
+  if (absl::IsNotFound(access.status()) && path.filename() == "admin.json") {
+    fmt::print(stderr, "waiting up to {} s for a coordinator to write {}\n", kStartTime.count(),
+               Printable(path.string()));
+    while (absl::IsNotFound(access.status()) && std::chrono::steady_clock::now() < give_up) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      access = ReadAccessFile(path);
+    }
+  }
+  if (access.ok()) access->local_route = LocalRouteTo(access->address, path.parent_path());
+  return access;
+}
+
 }  // namespace
 
 absl::StatusOr<Access> FindAccess(const std::string& named) {
   const std::string given = named.empty() ? Environment("SWELLGRID_ACCESS") : named;
-  if (!given.empty()) return ReadAccessFile(given);
+  if (!given.empty()) return ReadGivenAccess(given);
   const std::string configuration = Environment("XDG_CONFIG_HOME");
   const Path usual = (configuration.empty() ? Path(Environment("HOME")) / ".config" : Path(configuration)) /
                      "swellgrid/access.json";
@@ -33,8 +52,9 @@ ExitStatus WithCoordinator(const RemoteOptions& options,
   if (!access.ok()) return Fail(access.status(), ExitStatus::kRefused, options.json);
   std::stop_source stop;
   const InterruptWatch watch([&] { stop.request_stop(); });
-  const Connection connection(Channel::Dial(access->address, access->authority, access->token),
-                              stop.get_token());
+  const Connection connection(
+      Channel::Dial(access->address, access->authority, access->token, access->local_route),
+      stop.get_token());
   Remote remote{*access, connection, stop.get_token(), options.json};
   const absl::StatusOr<ExitStatus> ended = command(remote);
   if (ended.ok()) return *ended;

@@ -78,6 +78,10 @@ class InputUploader {
 
   absl::Status Send() {
     SG_ASSIGN_OR_RETURN(const std::vector<Parcel*> missing, Missing());
+    v1::UploadRequest announcement;
+    for (const Parcel* parcel : missing)
+      announcement.set_bytes_to_follow(announcement.bytes_to_follow() + parcel->piece().size());
+    if (!missing.empty()) SG_RETURN_IF_ERROR(connection_.Call<v1::Done>(announcement).status());
     return Each("uploading", missing, [&](const std::vector<Parcel*>& batch) -> absl::Status {
       v1::UploadRequest request;
       for (const Parcel* parcel : batch) {

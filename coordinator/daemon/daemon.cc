@@ -17,6 +17,8 @@
 #include "coordinator/slurm/allocation_tokens.h"
 #include "core/base/version.h"
 #include "core/service/host_name.h"
+#include "core/service/listener.h"
+#include "core/service/local_route.h"
 #include "core/service/log.h"
 #include "core/service/metrics_server.h"
 #include "core/service/pause.h"
@@ -59,7 +61,7 @@ absl::StatusOr<Descriptor> TakeState(const Path& state) {
 
 std::string AdvertisedHost(const DaemonOptions& options) {
   if (!options.advertise.host.empty()) return options.advertise.host;
-  return options.listen.host == "0.0.0.0" || options.listen.host == "::" ? HostName() : options.listen.host;
+  return IsEveryAddress(options.listen.host) ? HostName() : options.listen.host;
 }
 
 absl::StatusOr<ServerCertificate> CertificateFor(const DaemonOptions& options) {
@@ -105,11 +107,10 @@ std::optional<ServerCertificate> KeepHouse(const DaemonOptions& options, Coordin
   return std::nullopt;
 }
 
-absl::StatusOr<std::unique_ptr<RpcServer>> ListenForCalls(const HostAndPort& address,
-                                                          Coordinator& coordinator,
+absl::StatusOr<std::unique_ptr<RpcServer>> ListenForCalls(Listener& listener, Coordinator& coordinator,
                                                           const ServerCertificate& certificate) {
-  absl::StatusOr<std::unique_ptr<RpcServer>> server = RpcServer::Listen(
-      Coordinator::ServiceFile(), coordinator.handler(), address.Text(), certificate.identity);
+  absl::StatusOr<std::unique_ptr<RpcServer>> server =
+      RpcServer::Listen(Coordinator::ServiceFile(), coordinator.handler(), listener, certificate.identity);
   if (server.ok()) {
     coordinator.metrics().set.SetGauge("certificate_expiry_timestamp_seconds",
                                        "When the certificate that is being served expires.",
@@ -132,11 +133,14 @@ std::string Scrape(const Path& state, Coordinator& coordinator) {
 // Null if there is no HTTP port.
 absl::StatusOr<std::unique_ptr<MetricsServer>> ListenForScrapes(const DaemonOptions& options,
                                                                 Coordinator& coordinator,
+                                                                const Listener& listener,
                                                                 const std::stop_token& stop) {
   if (!options.metrics.listen) return nullptr;
   absl::StatusOr<std::unique_ptr<MetricsServer>> server = MetricsServer::Listen(
-      *options.metrics.listen, {.metrics = [&] { return Scrape(options.state, coordinator); },
-                                .ready = [stop] { return !stop.stop_requested(); }});
+      *options.metrics.listen,
+      {.metrics = [&] { return Scrape(options.state, coordinator); },
+       .ready = [&listener, stop] { return listener.accepting() && !stop.stop_requested(); },
+       .healthy = [&] { return listener.accepting(); }});
   if (server.ok() || options.metrics.asked_for) return Within("--metrics-listen", std::move(server));
   Log("no metrics: {}; choose an address with --metrics-listen", Message(server.status()));
   return nullptr;
@@ -149,6 +153,9 @@ absl::StatusOr<Access> Announce(const DaemonOptions& options, const HostAndPort&
                                options.advertise.port > 0 ? options.advertise.port : listen.port};
   Access access{advertised.Text(), certificate.authority_pem};
   coordinator.Advertise(access.address);
+  // Not worth a refusal, as when the disk is full.
+  if (const absl::Status noted = NoteLocalRoute(options.state, access.address, listen); !noted.ok())
+    Log("commands on this host will dial {}: {}", access.address, Message(noted));
   // The administrator's last: whoever waits for that one finds both.
   for (const v1::Role role : {v1::ROLE_WORKER, v1::ROLE_ADMIN}) {
     SG_RETURN_IF_ERROR(ProvideAccess(options.state, role, access, coordinator.tokens()));
@@ -160,11 +167,13 @@ absl::StatusOr<Access> Announce(const DaemonOptions& options, const HostAndPort&
 
 absl::Status Serve(const DaemonOptions& options, Coordinator& coordinator, ServerCertificate certificate,
                    const std::stop_token& stop) {
+  std::unique_ptr<Listener> listener;
   std::unique_ptr<RpcServer> server;
   const absl::Cleanup stop_first = [&] { coordinator.Stop(); };
-  SG_ASSIGN_OR_RETURN(server, ListenForCalls(options.listen, coordinator, certificate));
-  const HostAndPort listen{options.listen.host, server->port()};
-  SG_ASSIGN_OR_RETURN(const auto metrics, ListenForScrapes(options, coordinator, stop));
+  SG_ASSIGN_OR_RETURN(listener, Listener::Open(options.listen));
+  SG_ASSIGN_OR_RETURN(server, ListenForCalls(*listener, coordinator, certificate));
+  const HostAndPort listen{options.listen.host, listener->port()};
+  SG_ASSIGN_OR_RETURN(const auto metrics, ListenForScrapes(options, coordinator, *listener, stop));
   while (true) {
     SG_ASSIGN_OR_RETURN(const Access access, Announce(options, listen, coordinator, certificate));
     const std::jthread allocator =
@@ -174,7 +183,7 @@ absl::Status Serve(const DaemonOptions& options, Coordinator& coordinator, Serve
     // A new certificate takes a new server. Clients and workers ride out the break.
     certificate = *std::move(next);
     server = nullptr;
-    SG_ASSIGN_OR_RETURN(server, ListenForCalls(listen, coordinator, certificate));
+    SG_ASSIGN_OR_RETURN(server, ListenForCalls(*listener, coordinator, certificate));
   }
   Log("shutting down");
   return absl::OkStatus();

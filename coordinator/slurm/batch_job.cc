@@ -63,13 +63,8 @@ std::string BatchScript(const SlurmOptions& options, const std::string& allocati
                 "--time-limit", fmt::format("{}m", options.time_limit.count())};
   rest.insert(rest.end(), options.worker_options.begin(), options.worker_options.end());
   return fmt::format(R"(#!/bin/sh
-# A GPU that Slurm did not give to this job is somebody else's.
-case "${{CUDA_VISIBLE_DEVICES:-$SLURM_JOB_GPUS}}" in
-  '' | NoDevFiles) backend=cpu ;;
-  *) backend=auto ;;
-esac
 # In the worker's place, a shell would keep scancel's signal from it.
-exec {} worker --backend "$backend" {}
+exec {} worker {}
 )",
                      Quoted(options.program.string()), Quoted(rest));
 }

@@ -1,6 +1,7 @@
 #include "coordinator/transfer/upload_store.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
 #include "coordinator/queue/destination.h"
@@ -15,6 +16,9 @@ namespace {
 
 // What a piece takes on disk at least, so that tiny ones cannot use up the inodes for free.
 constexpr uint64_t kBlockBytes = 4096;
+
+// A twentieth of the state's disk stays free, but no more than this.
+constexpr uint64_t kLargestReserveBytes = uint64_t{10} << 30;
 
 uint64_t Charge(uint64_t bytes) { return std::max(bytes, kBlockBytes); }
 
@@ -51,6 +55,19 @@ absl::StatusOr<v1::FindMissingResponse> UploadStore::FindMissing(const Caller& c
   return response;
 }
 
+absl::Status UploadStore::CheckDiskReserve(uint64_t more_bytes) const {
+  std::error_code error;
+  const std::filesystem::space_info disk = std::filesystem::space(pieces_.parent_path(), error);
+  if (error) return BadInput("the coordinator's disk: {}", error.message());
+  const uint64_t reserve = std::min<uint64_t>(disk.capacity / 20, kLargestReserveBytes);
+  const uint64_t taken = reserve + arriving_bytes_;
+  if (taken <= disk.available && more_bytes <= disk.available - taken) return absl::OkStatus();
+  return BadInput(
+      "the coordinator's disk has no room for {} MiB more: {} MiB are free, of which it keeps {} MiB for its "
+      "queue. Send fewer projects at a time, or ask its administrator for more room",
+      (more_bytes >> 20) + 1, disk.available >> 20, reserve >> 20);
+}
+
 absl::Status UploadStore::CheckRoom(const std::string& user, uint64_t more_bytes) {
   if (!piece_bytes_.contains(user)) {
     SG_RETURN_IF_ERROR(database_.Read(
@@ -60,7 +77,7 @@ absl::Status UploadStore::CheckRoom(const std::string& user, uint64_t more_bytes
   uint64_t used = piece_bytes_[user];
   SG_RETURN_IF_ERROR(database_.Read({"SELECT sum(held_bytes) FROM submissions WHERE user = ?", {user}},
                                     [&](const Row& row) { used += row.Number(0); }));
-  if (used <= max_bytes_ && more_bytes <= max_bytes_ - used) return absl::OkStatus();
+  if (used <= max_bytes_ && more_bytes <= max_bytes_ - used) return CheckDiskReserve(more_bytes);
   return BadInput(
       "your uploads and results take {} MiB at the coordinator, and {} MiB more would pass your quota of {} "
       "MiB (--max-upload); results expire only once they are fetched",
@@ -94,9 +111,14 @@ absl::StatusOr<v1::Done> UploadStore::Upload(const Caller& caller, const v1::Upl
   }
   {
     const std::scoped_lock room(room_mutex_);
-    SG_RETURN_IF_ERROR(CheckRoom(user, charge));
+    SG_RETURN_IF_ERROR(CheckRoom(user, std::max(charge, request.bytes_to_follow())));
     piece_bytes_[user] += charge;
+    arriving_bytes_ += charge;
   }
+  const absl::Cleanup arrived = [&] {
+    const std::scoped_lock room(room_mutex_);
+    arriving_bytes_ -= charge;
+  };
   absl::Cleanup refund = [&] {
     const std::scoped_lock room(room_mutex_);
     piece_bytes_[user] -= charge;

@@ -1,6 +1,6 @@
 // What the state folder holds for clients that share no disk: the pieces of their inputs, named by digest and
-// apart for each user, and their results. It keeps each user within a quota. It may be shared between
-// threads.
+// apart for each user, and their results. It keeps each user within a quota, and a part of the disk
+// free for the queue. It may be shared between threads.
 
 #ifndef SWELLGRID_COORDINATOR_TRANSFER_UPLOAD_STORE_H_
 #define SWELLGRID_COORDINATOR_TRANSFER_UPLOAD_STORE_H_
@@ -54,6 +54,7 @@ class UploadStore {
   absl::StatusOr<int64_t> Touch(const std::string& user, const std::string& digest);
   // With `room_mutex_` held.
   absl::Status CheckRoom(const std::string& user, uint64_t more_bytes);
+  absl::Status CheckDiskReserve(uint64_t more_bytes) const;
   absl::Status Keep(const std::string& user, const std::string& digest, const std::string& data);
   absl::StatusOr<v1::SubmissionRecord> UploadedSubmission(const std::string& id);
 
@@ -69,6 +70,8 @@ class UploadStore {
   std::mutex room_mutex_;
   // By user: the bytes of the pieces that are kept or arriving. Summed when first needed.
   std::map<std::string, uint64_t> piece_bytes_;
+  // Of all users: the pieces that were let in and may not be on the disk yet.
+  uint64_t arriving_bytes_ = 0;
 };
 
 }  // namespace swellgrid

@@ -17,6 +17,8 @@ struct Access {
   // The certificate that the coordinator's must come from, in PEM. Empty for the system's authorities.
   std::string authority;
   std::string token;
+  // Where to dial in place of `address`, if not empty. It is no part of the file.
+  std::string local_route;
 
   bool operator==(const Access&) const = default;
 };

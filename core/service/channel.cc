@@ -29,7 +29,8 @@ std::string MethodTaking(const protobuf::Descriptor& request) {
 
 }  // namespace
 
-Channel Channel::Dial(const std::string& address, const std::string& authority_pem, std::string token) {
+Channel Channel::Dial(const std::string& address, const std::string& authority_pem, std::string token,
+                      const std::string& route) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
@@ -41,9 +42,10 @@ Channel Channel::Dial(const std::string& address, const std::string& authority_p
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  return {
-      grpc::CreateCustomChannel(address, grpc::SslCredentials({.pem_root_certs = authority_pem}), arguments),
-      std::move(token)};
+  if (!route.empty()) arguments.SetSslTargetNameOverride(address);
+  return {grpc::CreateCustomChannel(route.empty() ? address : route,
+                                    grpc::SslCredentials({.pem_root_certs = authority_pem}), arguments),
+          std::move(token)};
 }
 
 absl::Status Channel::Call(const protobuf::Message& request, protobuf::Message& response,

@@ -32,8 +32,10 @@ struct CallOptions {
 class Channel {
  public:
   // Over TLS. The server's certificate must come from `authority_pem`, or from the system's authorities if
-  // that is empty. An empty token is not sent.
-  static Channel Dial(const std::string& address, const std::string& authority_pem, std::string token);
+  // that is empty. An empty token is not sent. With `route`, it connects there, and the certificate must
+  // still be valid for `address`.
+  static Channel Dial(const std::string& address, const std::string& authority_pem, std::string token,
+                      const std::string& route = "");
 
   Channel(std::shared_ptr<grpc::Channel> channel, std::string token)
       : channel_(std::move(channel)), token_(std::move(token)) {}

@@ -60,7 +60,8 @@ int MetricsServer::Answer(mg_connection* connection) {
   const std::string_view path = request.local_uri == nullptr ? "" : request.local_uri;
   if (method != "GET" && method != "HEAD") return Send(connection, 405, "only GET is answered\n");
   if (path == "/metrics") return Send(connection, 200, source.metrics());
-  if (path == "/healthz") return Send(connection, 200, "ok\n");
+  if (path == "/healthz")
+    return source.healthy() ? Send(connection, 200, "ok\n") : Send(connection, 503, "not healthy\n");
   if (path != "/readyz") return Send(connection, 404, "there are /metrics, /healthz and /readyz\n");
   return source.ready() ? Send(connection, 200, "ok\n") : Send(connection, 503, "not ready\n");
 }

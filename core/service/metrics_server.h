@@ -17,10 +17,12 @@ namespace swellgrid {
 
 class MetricsServer {
  public:
-  // Both are called on the server's threads.
+  // All are called on the server's threads.
   struct Source {
     std::function<std::string()> metrics;
     std::function<bool()> ready;
+    // False while a restart might help.
+    std::function<bool()> healthy = [] { return true; };
   };
 
   // Port 0 lets the system pick one. It logs where it is.

@@ -10,8 +10,10 @@
 #include <grpcpp/support/sync_stream.h>
 
 #include <deque>
+#include <thread>
 
 #include "absl/synchronization/mutex.h"
+#include "core/service/listener.h"
 
 namespace swellgrid {
 namespace {
@@ -79,13 +81,16 @@ class DescribedService : public grpc::Service {
                      .abandoned = [&context] { return context.IsCancelled(); }});
   }
 
-  static grpc::Status Respond(const absl::StatusOr<std::string>& answer, grpc::ByteBuffer& response) {
+  static grpc::Status Respond(absl::StatusOr<std::string> answer, grpc::ByteBuffer& response) {
     if (!answer.ok()) {
       // A status travels percent-encoded among the headers, of which a client takes 8 KiB.
       return {static_cast<grpc::StatusCode>(answer.status().code()),
               Message(answer.status()).substr(0, 2000)};
     }
-    const grpc::Slice slice(*answer);
+    // The slice takes the bytes over, where its other constructors would copy them.
+    auto* const bytes = new std::string(*std::move(answer));
+    const grpc::Slice slice(
+        bytes->data(), bytes->size(), [](void* sent) { delete static_cast<std::string*>(sent); }, bytes);
     response = grpc::ByteBuffer(&slice, 1);
     return grpc::Status::OK;
   }
@@ -102,24 +107,35 @@ class GrpcServer : public RpcServer {
     grpc_init();
   }
   ~GrpcServer() override {
+    accepting_ = {};
     if (server_) server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
   }
 
-  bool Start(const std::string& address, const std::shared_ptr<grpc::ServerCredentials>& credentials) {
+  bool Start(const std::shared_ptr<grpc::ServerCredentials>& credentials) {
     grpc::ServerBuilder builder;
     builder.RegisterService(&service_);
     builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
     // Keeps the threads of long polls for the next call, rather than making one each time.
     builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 64);
-    // Or a second coordinator would silently share the port.
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
-    if (credentials) builder.AddListeningPort(address, credentials, &port_);
+    if (credentials) {
+      acceptor_ = builder.experimental().AddExternalConnectionAcceptor(
+          grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD, credentials);
+    }
     server_ = builder.BuildAndStart();
     return server_ != nullptr;
   }
 
-  int port() const override { return port_; }
+  void AcceptFrom(Listener& listener) {
+    accepting_ = std::jthread([this, &listener](const std::stop_token& stop) {
+      listener.Accept(
+          [&](Descriptor connection) {
+            Acceptor::NewConnectionParameters parameters{.fd = connection.Release()};
+            acceptor_->HandleNewConnection(&parameters);
+          },
+          stop);
+    });
+  }
 
   Channel InProcessChannel(std::string token) override {
     grpc::ChannelArguments arguments;
@@ -128,29 +144,32 @@ class GrpcServer : public RpcServer {
   }
 
  private:
+  using Acceptor = grpc::experimental::ExternalConnectionAcceptor;
+
   DescribedService service_;
-  int port_ = 0;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Acceptor> acceptor_;
+  std::jthread accepting_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Listen(const protobuf::FileDescriptor& file,
-                                                             Handler handler, const std::string& address,
+                                                             Handler handler, Listener& listener,
                                                              const TlsIdentity& identity) {
   auto server = std::make_unique<GrpcServer>(file, std::move(handler));
 
   grpc::SslServerCredentialsOptions tls;
   tls.pem_key_cert_pairs.push_back({identity.key_pem, identity.chain_pem});
-  if (!server->Start(address, grpc::SslServerCredentials(tls))) {
-    return BadInput("cannot listen on {}: the port is in use, or the address is not this machine's", address);
-  }
+  if (!server->Start(grpc::SslServerCredentials(tls)))
+    return BadInput("gRPC refuses the certificate or its key");
+  server->AcceptFrom(listener);
   return server;
 }
 
 std::unique_ptr<RpcServer> RpcServer::InProcess(const protobuf::FileDescriptor& file, Handler handler) {
   auto server = std::make_unique<GrpcServer>(file, std::move(handler));
-  server->Start("", nullptr);
+  server->Start(nullptr);
   return server;
 }
 

@@ -17,6 +17,8 @@ class MethodDescriptor;
 
 namespace swellgrid {
 
+class Listener;
+
 struct IncomingCall {
   const google::protobuf::MethodDescriptor& method;
   // The bearer token, or empty.
@@ -40,10 +42,10 @@ class RpcServer {
   // Gives the serialized response. Each call has a thread of its own, so it may wait.
   using Handler = std::function<absl::StatusOr<std::string>(const IncomingCall&)>;
 
-  // Serves the services in `file`, and the standard health check, over TLS. Port 0 lets the system pick
-  // one.
+  // Serves the services in `file`, and the standard health check, over TLS. `listener` must outlive it, and
+  // serves one server at a time.
   static absl::StatusOr<std::unique_ptr<RpcServer>> Listen(const google::protobuf::FileDescriptor& file,
-                                                           Handler handler, const std::string& address,
+                                                           Handler handler, Listener& listener,
                                                            const TlsIdentity& identity);
   // Opens no port: only InProcessChannel reaches it.
   static std::unique_ptr<RpcServer> InProcess(const google::protobuf::FileDescriptor& file, Handler handler);
@@ -51,7 +53,6 @@ class RpcServer {
   // Waits for the handlers that are running.
   virtual ~RpcServer() = default;
 
-  virtual int port() const = 0;
   virtual Channel InProcessChannel(std::string token) = 0;
 };
 

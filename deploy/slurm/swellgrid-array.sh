@@ -56,7 +56,14 @@ run_last_job() {
 
 read_sbatch_options() {
   sbatch_options=() wait_option=()
+  # In sbatch's own order: an option wins over both variables.
+  cluster=${SLURM_CLUSTERS-${SBATCH_CLUSTERS-}}
   while (($# > 0)) && [[ $1 != -- ]]; do
+    case $1 in
+      -M | --cluster | --clusters) cluster=${2-} ;;
+      -M*) cluster=${1#-M} ;;
+      --cluster=* | --clusters=*) cluster=${1#*=} ;;
+    esac
     case $1 in
       -h | --help) usage && exit ;;
       -a* | --array | --array=*) fail "leave out $1: the array has one task for each project" ;;
@@ -66,6 +73,8 @@ read_sbatch_options() {
     shift
   done
   (($# > 1)) || { usage >&2 && exit 2; }
+  [[ $cluster != all && $cluster != *,* ]] ||
+    fail "name one cluster, not $cluster: the last job can wait only for jobs on its own"
   run_arguments=("${@:2}")
 }
 
@@ -128,19 +137,28 @@ write_arguments() {
 }
 
 largest_array() {
-  scontrol show config | sed -n 's/^MaxArraySize *= *//p; s/^SchedulerParameters.*max_array_tasks=\([0-9]*\).*/\1/p' |
+  scontrol ${cluster:+"--clusters=$cluster"} show config |
+    sed -n 's/^MaxArraySize *= *//p; s/^SchedulerParameters.*max_array_tasks=\([0-9]*\).*/\1/p' |
     sort -n | sed -n 1p
 }
 
-# submit LOG ROLE FIRST_TASK [SBATCH_OPTION...] prints the job's id. Slurm reads the log's whole path as a pattern, even
-# where it was given a relative one.
+# submit LOG ROLE FIRST_TASK [SBATCH_OPTION...] prints the job's `ID`, or `ID;CLUSTER`. Slurm reads the log's whole path as
+# a pattern, even where it was given a relative one.
 submit() {
   sbatch --job-name=swellgrid --output="${PWD//%/%%}/$folder/$1" "${sbatch_options[@]}" --parsable --nodes=1 "${@:4}" \
-    "$0" "$2" "$program" "$PWD" "$folder" "$3" | cut -d ';' -f 1
+    "$0" "$2" "$program" "$PWD" "$folder" "$3"
 }
 
+# On any other cluster than its own, a job's id is another job's.
 withdraw() {
-  ((${#arrays[@]} == 0)) || scancel "${arrays[@]}"
+  local job where
+  # With these set, scancel would pass over our jobs or ask first.
+  unset "${!SCANCEL_@}"
+  for job in "${arrays[@]}"; do
+    where=()
+    [[ $job != *\;* ]] || where=("--clusters=${job#*;}")
+    scancel "${where[@]}" "${job%;*}" || fail "$1, and job arrays ${arrays[*]} may still be in the queue; cancel them"
+  done
   rm -r "$folder"
   fail "$1; no job is left in the queue"
 }
@@ -154,7 +172,7 @@ submit_all() {
     count=$((tasks - first < largest ? tasks - first : largest))
     id=$(submit %A_%a.log --as-task "$first" --array="0-$((count - 1))") || withdraw "sbatch refused the array"
     arrays+=("$id")
-    after+=:$id
+    after+=:${id%;*}
   done
   echo "projects to export: $tasks${after:+, in job arrays ${arrays[*]}}; the results will be in $folder/last.log" >&2
   # With --wait, sbatch fails both when it is refused and when its job fails. Only a job has an id.

@@ -75,21 +75,16 @@ void PutScript(const Path& path, const std::string& lines) {
   fs::permissions(path, fs::perms::owner_all);
 }
 
-TEST(BatchScript, HandsTheWorkerItsWordsUnchangedAndAGpuOnlyIfSlurmGaveOne) {
+TEST(BatchScript, HandsTheWorkerItsWordsUnchanged) {
   const Scratch scratch;
   const SlurmOptions options{.time_limit = std::chrono::minutes(90),
                              .folder = "/it's $(a) `b`",
                              .worker_options = {"--scratch", "*; c"},
                              .program = scratch / "swell grid"};
   PutScript(options.program, R"(printf '%s|' "$@")");
-  const auto run = [&](const char* variable) {
-    return Must(RunProgram({{"/bin/sh"}, {variable}, BatchScript(options, "slurm:a-b")}, {}));
-  };
   EXPECT_EQ(
-      run("CUDA_VISIBLE_DEVICES=3"),
-      "worker|--backend|auto|--access|/it's $(a) `b`/swellgrid-a-b.json|--idle-exit|60s|--time-limit|90m|"
-      "--scratch|*; c|");
-  EXPECT_THAT(run("SLURM_JOB_ID=1"), HasSubstr("--backend|cpu"));
+      Must(RunProgram({{"/bin/sh"}, {}, BatchScript(options, "slurm:a-b")}, {})),
+      "worker|--access|/it's $(a) `b`/swellgrid-a-b.json|--idle-exit|60s|--time-limit|90m|--scratch|*; c|");
 }
 
 TEST(Program, OneThatHangsIsKilledAndItsWordsAreKept) {

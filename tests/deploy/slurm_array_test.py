@@ -15,6 +15,21 @@ SCRIPT = ROOT / "deploy/slurm/swellgrid-array.sh"
 OF_ONE_PROJECT = ("/cohort.csv", "/cohort.xlsx", "/report.html")
 FEW_OUTPUTS = ("--only", "area,intensity,masks,project,report")
 
+# Several clusters need an accounting database. So this plays Slurm's commands at a site where the test's Slurm is the
+# cluster "far", which takes no job with a dependency, and a call to any other cluster fails.
+ON_CLUSTER_FAR = """#!/bin/bash
+name=${0##*/} cluster=${SLURM_CLUSTERS-} words=()
+[[ $name != sbatch ]] || cluster=${SLURM_CLUSTERS-${SBATCH_CLUSTERS-}}
+unset SLURM_CLUSTERS SBATCH_CLUSTERS
+while (($# > 0)); do
+  case $1 in -M) cluster=$2 && shift ;; --clusters=*) cluster=${1#*=} ;; --dependency=*) exit 1 ;; *) words+=("$1") ;; esac
+  shift
+done
+[[ $cluster == far ]] || exit 1
+[[ $name == sbatch ]] || exec "/usr/bin/$name" "${words[@]}"
+echo "$(/usr/bin/sbatch "${words[@]}");far"
+"""
+
 
 class ArrayTest(sandbox.SandboxTest):
     def setUp(self):
@@ -123,6 +138,7 @@ class ArrayTest(sandbox.SandboxTest):
             (("--", "in", "-o", "out", "--fps", "fast"), "--fps"),
             (("--", "missing.swell", "-o", "out"), "missing.swell"),
             (("--", "in/a.swell", "-o", "out", "in/b.swell"), "before the options"),
+            (("-M", "a,b", "--", "in", "-o", "out"), "name one cluster"),
             (("--array=0-9", "--", "in", "-o", "out"), "leave out --array"),
             (("--partition", "nowhere", "--", "in", "-o", "out"), "invalid partition specified: nowhere"),
         ]:
@@ -143,6 +159,33 @@ class ArrayTest(sandbox.SandboxTest):
 
         self.assertIn("sbatch refused the last job", refusal.stderr)
         self.assertEqual(list(self.slurm.jobs().values()), ["CANCELLED"])
+
+    def test_on_another_cluster_only_that_one_is_asked_and_only_its_jobs_are_cancelled(self):
+        write_project(self.home / "in/a.swell")
+        for name in ("sbatch", "scancel", "scontrol"):
+            (self.folder / name).write_text(ON_CLUSTER_FAR)
+            (self.folder / name).chmod(0o755)
+
+        for options, variables in [(["-M", "far"], {"SLURM_CLUSTERS": "near", "SCANCEL_STATE": "RUNNING"}),
+                                   (["--clusters=far"], {}),
+                                   ([], {"SBATCH_CLUSTERS": "far"}),
+                                   ([], {"SBATCH_CLUSTERS": "near", "SLURM_CLUSTERS": "far"})]:
+            with self.subTest(options=options, variables=variables):
+                with mock.patch.dict(os.environ, variables, PATH=f"{self.folder}:{os.environ['PATH']}"):
+                    refusal = self.array(*options, "--partition", "closed", "--", "in", "-o", "out", status=2)
+                self.assertIn("sbatch refused the last job; no job is left", refusal.stderr)
+                self.assertEqual(self.slurm.active_jobs(), {})
+        self.assertEqual(len(self.slurm.jobs()), 4)
+
+    def test_a_job_may_open_a_gpu_only_if_slurm_gave_it_one(self):
+        write_project(self.folder / "in/a.swell")
+        for options, refused in [((), True), (("--gres", "gpu:1"), False)]:
+            # Even where the login shell names a card.
+            with self.subTest(options), mock.patch.dict(os.environ, CUDA_VISIBLE_DEVICES="0"):
+                self.home = self.folder / f"refused {refused}"
+                self.home.mkdir()
+                self.array("--wait", *options, "--", self.folder / "in", "-o", "out", "--backend=cuda", status=None)
+                self.assertEqual("Slurm gave this job no GPU" in self.logs("last.log")[0], refused)
 
 
 if __name__ == "__main__":

@@ -121,7 +121,12 @@ class ThreadedEngine : public Engine {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Engine>> Engine::Make(const EngineOptions& options) {
+absl::StatusOr<std::unique_ptr<Engine>> Engine::Make(EngineOptions options) {
+  if (SlurmGaveNoGpu()) {
+    if (options.backend == BackendChoice::kCuda)
+      return BadInput("--backend cuda: Slurm gave this job no GPU; ask for one, as with --gres gpu:1");
+    options.backend = BackendChoice::kCpu;
+  }
   auto engine = std::make_unique<ThreadedEngine>(options);
   if (options.backend == BackendChoice::kCuda)
     SG_RETURN_IF_ERROR(Within("--backend cuda", engine->gate().Gpu().status()));

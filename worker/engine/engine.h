@@ -48,7 +48,7 @@ class Engine {
   using Done = std::function<void(absl::StatusOr<v1::JobResult>)>;
 
   // Under BackendChoice::kCuda, a missing GPU or a failed self-test is an error.
-  static absl::StatusOr<std::unique_ptr<Engine>> Make(const EngineOptions& options);
+  static absl::StatusOr<std::unique_ptr<Engine>> Make(EngineOptions options);
   // Waits for the jobs that were started.
   virtual ~Engine() = default;
 

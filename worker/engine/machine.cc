@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <string_view>
 
 #include "absl/strings/numbers.h"
 
@@ -68,6 +69,13 @@ ResourceLimits ReadCgroupLimits(const Path& membership, const Path& root) {
     for (const Path& name : Path(path).relative_path()) ReadGroup(group /= name, limits);
   }
   return limits;
+}
+
+bool SlurmGaveNoGpu() {
+  if (std::getenv("SLURM_JOB_ID") == nullptr) return false;
+  // Only this keeps CUDA to the job's own cards. For none, Slurm unsets it, or writes NoDevFiles.
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  return visible == nullptr || *visible == '\0' || std::string_view(visible) == "NoDevFiles";
 }
 
 int AllowedThreads() {

@@ -24,6 +24,10 @@ ResourceLimits ReadCgroupLimits(const Path& membership, const Path& root);
 int AllowedThreads();
 uint64_t AllowedMemoryBytes();
 
+// True inside a Slurm job that was given no GPU. Most clusters do not hide the node's cards from such a job,
+// though they are other people's.
+bool SlurmGaveNoGpu();
+
 }  // namespace swellgrid
 
 #endif  // SWELLGRID_WORKER_ENGINE_MACHINE_H_

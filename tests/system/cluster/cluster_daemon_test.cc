@@ -84,6 +84,69 @@ TEST_P(ReleasedState, KeepsItsQueueAndItsAccessFiles) {
 
 INSTANTIATE_TEST_SUITE_P(OfEachRelease, ReleasedState, testing::Values("0.1.0", "0.2.0"));
 
+TEST(StateFolder, KeepsATwentiethOfItsDiskFreeOfUploadsAndResults) {
+  const Scratch flags;
+  const auto leave_free = [&](int kib) { PutFile(flags / "free", std::to_string(kib)); };
+  constexpr int kReserveKib = 50 * 1024;
+  leave_free(kReserveKib + 20);
+  Cluster cluster({}, WithFaults({"DISK=" + (flags / "free").string()}));
+  const Path home = cluster.home("ada");
+  const Recording recording = TinyRecording(home / "mouse");
+  const Arguments upload = Arguments{"--upload", recording.project, "-o", home / "a"} + kImages;
+  const Ended refused = cluster.As("ada", Arguments{"submit"} + upload);
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("keeps 50 MiB for its queue"));
+  EXPECT_FALSE(fs::exists(cluster.state() / "uploads/ada"));
+  const std::string shared = cluster.Submit(Arguments{recording.project, "-o", home / "b"} + kImages);
+
+  leave_free(2 * kReserveKib);
+  const std::string uploaded = cluster.Submit(upload);
+  leave_free(kReserveKib - 1);
+  cluster.AddWorker();
+  EXPECT_EQ(cluster.AwaitEnd(shared).jobs_done(), 2);
+  EXPECT_EQ(cluster.AwaitEnd(uploaded).jobs_failed(), 2);
+  leave_free(2 * kReserveKib);
+  EXPECT_EQ(cluster.As("ada", {"retry", uploaded, "--wait"}).status, 0);
+}
+
+TEST(Start, ACommandThatComesBeforeTheAdministratorsFileWaitsForIt) {
+  const Scratch lab;
+  Process early({"token", "add", "ada", "--role", "user", "-o", lab / "ada.json", "--access",
+                 lab / "state/admin.json"});
+  ASSERT_TRUE(Logs(early, "for a coordinator to write")) << early.err();
+  const Process coordinator(kOnLoopback + Arguments{"--state", lab / "state"});
+  EXPECT_EQ(early.Wait().status, 0);
+  EXPECT_EQ(Swellgrid({"status", "--access", lab / "ada.json"}).status, 0);
+}
+
+TEST(Start, CommandsOnItsOwnHostNeedNotReachTheAdvertisedAddress) {
+  const Scratch lab;
+  // Another coordinator's port, at which ours is not to be found.
+  const Cluster other;
+  const int port = Must(ParseAddress(Must(ReadAccessFile(other.access("admin"))).address)).port;
+  const std::string advertised = fmt::format("localhost:{}", port);
+  const Process coordinator(kOnLoopback + Arguments{"--state", lab / "state", "--advertise", advertised});
+  const Ended added = Swellgrid({"token", "add", "ada", "--role", "user", "-o", lab / "ada.json", "--access",
+                                 lab / "state/admin.json"});
+  ASSERT_EQ(added.status, 0) << added.err;
+  EXPECT_EQ(Must(ReadAccessFile(lab / "ada.json")).address, advertised);
+  EXPECT_EQ(Swellgrid({"status", "--access", lab / "ada.json"}).status, 3);
+}
+
+TEST(Connections, AreAcceptedAgainAfterTooManyOpenFiles) {
+  Cluster cluster;
+  const pid_t pid = cluster.coordinator().pid();
+  rlimit usual{};
+  ASSERT_EQ(prlimit(pid, RLIMIT_NOFILE, nullptr, &usual), 0);
+  const rlimit few{3, usual.rlim_max};
+  ASSERT_EQ(prlimit(pid, RLIMIT_NOFILE, &few, nullptr), 0);
+  const Process starved({"status", "--access", cluster.access("ada")});
+  ASSERT_TRUE(Logs(cluster.coordinator(), "Too many open files"));
+  ASSERT_EQ(prlimit(pid, RLIMIT_NOFILE, &usual, nullptr), 0);
+  EXPECT_EQ(cluster.As("ada", {"status"}).status, 0);
+  EXPECT_THAT(HttpGet(MetricsPortOf(cluster.coordinator()), "/readyz"), HasSubstr("200 OK"));
+}
+
 TEST(Certificate, TheLabsIsServedOnceItIsReplacedWithoutARestart) {
   const Scratch lab;
   const auto now = std::chrono::system_clock::now();
@@ -168,6 +231,22 @@ TEST(Worker, UsesNoMoreThanSlurmGaveIt) {
   EXPECT_THAT(log_under({"SLURM_CPUS_ON_NODE=4", "SLURM_MEM_PER_CPU=200", "SLURM_MEM_PER_NODE=0"}),
               HasSubstr(", 600"));
   EXPECT_THAT(log_under({"SLURM_GPUS_ON_NODE=2", "SLURM_MEM_PER_GPU=100"}), HasSubstr(", 150"));
+}
+
+TEST(Slurm, AJobThatWasGivenNoGpuOpensNone) {
+  const Scratch scratch;
+  const Recording recording = TinyRecording(scratch / "mouse", 1);
+  const auto run = [&](const char* backend, const char* visible) {
+    return Swellgrid(Arguments{"run", recording.project, "-o", scratch / "a", "--backend", backend} + kImages,
+                     {.environment = {"SLURM_JOB_ID=7", visible}});
+  };
+  for (const char* none : {"CUDA_VISIBLE_DEVICES=", "CUDA_VISIBLE_DEVICES=NoDevFiles"}) {
+    const Ended refused = run("cuda", none);
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.err, HasSubstr("Slurm gave this job no GPU"));
+    EXPECT_EQ(run("auto", none).status, 0);
+  }
+  EXPECT_THAT(run("cuda", "CUDA_VISIBLE_DEVICES=0").err, testing::Not(HasSubstr("Slurm")));
 }
 
 TEST(Slurm, ADryRunPrintsTheScriptAndARealStartOnLoopbackIsRefused) {

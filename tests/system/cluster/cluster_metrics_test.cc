@@ -127,6 +127,22 @@ TEST(Probes, AWorkerIsReadyOnlyWhileItReachesTheCoordinator) {
   EXPECT_TRUE(answers("/readyz", "200"));
 }
 
+TEST(Probes, FailWhileTheCoordinatorCannotAcceptCalls) {
+  const Scratch flags;
+  Cluster cluster({}, WithFaults({"ACCEPT=" + (flags / "starved").string()}));
+  const int port = MetricsPortOf(cluster.coordinator());
+  const auto both_answer = [&](const std::string& code) {
+    return Eventually([&] {
+      return HttpGet(port, "/healthz").starts_with(code) && HttpGet(port, "/readyz").starts_with(code);
+    });
+  };
+  PutFile(flags / "starved", "");
+  const Process caller({"status", "--access", cluster.access("ada")});
+  EXPECT_TRUE(both_answer("HTTP/1.1 503"));
+  fs::remove(flags / "starved");
+  EXPECT_TRUE(both_answer("HTTP/1.1 200"));
+}
+
 TEST(MetricsPort, OneThatWasAskedForAndIsTakenIsRefused) {
   Cluster cluster;
   const Scratch state;

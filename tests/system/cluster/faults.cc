@@ -8,10 +8,15 @@
 //   FAULT_HANG    opening a file whose name holds it never ends, and what is left of an alarm passes at once
 //   FAULT_GREED   opening a file whose name holds it asks for 1 GiB, as a decoder might
 //   FAULT_NFS     paths that start with it are on NFS
+//   FAULT_DISK    every disk holds 1,000 MiB, and the file of this name says how many KiB are free
+//   FAULT_ACCEPT  while a file of this name exists, the port for calls finds too many files open
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <sys/socket.h>
 #include <sys/statfs.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -21,6 +26,7 @@
 #include <csignal>
 #include <cstdarg>
 #include <cstdlib>
+#include <fstream>
 #include <string>
 #include <string_view>
 
@@ -90,6 +96,23 @@ int statfs(const char* path, struct statfs* found) {
   const char* mount = std::getenv("FAULT_NFS");
   if (mount != nullptr && std::string_view(path).starts_with(mount)) found->f_type = NFS_SUPER_MAGIC;
   return result;
+}
+
+int statvfs(const char* path, struct statvfs* found) {
+  const int result = reinterpret_cast<decltype(&statvfs)>(dlsym(RTLD_NEXT, "statvfs"))(path, found);
+  if (Flagged("FAULT_DISK")) {
+    found->f_frsize = 1024;
+    found->f_blocks = 1'024'000;
+    std::ifstream(std::getenv("FAULT_DISK")) >> found->f_bavail;
+  }
+  return result;
+}
+
+// The HTTP port calls accept.
+int accept4(int socket, sockaddr* address, socklen_t* size, int flags) {
+  if (!Flagged("FAULT_ACCEPT")) return syscall(SYS_accept4, socket, address, size, flags);
+  errno = EMFILE;
+  return -1;
 }
 
 ssize_t write(int file, const void* bytes, size_t size) {
