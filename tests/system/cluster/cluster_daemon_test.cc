@@ -91,7 +91,7 @@ TEST(StateFolder, KeepsATwentiethOfItsDiskFreeOfUploadsAndResults) {
   leave_free(kReserveKib + 20);
   Cluster cluster({}, WithFaults({"DISK=" + (flags / "free").string()}));
   const Path home = cluster.home("ada");
-  const Recording recording = TinyRecording(home / "mouse");
+  const DemoRecording recording = TinyRecording(home / "mouse");
   const Arguments upload = Arguments{"--upload", recording.project, "-o", home / "a"} + kImages;
   const Ended refused = cluster.As("ada", Arguments{"submit"} + upload);
   EXPECT_EQ(refused.status, 2);
@@ -235,7 +235,7 @@ TEST(Worker, UsesNoMoreThanSlurmGaveIt) {
 
 TEST(Slurm, AJobThatWasGivenNoGpuOpensNone) {
   const Scratch scratch;
-  const Recording recording = TinyRecording(scratch / "mouse", 1);
+  const DemoRecording recording = TinyRecording(scratch / "mouse", 1);
   const auto run = [&](const char* backend, const char* visible) {
     return Swellgrid(Arguments{"run", recording.project, "-o", scratch / "a", "--backend", backend} + kImages,
                      {.environment = {"SLURM_JOB_ID=7", visible}});
