@@ -8,6 +8,7 @@
 #include "coordinator/admission/admission.h"
 #include "coordinator/assembly/assembler.h"
 #include "coordinator/store/store.h"
+#include "core/ledger/pins.h"
 #include "core/ledger/plan.h"
 #include "core/ledger/publisher.h"
 #include "core/service/chunks.h"
@@ -27,13 +28,23 @@ bool EndsTheFetch(const absl::Status& status) {
 
 absl::Status CheckStillWanted(const v1::EventPlan& now, const v1::HeldResult* held) {
   if (held == nullptr) return BadInput("the submission has no result for it; submit it again");
-  if (now.pins().SerializeAsString() != held->event().pins().SerializeAsString()) {
+  if (!SameInputs(held->event().pins(), now.pins(),
+                  OutputSet::Of(now.job().outputs()) | OutputSet{v1::OUTPUT_SUMMARY})) {
     return BadInput("its masks, settings or frames have changed since it was submitted; submit it again");
   }
   if (!std::ranges::equal(now.job().outputs(), held->event().job().outputs())) {
     return BadInput("the export lacks other outputs than it did when this was submitted; submit it again");
   }
   return absl::OkStatus();
+}
+
+// For a submission that a later one has overtaken: its options must not decide what is current in the export.
+bool LeavesExportAsItWas(const v1::ProjectPlan& project, const v1::ProjectOutcome& outcome) {
+  const auto any = [&](v1::EventOutcome::State state) {
+    return std::ranges::count(outcome.events(), state, &v1::EventOutcome::state) > 0;
+  };
+  return !project.recorded_path().empty() && any(v1::EventOutcome::STATE_FAILED) &&
+         !any(v1::EventOutcome::STATE_DONE);
 }
 
 class Fetcher {
@@ -101,7 +112,7 @@ class Fetcher {
     }
   }
 
-  absl::StatusOr<v1::ProjectOutcome> FetchProject(const v1::ProjectPlan& project) {
+  absl::StatusOr<v1::ProjectOutcome> FetchProject(v1::ProjectPlan& project) {
     v1::ProjectOutcome outcome = OutcomeOf(project);
     if (outcome.refused()) return outcome;
     if (const absl::Status claimed = ClaimExport(files_, project, claim_); !claimed.ok()) {
@@ -120,16 +131,23 @@ class Fetcher {
         held_.erase({project.project().path(), exported.id()});
       }
     }
+    if (LeavesExportAsItWas(project, outcome)) return outcome;
     return Assemble(files_, project, claim_, std::move(outcome));
   }
 
-  absl::Status FetchEvent(const v1::ProjectPlan& project, int event, v1::EventOutcome& outcome) {
+  absl::Status FetchEvent(v1::ProjectPlan& project, int event, v1::EventOutcome& outcome) {
     const v1::HeldResult* held = HeldFor(project, project.events(event));
     // It was cancelled, and stays pending.
     if (held != nullptr && !held->has_end()) return absl::OkStatus();
+    if (const absl::Status wanted = CheckStillWanted(project.events(event), held); !wanted.ok()) {
+      // No job was tried on the event as it is now, so the results that it has stay good.
+      project.mutable_events(event)->clear_job();
+      NoteJobEnd(wanted, outcome);
+      ++shown_.events_done;
+      return absl::OkStatus();
+    }
     const Attempt attempt{event, 1};
     const absl::StatusOr<v1::JobResult> end = [&]() -> absl::StatusOr<v1::JobResult> {
-      SG_RETURN_IF_ERROR(CheckStillWanted(project.events(event), held));
       SG_ASSIGN_OR_RETURN(v1::JobResult result, ResultOf(held->end()));
       SG_RETURN_IF_ERROR(MakeStaging(files_, project, claim_, attempt));
       SG_RETURN_IF_ERROR(Download(held->job(), result, StagingPath(project, claim_, attempt)));

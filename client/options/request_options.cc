@@ -2,9 +2,21 @@
 
 #include "client/options/rows.h"
 #include "core/base/size_limits.h"
+#include "core/outputs/outputs.h"
 
 namespace swellgrid {
 namespace {
+
+std::string OnlyHelp() {
+  constexpr size_t kColumns = 56;
+  std::string help = "What to write, with commas between. Groups: default, all,\nmetrics. Outputs:";
+  for (const v1::Output output : kAllOutputs.List()) {
+    const bool fits = help.size() - help.rfind('\n') + WordOf(output).size() < kColumns;
+    help += fmt::format("{}{},", fits ? " " : "\n", WordOf(output));
+  }
+  help.pop_back();
+  return help;
+}
 
 constexpr int kMostThreads = 4096;
 
@@ -54,13 +66,7 @@ OptionRows OutputRows(v1::Request& request, bool needs_output) {
       Choice("--layout", {"reference", "desktop"},
              "Swell's published layout (default), or what its app writes",
              [&](int index) { request.mutable_settings()->set_layout(static_cast<v1::Layout>(index)); }),
-      {"--only", "LIST",
-       "What to write, with commas between. Groups: default, all,\n"
-       "metrics. Images: baseline, frames, analysis,\n"
-       "analysis-overlays, masks, cropped-masks, overlays,\n"
-       "contour-map, lineage-images. Tables: speed, area,\n"
-       "intensity, lineage, workbook, arrival. Others: trace,\n"
-       "project, report",
+      {"--only", "LIST", OnlyHelp(),
        [&](const std::string& list) {
          request.set_only(request.only().empty() ? list : request.only() + "," + list);
          return list.empty() ? BadInput("the list is empty") : absl::OkStatus();

@@ -16,6 +16,7 @@
 #include "core/base/version.h"
 #include "core/ledger/pins.h"
 #include "core/ledger/record.h"
+#include "core/outputs/export_contents.h"
 #include "core/outputs/overrides.h"
 #include "core/stack/find_stack.h"
 #include "core/trace/trace.h"
@@ -97,15 +98,15 @@ absl::Status AdmitProject(FileSystem& files, const Project& project, OutputChoic
   SG_RETURN_IF_ERROR(AdmitTrace(files, project, choice, plan));
   if (project.events().empty()) plan.add_notices("the project has no events");
 
+  const FrameRange all_frames{FrameIndex(0), FrameIndex(plan.frames().frames_size() - 1)};
+  SG_ASSIGN_OR_RETURN(const uint64_t sample, SampleOf(files, plan.frames(), all_frames));
+  plan.set_stack_sample(sample);
   const std::vector<uint64_t> source_pins = SourcePins(plan.frames());
   const EventAdmission admission{files, project, plan, choice, source_pins};
   std::vector<v1::EventPlan> events(project.events().size());
   tbb::parallel_for(size_t{0}, events.size(),
                     [&](size_t i) { events[i] = admission.Admit(project.events()[i]); });
-  for (v1::EventPlan& event : events) {
-    if (!event.replaced().empty()) plan.set_replaces(true);
-    *plan.add_events() = std::move(event);
-  }
+  for (v1::EventPlan& event : events) *plan.add_events() = std::move(event);
   *plan.mutable_identity() = IdentityOf(project, plan);
   plan.set_estimated_bytes(EstimateAssemblyBytes(plan, plan.request().embed() || project.embeds_sources()));
   return absl::OkStatus();

@@ -16,8 +16,6 @@ namespace swellgrid {
 namespace {
 
 constexpr OutputSet kSummary = {v1::OUTPUT_SUMMARY};
-// What a job leaves of these is hidden parts, from which the assembler builds the export's own files.
-constexpr OutputSet kParts = {v1::OUTPUT_PROJECT, v1::OUTPUT_REPORT};
 
 // An event's folder as it is found.
 struct Holdings {
@@ -25,7 +23,7 @@ struct Holdings {
   v1::EventRecord record;
   RecordedOutputs outputs;
   OutputSet incomplete;
-  std::vector<v1::WrittenFile> edited;
+  std::vector<v1::RecordedFile> edited;
 };
 
 absl::StatusOr<Holdings> Survey(FileSystem& files, const v1::ProjectPlan& plan, const v1::EventPlan& event) {
@@ -38,34 +36,35 @@ absl::StatusOr<Holdings> Survey(FileSystem& files, const v1::ProjectPlan& plan, 
     return BadInput("{} is in the way of the event's folder; move it away", held.folder.string());
   }
   SG_ASSIGN_OR_RETURN(held.record, ReadEventRecord(files, held.folder));
-  held.outputs = OutputsOf(held.record, event.pins());
+  held.outputs = OutputsOf(held.record, event.pins(), plan.request().settings().layout());
   std::vector<absl::StatusOr<Condition>> conditions(held.record.files_size());
   tbb::parallel_for(0, held.record.files_size(),
                     [&](int i) { conditions[i] = ConditionOf(files, held.folder, held.record.files(i)); });
   for (int i = 0; i < held.record.files_size(); ++i) {
     SG_ASSIGN_OR_RETURN(const Condition condition, conditions[i]);
     const v1::WrittenFile& file = held.record.files(i).written();
-    if (condition == Condition::kEdited) held.edited.push_back(file);
-    const bool usable =
-        condition == Condition::kIntact || (condition == Condition::kEdited && !kParts.Has(file.output()));
+    if (condition == Condition::kEdited) held.edited.push_back(held.record.files(i));
+    const bool usable = condition == Condition::kIntact ||
+                        (condition == Condition::kEdited && !PartOutputs().Has(file.output()));
     if (!usable) held.incomplete.Add(file.output());
   }
   return held;
 }
 
-// The outputs that a job must make for the folder to have all of `wanted`, and `renewed` anew where wanted.
-// With none there is no job.
+// The outputs that a job must make for the folder to have all of `wanted`, `renewed` anew where wanted, and
+// nothing outdated. With none there is no job.
 OutputSet ToMake(OutputSet wanted, OutputSet renewed, const Holdings& held, OutputSet in_layout) {
   // A file that several outputs share is recorded under one of them.
   for (const OutputSet sharing : {kMetricOutputs, kAnalysisOutputs}) {
     if (wanted.HasAny(sharing)) wanted = wanted | (sharing & held.incomplete & held.outputs.current);
   }
+  // The parts sum up the metrics that their job made, so they are made together too.
+  const OutputSet together = kMetricOutputs | PartOutputs();
+  // Whatever `--only` says, unless that would take along stale outputs that the user did not ask to replace.
+  wanted = wanted | (held.outputs.outdated - (held.outputs.stale.HasAny(together) ? together : OutputSet()));
   OutputSet make = (wanted | kSummary) - (held.outputs.current - held.incomplete - renewed);
   if (make.empty()) return make;
-  // The parts sum up the metrics that their job made, so they are made together too.
-  constexpr OutputSet kTogether = kMetricOutputs | kParts;
-  if (make.HasAny(kTogether))
-    make = make | ((held.outputs.current | held.outputs.stale) & kTogether & in_layout);
+  if (make.HasAny(together)) make = make | (held.outputs.all() & together & in_layout);
   return make | kSummary;
 }
 
@@ -75,8 +74,12 @@ void SetOutputs(OutputSet outputs, google::protobuf::RepeatedField<int>& field) 
 
 absl::Status PinEvent(const EventAdmission& admission, const Event& event, v1::EventPlan& planned) {
   SG_ASSIGN_OR_RETURN(const std::vector<std::string> notices, admission.project.CheckEvent(event));
-  SG_ASSIGN_OR_RETURN(*planned.mutable_digest(), admission.project.EventDigest(event));
-  *planned.mutable_pins() = PinsOf(admission.plan, admission.source_pins, event, planned.digest());
+  Project::DigestParts parts;
+  SG_ASSIGN_OR_RETURN(*planned.mutable_digest(), admission.project.EventDigest(event, &parts));
+  SG_ASSIGN_OR_RETURN(const uint64_t sample,
+                      SampleOf(admission.files, admission.plan.frames(), event.frames));
+  *planned.mutable_pins() = PinsOf(
+      admission.plan, {admission.project, event, admission.source_pins, planned.digest(), parts, sample});
   planned.mutable_outcome()->mutable_notices()->Add(notices.begin(), notices.end());
   return absl::OkStatus();
 }
@@ -103,19 +106,13 @@ void AddJob(const EventAdmission& admission, const Event& event, OutputSet make,
   planned.set_estimated_bytes(EstimateEventBytes(plan, event, make));
 }
 
-void NoteWhatStays(const v1::ProjectPlan& plan, const Holdings& held, OutputSet skipped,
-                   v1::EventOutcome& outcome) {
-  if (!held.edited.empty()) {
-    const size_t others = held.edited.size() - 1;
-    outcome.add_notices(fmt::format("edited since the export, and left so: {}{}", held.edited.front().path(),
-                                    others == 0 ? "" : fmt::format(" and {} more", others)));
-  }
-  if (skipped.HasAny(held.outputs.of_other_release)) {
-    outcome.add_notices(
-        fmt::format("the results that swellgrid {} made from the same inputs are kept; --overwrite makes "
-                    "them again with {}",
-                    held.outputs.other_release, plan.version()));
-  }
+// Assembly speaks of those that are superseded.
+void NoteEditedFiles(std::vector<v1::RecordedFile> edited, v1::EventOutcome& outcome) {
+  std::erase_if(edited, [](const v1::RecordedFile& file) { return file.superseded(); });
+  if (edited.empty()) return;
+  outcome.add_notices(fmt::format("edited since the export, and left so: {}{}",
+                                  edited.front().written().path(),
+                                  edited.size() == 1 ? "" : fmt::format(" and {} more", edited.size() - 1)));
 }
 
 absl::Status PlanWork(const EventAdmission& admission, const Event& event, const Holdings& held,
@@ -123,24 +120,26 @@ absl::Status PlanWork(const EventAdmission& admission, const Event& event, const
   const v1::Request& request = admission.plan.request();
   v1::EventOutcome& outcome = *planned.mutable_outcome();
   SG_RETURN_IF_ERROR(AddCalibrationNotices(admission, event, outcome));
-  const OutputSet wanted = admission.choice.outputs - OutputSet{v1::OUTPUT_TRACE, v1::OUTPUT_SUMMARY};
-  const OutputSet in_layout = ParseOutputs("all", request.settings().layout())->outputs | kSummary;
+  const OutputSet wanted = (admission.choice.outputs & EventOutputs()) - kSummary;
+  const OutputSet in_layout = OutputsIn(request.settings().layout());
   const OutputSet renewed = request.overwrite() ? held.outputs.of_other_release : OutputSet();
   const OutputSet make = ToMake(wanted, renewed, held, in_layout);
   // What another layout left, and this one lacks, can only go.
   const OutputSet replaced = make.empty() ? make : (make | (kAllOutputs - in_layout)) & held.outputs.stale;
   if (!replaced.empty() && !request.overwrite())
-    return absl::InvalidArgumentError(NeedsOverwrite(WordsOf(replaced)));
-  for (const v1::WrittenFile& file : held.edited) {
-    if (replaced.Has(file.output()) || (kParts & make).Has(file.output()))
-      return EditedFileInTheWay(held.folder / file.path());
+    return absl::InvalidArgumentError(NeedsOverwrite(held.outputs.changed, WordsOf(replaced)));
+  for (const v1::RecordedFile& file : held.edited) {
+    if ((replaced | (PartOutputs() & make)).Has(file.written().output()))
+      return EditedFileInTheWay(held.folder / file.written().path());
   }
-  NoteWhatStays(admission.plan, held, wanted - make, outcome);
+  NoteEditedFiles(held.edited, outcome);
+  const OutputSet corrected = make & held.outputs.outdated;
+  if (!corrected.empty()) outcome.add_notices(MadeAgainNotice(WordsOf(corrected)));
   SetOutputs(wanted - make, *planned.mutable_up_to_date());
-  SetOutputs(replaced | (make & renewed), *planned.mutable_replaced());
+  SetOutputs(replaced | corrected | (make & renewed), *planned.mutable_replaced());
   if (make.empty()) {
     outcome.set_state(v1::EventOutcome::STATE_UP_TO_DATE);
-    *outcome.mutable_figures() = CurrentResult(held.record, planned.pins()).figures();
+    *outcome.mutable_figures() = CurrentResult(held.record, planned.pins(), held.outputs.current).figures();
   } else {
     AddJob(admission, event, make, planned);
   }

@@ -6,7 +6,7 @@
 #include "core/ledger/claim.h"
 #include "core/ledger/pins.h"
 #include "core/ledger/record.h"
-#include "core/outputs/manifests.h"
+#include "core/outputs/top/manifests.h"
 
 namespace swellgrid {
 namespace {
@@ -114,10 +114,6 @@ absl::Status InputPlaces::CheckApart(const Path& target) const {
   if (input == inputs_.end()) return absl::OkStatus();
   return BadInput("the output {} is or holds an input, {}; choose another folder with -o", target.string(),
                   input->second.string());
-}
-
-std::string WrittenProjectName(const v1::ProjectPlan& plan) {
-  return Path(plan.project().path()).stem().string() + ".swell";
 }
 
 }  // namespace swellgrid

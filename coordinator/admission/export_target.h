@@ -41,9 +41,6 @@ class InputPlaces {
   std::map<std::pair<uint64_t, uint64_t>, Path> inputs_;
 };
 
-// `<name>.swell`, in the export.
-std::string WrittenProjectName(const v1::ProjectPlan& plan);
-
 }  // namespace swellgrid
 
 #endif  // SWELLGRID_COORDINATOR_ADMISSION_EXPORT_TARGET_H_

@@ -2,17 +2,16 @@
 
 #include <tbb/parallel_for.h>
 
-#include <array>
 #include <new>
+#include <vector>
 
-#include "coordinator/admission/export_target.h"
 #include "coordinator/assembly/cohort_files.h"
 #include "coordinator/assembly/event_states.h"
 #include "coordinator/assembly/source_hashes.h"
-#include "coordinator/assembly/written_project.h"
 #include "core/ledger/pins.h"
 #include "core/ledger/record.h"
-#include "core/outputs/overrides.h"
+#include "core/outputs/output_table.h"
+#include "core/outputs/top/manifests.h"
 
 namespace swellgrid {
 namespace {
@@ -28,23 +27,22 @@ class Assembly {
         outputs_(OutputSet::Of(plan.outputs())),
         top_(top),
         record_(top.record()),
-
         states_(std::move(states)) {
-    Pin pin(kResultsEdition, plan.project().SerializeAsString(),
-            plan.request().settings().SerializeAsString(), plan.stack_path(), states_.pin);
-    for (const uint64_t source : SourcePins(plan.frames())) pin.Add(source);
+    Pin pin(plan.project().SerializeAsString(), plan.request().settings().SerializeAsString(),
+            plan.stack_path(), states_.pin);
+    for (const uint64_t source : HashPins(plan)) pin.Add(source);
     inputs_pin_ = pin.value();
   }
 
   absl::Status Run(v1::ProjectOutcome& outcome) {
     if (plan_.request().embed() && Wants(v1::OUTPUT_PROJECT)) record_.set_embedded(true);
     *record_.mutable_cohort() = CohortEntryOf(plan_, states_.events);
+    std::vector<Part> parts;
+    for (const OutputRow& row : OutputTable()) {
+      if (row.top.index() != 0) parts.push_back({.output = row.output});
+    }
     // Each touches fields of the record that no other does.
-    constexpr std::array kStages = {&Assembly::StageManifests, &Assembly::StageTrace, &Assembly::StageProject,
-                                    &Assembly::StageReport};
-    std::array<Part, kStages.size()> parts;
-    tbb::parallel_for(size_t{0}, parts.size(),
-                      [&](size_t i) { parts[i].status = (this->*kStages[i])(parts[i]); });
+    tbb::parallel_for(size_t{0}, parts.size(), [&](size_t i) { parts[i].status = Stage(parts[i]); });
     for (const Part& part : parts) outcome.mutable_notices()->Add(part.notices.begin(), part.notices.end());
     return top_.Publish(parts);
   }
@@ -54,6 +52,14 @@ class Assembly {
 
   // What is there is kept true, whatever `--only` says.
   bool Wants(v1::Output output) const { return outputs_.Has(output) || top_.Recorded(output) != nullptr; }
+
+  absl::Status Stage(Part& part) {
+    const OutputRow& row = RowOf(part.output);
+    if (const auto* file = std::get_if<TopFile>(&row.top))
+      return row.made_from == kFromTrace ? StageFromTrace(*file, part) : StageFromEvents(*file, part);
+    return std::get<SharedWriter>(row.top) == SharedWriter::kManifests ? StageManifests(part)
+                                                                       : StageReport(part);
+  }
 
   absl::Status StageManifests(Part& part) {
     const bool hashed = ListsSourceHashes(plan_);
@@ -81,47 +87,40 @@ class Assembly {
     return top_.staging().Write(part.output, std::string(kManifestMarkdownName), manifests.markdown);
   }
 
-  absl::Status StageTrace(Part& part) {
-    const TraceChoice choice = TraceChoiceOf(project_, plan_.request().settings());
-    const std::optional<double> fps = project_.calibration().fps;
-    const int frames = plan_.frames().frame_count();
-    part.output = v1::OUTPUT_TRACE;
-    Pin pin(kResultsEdition, plan_.trace().size(), plan_.trace().modified_ns(), choice.channel.number,
-            choice.offset_sec, fps.value_or(0), frames);
-    if (!choice.channel.typed.empty()) pin.Add(choice.channel.typed);
-    part.pin = pin.value();
+  // Like an event's outputs, it is replaced for other inputs only with --overwrite.
+  absl::Status StageFromTrace(const TopFile& file, Part& part) {
+    const std::string name = file.name(plan_);
+    part.pin = TraceTablePin(plan_, project_);
     const v1::RecordedFile* old = top_.Recorded(part.output);
-    const bool stale = old != nullptr && old->pin() != part.pin &&
-                       files_.LinkStat(Path(plan_.export_path()) / kTraceTableName).ok();
-    if (!outputs_.Has(part.output) || !plan_.has_trace() || !fps) {
+    if (old != nullptr && !files_.LinkStat(top_.folder() / name).ok()) old = nullptr;
+    const bool stale = old != nullptr && old->pin() != part.pin;
+    const bool outdated = old != nullptr && !stale && top_.IsOutdated(*old);
+    if (!(outputs_.Has(part.output) || outdated) || !plan_.has_trace() || !project_.calibration().fps) {
       if (stale)
         part.notices.push_back(
-            fmt::format("{} is from an earlier run with another trace or frame rate", kTraceTableName));
+            fmt::format("{} is from an earlier run with another trace or frame rate", name));
       return absl::OkStatus();
     }
     if (stale && !plan_.request().overwrite())
-      return absl::InvalidArgumentError(NeedsOverwrite(kTraceTableName));
-    SG_RETURN_IF_ERROR(top_.CheckUpToDate({kTraceTableName}, part));
-    // The record does not say which release made it.
-    if (plan_.request().overwrite()) part.remade = true;
-    if (!part.remade) return absl::OkStatus();
-    SG_ASSIGN_OR_RETURN(const auto trace, Trace::Open(files_, plan_.trace().path(), choice.channel));
-    SG_ASSIGN_OR_RETURN(const std::string table, MakeTraceTable(*trace, frames, *fps, choice.offset_sec));
-    SG_ASSIGN_OR_RETURN(const FileInfo info, files_.Stat(plan_.trace().path()));
-    SG_RETURN_IF_ERROR(CheckUnchanged(plan_.trace(), info));
-    return top_.staging().Write(part.output, std::string(kTraceTableName), table);
+      return absl::InvalidArgumentError(NeedsOverwrite("the trace or the frame rate", name));
+    SG_RETURN_IF_ERROR(top_.CheckUpToDate({name}, part));
+    if (outdated && part.notices.empty()) part.notices.push_back(MadeAgainNotice(name));
+    return WriteIfRemade(file, part);
   }
 
-  absl::Status StageProject(Part& part) {
-    if (!Wants(v1::OUTPUT_PROJECT)) return absl::OkStatus();
-    const bool embed = record_.embedded() || project_.embeds_sources();
-    const std::string name = WrittenProjectName(plan_);
-    part.output = v1::OUTPUT_PROJECT;
-    part.pin = Pin(inputs_pin_, embed, plan_.trace().path()).value();
-    SG_RETURN_IF_ERROR(top_.CheckUpToDate({name}, part));
+  absl::Status StageFromEvents(const TopFile& file, Part& part) {
+    if (!Wants(part.output)) return absl::OkStatus();
+    part.pin = Pin(inputs_pin_, EmbedsFrames(), plan_.trace().path()).value();
+    SG_RETURN_IF_ERROR(top_.CheckUpToDate({file.name(plan_)}, part));
+    return WriteIfRemade(file, part);
+  }
+
+  bool EmbedsFrames() const { return record_.embedded() || project_.embeds_sources(); }
+
+  absl::Status WriteIfRemade(const TopFile& file, const Part& part) {
     if (!part.remade) return absl::OkStatus();
-    SG_ASSIGN_OR_RETURN(const auto out, top_.staging().Create(part.output, name));
-    SG_RETURN_IF_ERROR(WriteProjectWithResults(files_, plan_, project_, states_.events, embed, *out));
+    SG_ASSIGN_OR_RETURN(const auto out, top_.staging().Create(part.output, file.name(plan_)));
+    SG_RETURN_IF_ERROR(file.write({files_, plan_, project_, states_.events, EmbedsFrames()}, *out));
     return out->Close();
   }
 
@@ -141,7 +140,6 @@ class Assembly {
   const OutputSet outputs_;
   TopFiles& top_;
   v1::ExportRecord& record_;
-
   const EventStates states_;
   uint64_t inputs_pin_ = 0;
 };
@@ -155,7 +153,11 @@ absl::Status OpenAndAssemble(FileSystem& files, const v1::ProjectPlan& plan, con
     return BadInput("the project's events are not those that were admitted");
   }
   SG_ASSIGN_OR_RETURN(EventStates states, ReadEventStates(files, plan, *project, top->record(), outcome));
-  return Assembly(files, plan, claim, *project, *top, std::move(states)).Run(outcome);
+  const int lost = states.lost;
+  SG_RETURN_IF_ERROR(Assembly(files, plan, claim, *project, *top, std::move(states)).Run(outcome));
+  if (lost == 0) return absl::OkStatus();
+  return absl::DataLossError(fmt::format(
+      "the results of {} of its events were deleted during the run; give the same command again", lost));
 } catch (const std::bad_alloc&) {
   return absl::ResourceExhaustedError(
       "there is not enough memory to write its manifests, project and report");

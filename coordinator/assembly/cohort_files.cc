@@ -42,7 +42,7 @@ CohortProject ProjectOf(FileSystem& files, const Path& top, const CohortMember& 
          .frames = {FrameIndex(event.first_frame()), FrameIndex(event.last_frame())},
          .state = static_cast<EventState>(event.state()),
          .cause = event.cause(),
-         .release = ReleaseName(event.release()),
+         .release = event.release(),
          .notices = {event.notices().begin(), event.notices().end()},
          .read_part = [&files, path = top / folder / event.part().path(),
                        checksum = event.part().checksum()] { return ReadPart(files, path, checksum); }});
@@ -55,7 +55,8 @@ CohortProject ProjectOf(FileSystem& files, const Path& top, const CohortMember& 
 static_assert(static_cast<int>(EventState::kCurrent) == v1::CohortEntry::STATE_CURRENT &&
               static_cast<int>(EventState::kStale) == v1::CohortEntry::STATE_STALE &&
               static_cast<int>(EventState::kFailed) == v1::CohortEntry::STATE_FAILED &&
-              static_cast<int>(EventState::kNotRun) == v1::CohortEntry::STATE_NOT_RUN);
+              static_cast<int>(EventState::kNotRun) == v1::CohortEntry::STATE_NOT_RUN &&
+              static_cast<int>(EventState::kGone) == v1::CohortEntry::STATE_GONE);
 
 v1::CohortEntry CohortEntryOf(const v1::ProjectPlan& plan, std::span<const ExportedEvent> events) {
   v1::CohortEntry entry;
@@ -74,6 +75,7 @@ v1::CohortEntry CohortEntryOf(const v1::ProjectPlan& plan, std::span<const Expor
     }
     if (event.has_part()) {
       event.set_state(v1::CohortEntry::STATE_CURRENT);
+      event.set_edition(EditionOf(v1::OUTPUT_REPORT, v1::LAYOUT_REFERENCE));
       for (const v1::RecordedJob& job : exported.jobs) {
         if (OutputSet::Of(job.outputs()).Has(v1::OUTPUT_REPORT)) event.set_release(job.release());
       }
@@ -95,11 +97,11 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
     SG_ASSIGN_OR_RETURN(*record.mutable_sheet(), ReadSheet(files, metadata));
     record.set_sheet_path(metadata.string());
   }
-  Pin pin(kResultsEdition, record.sheet());
+  Pin pin(record.sheet());
   std::vector<ProjectNames> names;
   for (const CohortMember& member : members) {
     pin.Add(member.folder.string(), member.entry.SerializeAsString(), member.error);
-    names.push_back({.path = member.entry.project().path()});
+    names.push_back({.path = member.gone ? "" : member.entry.project().path()});
     for (const auto& event : member.entry.events())
       names.back().events.push_back({event.id(), event.label()});
   }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/ledger/top_files.h"
-#include "core/outputs/manifests.h"
+#include "core/outputs/export_contents.h"
 
 namespace swellgrid {
 
@@ -20,6 +20,8 @@ struct CohortMember {
   Path folder;
   v1::CohortEntry entry;
   std::string error;
+  // Its project is no longer where it was, and all its events are STATE_GONE.
+  bool gone = false;
 };
 
 // Fills in `part` and, if the files are not up to date, stages them. The sheet at `metadata` is kept in the

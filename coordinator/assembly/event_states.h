@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/file_system.h"
-#include "core/outputs/manifests.h"
+#include "core/outputs/export_contents.h"
 #include "swellgrid/v1/record.pb.h"
 
 namespace swellgrid {
@@ -16,6 +16,8 @@ struct EventStates {
   std::vector<ExportedEvent> events;
   // Of all the above.
   uint64_t pin = 0;
+  // How many had their results deleted after this run made them or found them up to date. They have failed.
+  int lost = 0;
 };
 
 // Reads the events' records. It brings `record`'s failures up to date with `outcome`, and gives `outcome`'s

@@ -49,7 +49,7 @@ void PlanSourceHashes(FileSystem& files, v1::ProjectPlan& project) {
   if (!ListsSourceHashes(project)) return;
   KnownHashes known;
   AddHashes(ReadExportRecord(files, project.export_path()).value_or(v1::ExportRecord()), known);
-  const std::vector<int> unhashed = UnhashedFiles(SourcePins(project.frames()), known);
+  const std::vector<int> unhashed = UnhashedFiles(HashPins(project), known);
   project.mutable_unhashed_files()->Assign(unhashed.begin(), unhashed.end());
 }
 
@@ -67,7 +67,7 @@ absl::Status KeepSourceHashes(FileSystem& files, const v1::ProjectPlan& project,
                               std::span<const int> indices, const v1::JobResult& result) {
   if (result.sha256_size() != std::ssize(indices) || !std::ranges::all_of(result.sha256(), IsSha256))
     return BadInput("the worker did not give a SHA-256 for each file");
-  const std::vector<uint64_t> pins = SourcePins(project.frames());
+  const std::vector<uint64_t> pins = HashPins(project);
   v1::ExportRecord kept;
   for (int i = 0; i < result.sha256_size(); ++i) RecordHash(pins[indices[i]], result.sha256(i), kept);
   const Path path = ClaimFolder(project, claim) / fmt::format("{}{}", kKeptHashesPrefix, indices.front());
@@ -86,7 +86,7 @@ absl::StatusOr<std::vector<std::string>> SourceHashes(FileSystem& files, const v
                         ReadRecordFile(files, ClaimFolder(project, claim) / name));
     AddHashes(kept, known);
   }
-  const std::vector<uint64_t> pins = SourcePins(project.frames());
+  const std::vector<uint64_t> pins = HashPins(project);
   SG_ASSIGN_OR_RETURN(const std::vector<std::string> fresh,
                       HashSources(files, OnlyFiles(project.frames(), UnhashedFiles(pins, known))));
   std::vector<std::string> hashes;

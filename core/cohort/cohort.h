@@ -12,7 +12,7 @@
 
 #include "core/base/status.h"
 #include "core/cohort/metadata_sheet.h"
-#include "core/outputs/manifests.h"
+#include "core/outputs/export_contents.h"
 
 namespace swellgrid {
 

@@ -133,7 +133,7 @@ absl::StatusOr<JoinedMetadata> Join(const MetadataSheet& sheet, std::span<const 
   JoinedMetadata joined{.columns = sheet.columns};
   for (size_t i = 0; i < projects.size(); ++i) {
     joined.projects.push_back(claims[i].Values(sheet.columns.size()));
-    if (!claims[i].matched()) {
+    if (!claims[i].matched() && !projects[i].path.empty()) {
       const Path path = projects[i].path;
       stray_projects.push_back((path.parent_path().filename() / path.filename()).string());
     }

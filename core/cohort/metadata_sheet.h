@@ -38,6 +38,7 @@ struct ProjectNames {
     std::string label;
   };
 
+  // Empty for a project that is gone, which no row matches.
   std::string path;
   std::vector<EventNames> events;
 };

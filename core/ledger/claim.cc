@@ -89,16 +89,8 @@ absl::Status MarkAsTheProjects(FileSystem& files, const v1::ProjectPlan& project
   if (!path.empty() && path != project.recorded_path() && path != project.identity().path()) {
     return BadInput("{} has meanwhile become the export of another project", project.export_path());
   }
-  if (!project.replaces() && record.project().SerializeAsString() == project.identity().SerializeAsString()) {
-    return absl::OkStatus();
-  }
+  if (record.project().SerializeAsString() == project.identity().SerializeAsString()) return absl::OkStatus();
   Replacement replacement(files, project.export_path(), record.files(), claim.flush());
-  for (const v1::RecordedFile& file : record.files()) {
-    // Were the run to stop half-way, these would show the old numbers beside the new files.
-
-    if (project.replaces() && kOverviews.Has(file.written().output()))
-      SG_RETURN_IF_ERROR(replacement.Retire(file));
-  }
   if (project.has_identity()) *record.mutable_project() = project.identity();
   const Path draft = ClaimFolder(project, claim) / "record";
   SG_RETURN_IF_ERROR(RemoveIfThere(files, draft));

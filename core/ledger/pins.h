@@ -5,20 +5,18 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
 #include "core/base/digest.h"
+#include "core/base/pinned_file.h"
 #include "core/outputs/outputs.h"
 #include "core/project/project.h"
 #include "swellgrid/v1/plan.pb.h"
 
 namespace swellgrid {
-
-// In every pin: the oldest release whose results still count as up to date. A release that corrects the
-// numbers of ordinary files puts its own number here, and so makes all earlier results stale.
-inline constexpr std::string_view kResultsEdition = "0.1.0";
 
 // Each value is added with its length, so that two lists of values never run together into the same bytes.
 class Pin {
@@ -50,17 +48,42 @@ class Pin {
 };
 
 v1::SourceFile PinnedFile(const Path& path, const FileInfo& info);
-// An error that names the file, unless `now` has the size and time that were pinned.
-absl::Status CheckUnchanged(const v1::SourceFile& pinned, const FileInfo& now);
 
 // One for each of the table's files. Neither moving the stack nor saving a project that embeds it changes
 // them.
 std::vector<uint64_t> SourcePins(const v1::FrameTable& table);
+// The same, but they also tell a stack from another whose files have the same names, sizes and times.
+std::vector<uint64_t> HashPins(const v1::ProjectPlan& plan);
 
-// `plan` has its request, frames and trace; `digest` is Project::EventDigest.
-v1::EventPins PinsOf(const v1::ProjectPlan& plan, std::span<const uint64_t> source_pins, const Event& event,
-                     std::string_view digest);
+// A digest of a few kilobytes from the files of each of five frames that are spread over `frames`. It decodes
+// nothing. Embedded files are left out, since their pins hold a checksum.
+absl::StatusOr<uint64_t> SampleOf(FileSystem& files, const v1::FrameTable& table, FrameRange frames);
+
+// What is known of an event's inputs, beside the plan's request, frames and trace.
+struct EventInputs {
+  const Project& project;
+  const Event& event;
+  std::span<const uint64_t> source_pins;
+  // From Project::EventDigest.
+  std::string_view digest;
+  const Project::DigestParts& parts;
+  // SampleOf its frames.
+  uint64_t sample = 0;
+};
+
+v1::EventPins PinsOf(const v1::ProjectPlan& plan, const EventInputs& inputs);
+uint64_t TraceTablePin(const v1::ProjectPlan& plan, const Project& project);
+
+// For the record of one of the output's files.
 uint64_t PinOf(const v1::EventPins& pins, v1::Output output);
+// Whether `outputs`, made under the pins `then`, would be made from the same inputs `now`.
+bool SameInputs(const v1::EventPins& then, const v1::EventPins& now, OutputSet outputs);
+// The names of the inputs that are not the same, such as `the ROI`.
+std::vector<std::string> ChangedInputs(const v1::EventPins& then, const v1::EventPins& now,
+                                       OutputSet outputs);
+// Pins from before frames were sampled take the sample of `now`, if their frames seem the same. From then on,
+// other frames of the same names, sizes and times are noticed.
+void AdoptSample(const v1::EventPins& now, v1::EventPins& then);
 
 // The project with the command line's baseline count and calibration, as the pins take it.
 absl::StatusOr<std::shared_ptr<const Project>> OpenProject(FileSystem& files, const v1::ProjectPlan& plan);

@@ -81,11 +81,34 @@ v1::Output RecordedUnder(const v1::WrittenFile& file, OutputSet made) {
   return with_analysis && !analysis.empty() ? analysis.List().front() : file.output();
 }
 
+// Removes the export's manifests, cohort table and report, once for each claim. Were the run to stop
+// half-way, they would show the old numbers beside the new files. The record goes on listing them, as
+// missing.
+absl::Status WithdrawOverviews(FileSystem& files, const v1::ProjectPlan& project, const v1::Claim& claim) {
+  const Path done = ClaimFolder(project, claim) / "overviews-withdrawn";
+  if (files.LinkStat(done).ok()) return absl::OkStatus();
+  const Path top = project.export_path();
+  SG_ASSIGN_OR_RETURN(const v1::ExportRecord record, ReadExportRecord(files, top));
+  for (const v1::RecordedFile& file : record.files()) {
+    if (!kOverviews.Has(file.written().output())) continue;
+    const absl::StatusOr<Condition> condition = ConditionOf(files, top, file);
+    // The publishing of another event has just removed it.
+    if (absl::IsNotFound(condition.status())) continue;
+    SG_RETURN_IF_ERROR(condition.status());
+    if (*condition != Condition::kEdited)
+      SG_RETURN_IF_ERROR(RemoveIfThere(files, top / file.written().path()));
+  }
+  if (claim.flush()) SG_RETURN_IF_ERROR(files.FlushFolder(top));
+  return files.EnsureFolder(done);
+}
+
 class Publication {
  public:
   Publication(FileSystem& files, const v1::ProjectPlan& project, const v1::Claim& claim, Attempt attempt,
               const v1::JobResult& result)
       : files_(files),
+        project_(project),
+        claim_(claim),
         event_(project.events(attempt.index)),
         result_(result),
         overwrite_(project.request().overwrite()),
@@ -136,10 +159,9 @@ class Publication {
   absl::Status Merge(bool still_staged) {
     SG_ASSIGN_OR_RETURN(v1::EventRecord record, ReadEventRecord(files_, folder_));
     // Admission has seen to this, unless another run came between it and the claim.
-    if (const OutputSet stale = OutputsOf(record, event_.pins()).stale & replaced_;
-        !stale.empty() && !overwrite_) {
-      return absl::InvalidArgumentError(NeedsOverwrite(WordsOf(stale)));
-    }
+    const RecordedOutputs held = OutputsOf(record, event_.pins(), project_.request().settings().layout());
+    if (const OutputSet stale = held.stale & replaced_; !stale.empty() && !overwrite_)
+      return absl::InvalidArgumentError(NeedsOverwrite(held.changed, WordsOf(stale)));
     Replacement replacement(files_, folder_, record.files(), flush_);
     for (const v1::RecordedFile& file : arriving_) SG_RETURN_IF_ERROR(replacement.Add(staging_, file));
     // Every file is in place, so an earlier call got as far as its last step.
@@ -147,6 +169,8 @@ class Publication {
     for (const v1::RecordedFile& file : record.files()) {
       if (replaced_.Has(file.written().output())) SG_RETURN_IF_ERROR(replacement.Retire(file));
     }
+    if (!event_.replaced().empty()) SG_RETURN_IF_ERROR(WithdrawOverviews(files_, project_, claim_));
+    for (v1::RecordedJob& job : *record.mutable_jobs()) TrimEarlierJob(held.outdated, job);
     AddJob(record);
     *record.mutable_files() = replacement.entries();
     SG_RETURN_IF_ERROR(replacement.Apply(record, staging_ / kEventRecordName, folder_ / kEventRecordName));
@@ -155,12 +179,19 @@ class Publication {
     return absl::OkStatus();
   }
 
+  // Takes from an earlier job what this one replaces. Its figures go too if this one measures again: where
+  // the new job finds no figure, the old one must not stand in.
+  void TrimEarlierJob(OutputSet outdated, v1::RecordedJob& job) const {
+    const OutputSet made = OutputSet::Of(job.outputs());
+    const std::vector<v1::Output> left = (made - replaced_).List();
+    job.mutable_outputs()->Assign(left.begin(), left.end());
+    if (made_.HasAny(kMetricOutputs | PartOutputs())) job.mutable_result()->clear_figures();
+    if (made.HasAny(outdated & replaced_)) job.mutable_result()->clear_notices();
+    AdoptSample(event_.pins(), *job.mutable_pins());
+  }
+
   void AddJob(v1::EventRecord& record) const {
     auto& jobs = *record.mutable_jobs();
-    for (v1::RecordedJob& job : jobs) {
-      const std::vector<v1::Output> left = (OutputSet::Of(job.outputs()) - replaced_).List();
-      job.mutable_outputs()->Assign(left.begin(), left.end());
-    }
     jobs.erase(
         std::remove_if(jobs.begin(), jobs.end(), [](const auto& job) { return job.outputs().empty(); }),
         jobs.end());
@@ -175,6 +206,8 @@ class Publication {
   }
 
   FileSystem& files_;
+  const v1::ProjectPlan& project_;
+  const v1::Claim& claim_;
   const v1::EventPlan& event_;
   const v1::JobResult& result_;
   const bool overwrite_;

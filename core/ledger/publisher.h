@@ -9,7 +9,8 @@ namespace swellgrid {
 
 // Moves what an attempt staged into its event's folder, and records it. `result` is not trusted: each file
 // that it lists must be a plain file of that size inside the staging folder. A file of the user's that is in
-// the way is an error, and then nothing is changed. On success the staging folder is gone.
+// the way is an error, and then nothing is changed. On success the staging folder is gone. Before the first
+// result of a claim is replaced, the export's manifests, cohort table and report are removed.
 //
 // A new folder appears with one rename. In an existing one, all that is replaced goes before anything new
 // arrives, so old and new numbers never stand together. Stopped at any step, it may be called again; if it

@@ -5,7 +5,6 @@
 #include "core/base/digest.h"
 #include "core/base/version.h"
 #include "core/ledger/pins.h"
-#include "core/outputs/manifests.h"
 
 namespace swellgrid {
 namespace {
@@ -28,8 +27,23 @@ absl::StatusOr<Record> ReadRecord(FileSystem& files, const Path& path) {
   return whole && record.ParseFromString(sealed.record()) ? record : Record();
 }
 
-bool IsCurrent(const v1::RecordedJob& job, const v1::EventPins& pins, int output) {
-  return PinOf(job.pins(), static_cast<v1::Output>(output)) == PinOf(pins, static_cast<v1::Output>(output));
+int EditionIn(const v1::RecordedJob& job, v1::Output output) {
+  const auto& editions = job.result().editions();
+  return RecordedEdition(job.release(), editions.contains(output) ? editions.at(output) : 0);
+}
+
+// `a, b and c`, each once.
+std::string ListInWords(const std::vector<std::string>& items) {
+  std::vector<std::string_view> distinct;
+  for (const std::string& item : items) {
+    if (std::ranges::count(distinct, item) == 0) distinct.emplace_back(item);
+  }
+  std::string text;
+  for (size_t i = 0; i < distinct.size(); ++i) {
+    if (i > 0) text += i + 1 == distinct.size() ? " and " : ", ";
+    text += distinct[i];
+  }
+  return text;
 }
 
 }  // namespace
@@ -60,38 +74,47 @@ absl::Status WriteRecord(FileSystem& files, const google::protobuf::MessageLite&
   return file->Close();
 }
 
-RecordedOutputs OutputsOf(const v1::EventRecord& record, const v1::EventPins& pins) {
+int RecordedEdition(std::string_view release, int edition) {
+  return release.empty() ? 0 : std::max(edition, 1);
+}
+
+RecordedOutputs OutputsOf(const v1::EventRecord& record, const v1::EventPins& pins, v1::Layout layout) {
   RecordedOutputs outputs;
+  std::vector<std::string> changed;
   for (const v1::RecordedJob& job : record.jobs()) {
-    for (const v1::Output output : OutputSet::Of(job.outputs()).List()) {
-      (IsCurrent(job, pins, output) ? outputs.current : outputs.stale).Add(output);
-      if (!IsCurrent(job, pins, output) || job.release() == Version()) continue;
-      outputs.of_other_release.Add(output);
-      outputs.other_release = ReleaseName(job.release());
+    const OutputSet made = OutputSet::Of(job.outputs());
+    const std::vector<std::string> of_job = ChangedInputs(job.pins(), pins, made);
+    changed.insert(changed.end(), of_job.begin(), of_job.end());
+    for (const v1::Output output : made.List()) {
+      if (!of_job.empty() && !SameInputs(job.pins(), pins, {output})) {
+        outputs.stale.Add(output);
+      } else if (EditionIn(job, output) < EditionOf(output, layout)) {
+        outputs.outdated.Add(output);
+      } else {
+        outputs.current.Add(output);
+        if (job.release() != Version()) outputs.of_other_release.Add(output);
+      }
     }
   }
+  outputs.changed = ListInWords(changed);
   return outputs;
 }
 
-std::vector<v1::RecordedJob> CurrentJobs(const v1::EventRecord& record, const v1::EventPins& pins) {
+std::vector<v1::RecordedJob> CurrentJobs(const v1::EventRecord& record, OutputSet current) {
   std::vector<v1::RecordedJob> jobs;
-  for (v1::RecordedJob job : record.jobs()) {
-    auto& outputs = *job.mutable_outputs();
-    const auto stale = [&](int output) { return !IsCurrent(job, pins, output); };
-    outputs.erase(std::remove_if(outputs.begin(), outputs.end(), stale), outputs.end());
-    if (!outputs.empty()) jobs.push_back(std::move(job));
+  for (const v1::RecordedJob& job : record.jobs()) {
+    const std::vector<v1::Output> outputs = (OutputSet::Of(job.outputs()) & current).List();
+    if (!outputs.empty()) jobs.emplace_back(job).mutable_outputs()->Assign(outputs.begin(), outputs.end());
   }
   return jobs;
 }
 
-v1::JobResult CurrentResult(const v1::EventRecord& record, const v1::EventPins& pins) {
+v1::JobResult CurrentResult(const v1::EventRecord& record, const v1::EventPins& pins, OutputSet current) {
   v1::JobResult merged;
   for (const v1::RecordedJob& job : record.jobs()) {
-    if (job.pins().measurements() != pins.measurements() ||
-        !std::all_of(job.outputs().begin(), job.outputs().end(),
-                     [&](int output) { return IsCurrent(job, pins, output); })) {
+    if (!SameInputs(job.pins(), pins, {v1::OUTPUT_SUMMARY}) ||
+        !(OutputSet::Of(job.outputs()) - current).empty())
       continue;
-    }
     merged.mutable_figures()->MergeFrom(job.result().figures());
     merged.set_backend(job.result().backend());
     for (const std::string& notice : job.result().notices()) {
@@ -110,9 +133,21 @@ std::string WordsOf(OutputSet outputs) {
   return words.empty() ? "summary" : words;
 }
 
-std::string NeedsOverwrite(std::string_view what) {
-  return fmt::format("the export holds results from other inputs or options ({}); --overwrite replaces them",
-                     what);
+std::string NeedsOverwrite(std::string_view changed, std::string_view results) {
+  return fmt::format("{} changed since the export, so it holds stale results ({}); --overwrite replaces them",
+                     changed, results);
+}
+
+std::string MadeAgainNotice(std::string_view results) {
+  return fmt::format("made again, since this release corrects or adds to what an earlier one wrote: {}",
+                     results);
+}
+
+std::string SupersededNotice(std::string_view path) {
+  return fmt::format(
+      "{} was edited, so it is kept, but its contents are out of date; move it away and run again "
+      "to get the new one",
+      path);
 }
 
 }  // namespace swellgrid

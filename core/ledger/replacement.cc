@@ -42,9 +42,11 @@ absl::StatusOr<Condition> ConditionOf(FileSystem& files, const Path& folder, con
   if (info->kind != FileInfo::Kind::kFile) return Condition::kEdited;
   const bool reached_disk = file.unflushed_in() == 0 || file.unflushed_in() == ThisBoot();
   const int64_t older_by_ns = file.modified_ns() - info->modified_ns;
-  if (reached_disk && older_by_ns == 0 && info->size == file.written().size()) return Condition::kIntact;
+  // A superseded file that the user has put back as it was written is ours again, and out of date.
+  const Condition whole = file.superseded() ? Condition::kDamaged : Condition::kIntact;
+  if (reached_disk && older_by_ns == 0 && info->size == file.written().size()) return whole;
   SG_ASSIGN_OR_RETURN(const bool same, HasContents(files, path, *info, file.written()));
-  if (same) return Condition::kIntact;
+  if (same) return whole;
   const bool untouched = older_by_ns >= 0 && older_by_ns < kLongestWriteNs;
   return !reached_disk && untouched ? Condition::kDamaged : Condition::kEdited;
 }
@@ -102,6 +104,8 @@ absl::Status Replacement::Add(const Path& staging, const v1::RecordedFile& arriv
     Entry& entry = entries_[path];
     entry.file.mutable_written()->set_output(arriving.written().output());
     entry.file.set_pin(arriving.pin());
+    entry.file.set_edition(arriving.edition());
+    entry.file.set_superseded(!SameContents(entry.file, arriving));
     entry.added = true;
     return absl::OkStatus();
   }

@@ -17,7 +17,7 @@ using RecordedFiles = google::protobuf::RepeatedPtrField<v1::RecordedFile>;
 enum class Condition {
   kIntact,
   kMissing,
-  // Still ours, but it never reached the disk whole.
+  // Still ours, but it never reached the disk whole, or has been superseded.
   kDamaged,
   // No longer ours to remove.
   kEdited,

@@ -9,9 +9,11 @@
 
 namespace swellgrid {
 
-TopFiles::TopFiles(FileSystem& files, Path folder, Path staging_path, bool flush, v1::ExportRecord record)
+TopFiles::TopFiles(FileSystem& files, Path folder, v1::Layout layout, Path staging_path, bool flush,
+                   v1::ExportRecord record)
     : files_(files),
       folder_(std::move(folder)),
+      layout_(layout),
       staging_path_(std::move(staging_path)),
       flush_(flush),
       staging_(files, staging_path_, flush),
@@ -25,7 +27,8 @@ absl::StatusOr<std::unique_ptr<TopFiles>> TopFiles::Open(FileSystem& files, cons
   SG_RETURN_IF_ERROR(files.RemoveTree(staging));
   SG_RETURN_IF_ERROR(files.EnsureFolder(staging));
   SG_ASSIGN_OR_RETURN(v1::ExportRecord record, ReadExportRecord(files, project.export_path()));
-  return std::make_unique<TopFiles>(files, project.export_path(), staging, claim.flush(), std::move(record));
+  return std::make_unique<TopFiles>(files, project.export_path(), project.request().settings().layout(),
+                                    staging, claim.flush(), std::move(record));
 }
 
 const v1::RecordedFile* TopFiles::Recorded(v1::Output output) const {
@@ -33,6 +36,10 @@ const v1::RecordedFile* TopFiles::Recorded(v1::Output output) const {
       std::find_if(record_.files().begin(), record_.files().end(),
                    [&](const v1::RecordedFile& file) { return file.written().output() == output; });
   return found == record_.files().end() ? nullptr : &*found;
+}
+
+bool TopFiles::IsOutdated(const v1::RecordedFile& file) const {
+  return std::max(file.edition(), 1) < EditionOf(file.written().output(), layout_);
 }
 
 absl::Status TopFiles::CheckUpToDate(std::initializer_list<std::string_view> names, Part& part) const {
@@ -44,9 +51,13 @@ absl::Status TopFiles::CheckUpToDate(std::initializer_list<std::string_view> nam
     if (file != record_.files().end() && file->pin() == part.pin) {
       SG_ASSIGN_OR_RETURN(condition, ConditionOf(files_, folder_, *file));
     }
-    if (condition == Condition::kEdited)
-      part.notices.push_back(fmt::format("edited since the export, and left so: {}", name));
-    if (condition == Condition::kMissing || condition == Condition::kDamaged) part.remade = true;
+    const bool outdated = condition != Condition::kMissing && IsOutdated(*file);
+    if (condition == Condition::kEdited) {
+      part.notices.push_back(outdated || file->superseded()
+                                 ? SupersededNotice(name)
+                                 : fmt::format("edited since the export, and left so: {}", name));
+    }
+    if (outdated || condition == Condition::kMissing || condition == Condition::kDamaged) part.remade = true;
   }
   return absl::OkStatus();
 }
@@ -55,7 +66,9 @@ absl::Status TopFiles::Publish(std::span<const Part> parts) {
   Replacement replacement(files_, folder_, record_.files(), flush_);
   const auto add = [&](const v1::WrittenFile& file, uint64_t pin) -> absl::Status {
     SG_ASSIGN_OR_RETURN(const FileInfo info, files_.LinkStat(staging_path_ / file.path()));
-    return replacement.Add(staging_path_, EntryFor(file, info, pin, flush_));
+    v1::RecordedFile entry = EntryFor(file, info, pin, flush_);
+    entry.set_edition(EditionOf(file.output(), layout_));
+    return replacement.Add(staging_path_, entry);
   };
   absl::Status status;
   bool any_remade = false;
@@ -63,7 +76,8 @@ absl::Status TopFiles::Publish(std::span<const Part> parts) {
     status.Update(part.status);
     for (const v1::RecordedFile& file : record_.files()) {
       // An overview that could not be brought up to date would show old numbers as current.
-      const bool outdated = !part.status.ok() && kOverviews.Has(part.output) && file.pin() != part.pin;
+      const bool outdated =
+          !part.status.ok() && kOverviews.Has(part.output) && (file.pin() != part.pin || IsOutdated(file));
       if (outdated && file.written().output() == part.output) status.Update(replacement.Retire(file));
     }
     if (!part.remade || !part.status.ok()) continue;

@@ -27,7 +27,8 @@ class TopFiles {
     absl::Status status;
   };
 
-  // Reads the record and makes a staging folder. Of `project`, only the export's path is used.
+  // Reads the record and makes a staging folder. Of `project`, only the export's path and the layout are
+  // used.
   static absl::StatusOr<std::unique_ptr<TopFiles>> Open(FileSystem& files, const v1::ProjectPlan& project,
                                                         const v1::Claim& claim);
 
@@ -38,17 +39,22 @@ class TopFiles {
 
   // One of the output's files; null if the record has none.
   const v1::RecordedFile* Recorded(v1::Output output) const;
-  // Sets `part.remade` unless the folder has all of `names` with the part's pin.
+  // Whether this release has corrected or added to the file's output since it was written.
+  bool IsOutdated(const v1::RecordedFile& file) const;
+  // Sets `part.remade` unless the folder has all of `names` with the part's pin, in the output's present
+  // edition.
   absl::Status CheckUpToDate(std::initializer_list<std::string_view> names, Part& part) const;
   // A part that failed does not keep the others from being published; if it is an overview, its files from
   // other inputs go. Gives the first error.
   absl::Status Publish(std::span<const Part> parts);
 
-  TopFiles(FileSystem& files, Path folder, Path staging_path, bool flush, v1::ExportRecord record);
+  TopFiles(FileSystem& files, Path folder, v1::Layout layout, Path staging_path, bool flush,
+           v1::ExportRecord record);
 
  private:
   FileSystem& files_;
   const Path folder_;
+  const v1::Layout layout_;
   const Path staging_path_;
   const bool flush_;
   StagedFolder staging_;

@@ -5,25 +5,27 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
+#include "core/outputs/output_table.h"
 
 namespace swellgrid {
 namespace {
 
-// By v1::Output.
-constexpr std::array<std::string_view, v1::Output_ARRAYSIZE> kWords = {
-    "summary", "baseline",      "frames",   "analysis",       "analysis-overlays",
-    "masks",   "cropped-masks", "overlays", "contour-map",    "speed",
-    "area",    "intensity",     "lineage",  "lineage-images", "workbook",
-    "trace",   "project",       "arrival",  "report"};
+template <typename Predicate>
+OutputSet OutputsWhere(Predicate holds) {
+  OutputSet outputs;
+  for (const OutputRow& row : OutputTable()) {
+    if (holds(row)) outputs.Add(row.output);
+  }
+  return outputs;
+}
 
-constexpr OutputSet kReferenceOnly = {v1::OUTPUT_ARRIVAL, v1::OUTPUT_REPORT};
-constexpr OutputSet kInEverySummary = {v1::OUTPUT_SPEED, v1::OUTPUT_AREA};
 constexpr OutputSet kCurves = {v1::OUTPUT_SPEED, v1::OUTPUT_AREA, v1::OUTPUT_INTENSITY};
 
 OutputSet GroupNamed(std::string_view word) {
   if (word == "metrics") return kMetricOutputs;
   if (word == "all") return kAllOutputs;
-  if (word == "default") return kAllOutputs - OutputSet{v1::OUTPUT_LINEAGE_IMAGES};
+  if (word == "default")
+    return kAllOutputs & OutputsWhere([](const OutputRow& row) { return row.in_default; });
   return {};
 }
 
@@ -62,19 +64,41 @@ OutputSet SummarizedFor(OutputSet outputs) {
 
 OutputSet MeasuredFor(OutputSet outputs) {
   OutputSet measured = SummarizedFor(outputs);
-  if (outputs.HasAny({v1::OUTPUT_PROJECT, v1::OUTPUT_REPORT})) measured = measured | kCurves;
-  if (outputs.HasAny(kMetricOutputs)) measured = measured | kInEverySummary;
-  // The trace is plotted over it.
-  if (outputs.Has(v1::OUTPUT_ARRIVAL)) measured.Add(v1::OUTPUT_INTENSITY);
-  if (outputs.Has(v1::OUTPUT_REPORT)) measured.Add(v1::OUTPUT_ARRIVAL);
-  if (outputs.Has(v1::OUTPUT_LINEAGE_IMAGES)) measured.Add(v1::OUTPUT_LINEAGE);
+  for (const v1::Output output : outputs.List()) measured = measured | RowOf(output).measures;
   return measured;
 }
 
-std::string_view WordOf(v1::Output output) { return kWords.at(output); }
+std::string_view WordOf(v1::Output output) { return RowOf(output).word; }
+
+OutputSet OutputsIn(v1::Layout layout) {
+  return OutputsWhere([layout](const OutputRow& row) { return row.edition.In(layout) > 0; });
+}
+
+OutputSet PartOutputs() {
+  return kAllOutputs & EventOutputs() &
+         OutputsWhere([](const OutputRow& row) { return row.top.index() != 0; });
+}
+
+OutputSet EventOutputs() {
+  return OutputsWhere([](const OutputRow& row) { return row.event.index() != 0; });
+}
+
+Sources SourcesOf(v1::Output output) { return RowOf(output).made_from; }
+
+int EditionOf(v1::Output output, v1::Layout layout) {
+  int edition = 1;
+  for (const v1::Output shown : (MeasuredFor({output}) | OutputSet{output}).List())
+    edition += std::max(RowOf(shown).edition.In(layout) - 1, 0);
+  return edition;
+}
+
+void NoteEditions(const v1::Job& job, v1::JobResult& result) {
+  for (const v1::Output output : (OutputSet::Of(job.outputs()) | OutputSet{v1::OUTPUT_SUMMARY}).List())
+    (*result.mutable_editions())[output] = EditionOf(output, job.settings().layout());
+}
 
 absl::StatusOr<OutputChoice> ParseOutputs(std::string_view list, v1::Layout layout) {
-  const OutputSet lacking = layout == v1::LAYOUT_DESKTOP ? kReferenceOnly : OutputSet();
+  const OutputSet lacking = kAllOutputs - OutputsIn(layout);
   const std::string lower = absl::AsciiStrToLower(std::string(list));
   const std::vector<std::string> words = absl::StrSplit(lower, absl::ByAnyChar(", \t"), absl::SkipEmpty());
   if (words.empty()) return UnknownWord(list);
@@ -84,9 +108,10 @@ absl::StatusOr<OutputChoice> ParseOutputs(std::string_view list, v1::Layout layo
       choice.outputs = choice.outputs | (group - lacking);
       continue;
     }
-    const auto* found = std::find(kWords.begin() + v1::OUTPUT_BASELINE, kWords.end(), word);
-    if (found == kWords.end()) return UnknownWord(word);
-    const auto output = static_cast<v1::Output>(found - kWords.begin());
+    const OutputSet named =
+        kAllOutputs & OutputsWhere([&](const OutputRow& row) { return row.word == word; });
+    if (named.empty()) return UnknownWord(word);
+    const v1::Output output = named.List().front();
     if (lacking.Has(output))
       return BadInput("--only {}: the desktop layout has no such output; use --layout reference", word);
     choice.outputs.Add(output);

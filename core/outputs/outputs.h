@@ -1,8 +1,9 @@
-// The words of `--only`, and which of them an event can have.
+// The words of `--only`, and what follows from their rows in output_table.cc.
 
 #ifndef SWELLGRID_CORE_OUTPUTS_OUTPUTS_H_
 #define SWELLGRID_CORE_OUTPUTS_OUTPUTS_H_
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <string>
@@ -31,25 +32,27 @@ class OutputSet {
     return set;
   }
 
-  constexpr void Add(v1::Output output) { bits_ |= 1U << output; }
-  constexpr bool Has(v1::Output output) const { return (bits_ >> output & 1) != 0; }
-  constexpr bool HasAny(OutputSet other) const { return (bits_ & other.bits_) != 0; }
-  constexpr bool empty() const { return bits_ == 0; }
+  constexpr void Add(v1::Output output) { has_[output] = true; }
+  constexpr bool Has(v1::Output output) const { return output >= 0 && output < kCount && has_[output]; }
+  constexpr bool HasAny(OutputSet other) const { return !(*this & other).empty(); }
+  constexpr bool empty() const { return *this == OutputSet(); }
   std::vector<v1::Output> List() const;
 
-  constexpr OutputSet operator|(OutputSet other) const { return FromBits(bits_ | other.bits_); }
-  constexpr OutputSet operator&(OutputSet other) const { return FromBits(bits_ & other.bits_); }
-  constexpr OutputSet operator-(OutputSet other) const { return FromBits(bits_ & ~other.bits_); }
+  constexpr OutputSet operator|(OutputSet other) const {
+    for (int i = 0; i < kCount; ++i) other.has_[i] = has_[i] || other.has_[i];
+    return other;
+  }
+  constexpr OutputSet operator-(OutputSet other) const {
+    for (int i = 0; i < kCount; ++i) other.has_[i] = has_[i] && !other.has_[i];
+    return other;
+  }
+  constexpr OutputSet operator&(OutputSet other) const { return *this - (*this - other); }
   constexpr bool operator==(const OutputSet&) const = default;
 
  private:
-  static constexpr OutputSet FromBits(uint32_t bits) {
-    OutputSet set;
-    set.bits_ = bits;
-    return set;
-  }
+  static constexpr int kCount = v1::Output_ARRAYSIZE;
 
-  uint32_t bits_ = 0;
+  std::array<bool, kCount> has_{};
 };
 
 // Every word of `--only`.
@@ -72,6 +75,27 @@ OutputSet SummarizedFor(OutputSet outputs);
 OutputSet MeasuredFor(OutputSet outputs);
 
 std::string_view WordOf(v1::Output output);
+// Those that the layout has, with the event's summary.
+OutputSet OutputsIn(v1::Layout layout);
+// Those whose files in an event's folder are hidden parts of a file at the top of the export.
+OutputSet PartOutputs();
+// Those that have files in an event's folder, and so need a job.
+OutputSet EventOutputs();
+
+// What an output can be made from, as bits. `InputsOf` in core/ledger/pins.cc says what each one holds.
+// Records store these numbers.
+using Sources = uint32_t;
+inline constexpr Sources kFromFrames = 1 << 0;
+inline constexpr Sources kFromMarks = 1 << 1;
+inline constexpr Sources kFromPolicies = 1 << 2;
+inline constexpr Sources kFromTrace = 1 << 3;
+Sources SourcesOf(v1::Output output);
+
+// It starts at 1, and rises whenever a release corrects or adds to the output or to a measurement that the
+// output shows. Files of a lower edition are outdated, and the next run makes them again.
+int EditionOf(v1::Output output, v1::Layout layout);
+// For a worker that has done `job`.
+void NoteEditions(const v1::Job& job, v1::JobResult& result);
 
 struct OutputChoice {
   OutputSet outputs;

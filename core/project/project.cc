@@ -150,7 +150,7 @@ absl::StatusOr<std::vector<std::string>> Project::CheckEvent(const Event& event)
   return notices;
 }
 
-absl::StatusOr<std::string> Project::EventDigest(const Event& event) const {
+absl::StatusOr<std::string> Project::EventDigest(const Event& event, DigestParts* parts) const {
   const StoredEvent& stored = Stored(event);
   SG_ASSIGN_OR_RETURN(const EventMarks marks, ReadMarks(*this, stored));
   SG_ASSIGN_OR_RETURN(const DecodedRoi roi, stored.roi->Decode());
@@ -160,11 +160,17 @@ absl::StatusOr<std::string> Project::EventDigest(const Event& event) const {
                          roi.digest));
   digest.Add(PythonJsonText(*event.flags)).Add(PythonJsonText(*event.calibration.settings));
   if (trace_) digest.Add(fmt::format("trace {} {}\n", trace_->channel_index, trace_->offset_sec));
+  std::string masks;
   if (marks.masks) {
-    SG_ASSIGN_OR_RETURN(const std::string masks, marks.masks->Digest());
-    digest.Add(fmt::format("masks {} from {}\n", masks, marks.masks_origin.frames.first.value()));
+    SG_ASSIGN_OR_RETURN(masks, marks.masks->Digest());
+    masks = fmt::format("masks {} from {}\n", masks, marks.masks_origin.frames.first.value());
   }
-  AddPrompts(digest, marks.prompts);
+  AddPrompts(digest.Add(masks), marks.prompts);
+  if (parts != nullptr) {
+    Sha256 of_masks;
+    AddPrompts(of_masks.Add(masks), marks.prompts);
+    *parts = {of_masks.Finish(), roi.digest};
+  }
   return digest.Finish();
 }
 

@@ -121,7 +121,12 @@ class Project {
   absl::StatusOr<std::vector<std::string>> CheckEvent(const Event& event) const;
   // A digest of all that the project contributes to the event's results, and of nothing else: not its label,
   // not other events, not where the file lies.
-  absl::StatusOr<std::string> EventDigest(const Event& event) const;
+  // `parts`, if given, receives digests that tell which part has changed.
+  struct DigestParts {
+    std::string masks;
+    std::string roi;
+  };
+  absl::StatusOr<std::string> EventDigest(const Event& event, DigestParts* parts = nullptr) const;
   // Null where the event has none. The project's own ROI is decoded once.
   absl::StatusOr<std::shared_ptr<const BitMask>> Roi(const Event& event) const;
   // The layers of `frames`. The project must outlive the stream.

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "core/base/digest.h"
+#include "core/base/pinned_file.h"
 
 namespace swellgrid {
 namespace {
@@ -67,9 +68,7 @@ absl::Status FillChunk(const InputFile& file, v1::Chunk& chunk) {
 
 absl::Status FillChunk(FileSystem& files, const v1::SourceFile& pinned, v1::Chunk& chunk) {
   SG_ASSIGN_OR_RETURN(const InputFile file, files.Open(pinned.path()));
-  if (file.info().size != pinned.size() || file.info().modified_ns != pinned.modified_ns()) {
-    return BadInput("{}: the file has changed since it was checked", pinned.path());
-  }
+  SG_RETURN_IF_ERROR(CheckUnchanged(pinned, file.info()));
   return FillChunk(file, chunk);
 }
 

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "core/base/pinned_file.h"
 #include "core/formats/image/decoder.h"
 #include "core/stack/extract_cache.h"
 
@@ -43,8 +44,7 @@ absl::StatusOr<Source> SourceOpener::OpenAndPin(v1::SourceFile& file) const {
 absl::StatusOr<Source> SourceOpener::Open(const v1::SourceFile& file, int page) const {
   if (file.archive_entry().empty()) {
     SG_ASSIGN_OR_RETURN(InputFile input, files_.Open(file.path()));
-    if (input.info().size != file.size() || input.info().modified_ns != file.modified_ns())
-      return Changed(file);
+    SG_RETURN_IF_ERROR(CheckUnchanged(file, input.info()));
     return Source(std::make_shared<const InputFile>(std::move(input)));
   }
   const uint64_t one_frame = std::min(frame_size_.pixels() * 8 + kMebibyte, 256 * kMebibyte);

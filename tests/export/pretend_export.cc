@@ -103,6 +103,7 @@ absl::StatusOr<v1::JobResult> PretendToWork(FileSystem& files, const v1::Job& jo
     SG_RETURN_IF_ERROR(folder.Write(v1::OUTPUT_PROJECT, ".results/frame_metrics.csv", numbers));
   SG_RETURN_IF_ERROR(folder.Write(v1::OUTPUT_SUMMARY, "event_summary.json", numbers));
   v1::JobResult result;
+  NoteEditions(job, result);
   for (v1::WrittenFile& file : folder.written()) *result.add_files() = std::move(file);
   if (outputs.Has(v1::OUTPUT_SPEED))
     result.mutable_figures()->set_mean_speed_um_per_sec(100 + job.settings().fps());

@@ -4,6 +4,9 @@
 //   run slice.swell -o export --only baseline,masks,project,report --metadata animals.csv
 // and 0.1.0-trace.zip adds a made-up trace that was stopped after 3 s of a constant 7, with the result of
 //   run slice.swell -o traced --only trace --trace stopped.h5
+// released/0.2.0.zip holds the same inputs, and what release 0.2.0 made of them with
+//   run slice.swell -o export --metadata animals.csv --stack frames --trace stopped.h5
+//   run slice.swell -o desktop --layout desktop --stack frames --only masks,speed,area
 // They are never made again: if these tests fail, so would the labs' exports.
 
 #include <fcntl.h>
@@ -25,25 +28,24 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
-class AnExportOfTheFirstRelease : public testing::Test {
- protected:
-  AnExportOfTheFirstRelease() {
-    Unpack("0.1.0.zip", "export/");
-    released_ = VisibleFiles(out_ / "SD 1");
-  }
+using ::testing::Contains;
+using ::testing::IsSupersetOf;
 
-  void Unpack(const Path& archive, std::string_view export_folder) const {
+class AnEarlierExport : public testing::Test {
+ protected:
+  void Unpack(const Path& archive) const {
     constexpr timespec kWhenRecorded[] = {{1'000'000'000, 0}, {1'000'000'000, 0}};
     for (const auto& [name, contents] : EntriesOf(SWELLGRID_RELEASED / archive)) {
+      if (name.ends_with('/')) continue;
       PutFile(lab_ / name, contents);
-      if (!name.starts_with(export_folder)) utimensat(AT_FDCWD, (lab_ / name).c_str(), kWhenRecorded, 0);
+      const bool is_input = name.starts_with("frames/") || !Path(name).has_parent_path();
+      if (is_input) utimensat(AT_FDCWD, (lab_ / name).c_str(), kWhenRecorded, 0);
     }
   }
 
-  Ended Export(Arguments options = {}) const {
-    options.insert(options.begin(),
-                   {"run", "slice.swell", "-o", "export", "--only", "baseline,masks,project,report"});
-    return Swellgrid(options, {.working_folder = lab_.path()});
+  Ended InTheLab(Arguments command, const Arguments& options = {}) const {
+    command.insert(command.end(), options.begin(), options.end());
+    return Swellgrid(command, {.working_folder = lab_.path()});
   }
 
   Json Event(int index) const {
@@ -60,24 +62,35 @@ class AnExportOfTheFirstRelease : public testing::Test {
 
   const Scratch lab_;
   const Path out_ = lab_ / "export";
+};
+
+// That release gave wrong numbers for some inputs, and its records cannot tell for which.
+class AnExportOfTheFirstRelease : public AnEarlierExport {
+ protected:
+  AnExportOfTheFirstRelease() {
+    Unpack("0.1.0.zip");
+    released_ = VisibleFiles(out_ / "SD 1");
+  }
+
+  Ended Export(const Arguments& options = {}) const {
+    return InTheLab({"run", "slice.swell", "-o", "export", "--only", "baseline,masks,project,report"},
+                    options);
+  }
+
   Tree released_;
 };
 
-TEST_F(AnExportOfTheFirstRelease, IsUpToDateAndCreditedToIt) {
+TEST_F(AnExportOfTheFirstRelease, IsMadeAgainOnceByAnOrdinaryRun) {
   const Ended ended = Export();
   ASSERT_THAT(ended, EndsWithStatus(0));
-  EXPECT_THAT(ended.out,
-              AllOf(HasSubstr("0 events done, 1 up to date"), HasSubstr("that swellgrid 0.1.0 made")));
-  EXPECT_THAT(Differences(VisibleFiles(out_ / "SD 1"), released_), IsEmpty());
+  EXPECT_THAT(ended.out, AllOf(HasSubstr("1 event done"), HasSubstr("made again")));
   EXPECT_EQ(Event(0)["state"], "current");
   EXPECT_EQ(Event(0)["peak_area_px"], 68);
-  EXPECT_EQ(Event(0)["swellgrid_version"], "0.1.0");
-  EXPECT_THAT(Event(0)["stage_seconds"], Not(IsEmpty()));
-  // The table is rebuilt, as the project has moved. The animal is from the sheet that only the record has.
-  EXPECT_THAT(Cohort(),
-              AllOf(HasSubstr("SD 1,e1,m14,current,"), HasSubstr(",0.17,"), HasSubstr(",0.1.0\r\n")));
-  EXPECT_THAT(ContentsOf(out_ / "report.html"), HasSubstr("measured with swellgrid 0.1.0 (n = 1 event)"));
+  EXPECT_EQ(Event(0)["swellgrid_version"], Version());
+  // The animal is from the sheet that only the record has.
+  EXPECT_THAT(Cohort(), AllOf(HasSubstr("SD 1,e1,m14,current,"), HasSubstr(",0.17,")));
   ExpectTheDrawnAreas(out_ / "slice.swell");
+  EXPECT_THAT(Export().out, AllOf(HasSubstr("0 events done, 1 up to date"), Not(HasSubstr("made again"))));
 }
 
 TEST_F(AnExportOfTheFirstRelease, HasAProjectThatGivesTheSameAreasAgain) {
@@ -87,7 +100,7 @@ TEST_F(AnExportOfTheFirstRelease, HasAProjectThatGivesTheSameAreasAgain) {
   ExpectTheDrawnAreas(lab_ / "again/slice.swell");
 }
 
-TEST_F(AnExportOfTheFirstRelease, TakesANewEventAndANewSheet) {
+TEST_F(AnExportOfTheFirstRelease, ShowsNoNumberOfAnEventThatTheRunLeavesOut) {
   ZipEntries entries = EntriesOf(lab_ / "slice.swell");
   Json events = Json::parse(entries["events.json"]);
   events.push_back({{"event_id", "e2"}, {"label", "SD 2"}, {"global_start_idx", 9}, {"global_end_idx", 11}});
@@ -95,13 +108,12 @@ TEST_F(AnExportOfTheFirstRelease, TakesANewEventAndANewSheet) {
   PutFile(lab_ / "slice.swell", ZipOf(entries));
   PutFile(lab_ / "groups.csv", "project,group\nslice,drug\n");
 
-  const Ended ended = Export({"--metadata", "groups.csv"});
-  ASSERT_THAT(ended, EndsWithStatus(0));
-  EXPECT_THAT(ended.out, HasSubstr("1 event done, 1 up to date"));
+  ASSERT_THAT(Export({"--metadata", "groups.csv", "--event", "SD 2"}), EndsWithStatus(0));
   EXPECT_THAT(Differences(VisibleFiles(out_ / "SD 1"), released_), IsEmpty());
-  EXPECT_EQ(Event(0)["swellgrid_version"], "0.1.0");
-  EXPECT_EQ(Event(1)["swellgrid_version"], Version());
-  EXPECT_THAT(Cohort(), AllOf(HasSubstr("SD 1,e1,drug,current,"), HasSubstr("SD 2,e2,drug,current,")));
+  EXPECT_EQ(Event(0)["state"], "stale");
+  EXPECT_THAT(Event(0)["cause"].get<std::string>(), HasSubstr("run it again"));
+  EXPECT_THAT(Cohort(), AllOf(HasSubstr("SD 1,e1,drug,stale,"), HasSubstr("SD 2,e2,drug,current,"),
+                              Not(HasSubstr(",0.17,"))));
 }
 
 TEST_F(AnExportOfTheFirstRelease, IsStaleOnceItsInputsChange) {
@@ -111,28 +123,61 @@ TEST_F(AnExportOfTheFirstRelease, IsStaleOnceItsInputsChange) {
   EXPECT_THAT(Differences(VisibleFiles(out_ / "SD 1"), released_), IsEmpty());
 }
 
-TEST_F(AnExportOfTheFirstRelease, IsMadeAgainOnceByOverwriteButKeepsWhatWasEdited) {
+TEST_F(AnExportOfTheFirstRelease, KeepsWhatWasEdited) {
   PutFile(out_ / "SD 1/event_summary.md", "my notes\n");
-  const Ended renewed = Export({"--overwrite"});
-  ASSERT_THAT(renewed, EndsWithStatus(0));
-  EXPECT_THAT(renewed.out, AllOf(HasSubstr("1 event done"), Not(HasSubstr("are kept"))));
-  EXPECT_EQ(Event(0)["swellgrid_version"], Version());
+  const Ended ended = Export();
+  ASSERT_THAT(ended, EndsWithStatus(0));
+  EXPECT_THAT(ended.out, HasSubstr("event_summary.md"));
   EXPECT_EQ(ContentsOf(out_ / "SD 1/event_summary.md"), "my notes\n");
   ExpectTheDrawnAreas(out_ / "slice.swell");
-  EXPECT_THAT(Export({"--overwrite"}).out, AllOf(HasSubstr("1 up to date"), Not(HasSubstr("are kept"))));
 }
 
-TEST_F(AnExportOfTheFirstRelease, HasItsTraceTableCorrectedByOverwriteEvenAfterItsEvents) {
-  Unpack("0.1.0-trace.zip", "traced/");
-  const auto overwrite = [&](const std::string& only) {
-    EXPECT_THAT(Swellgrid({"run", "slice.swell", "-o", "traced", "--trace", "stopped.h5", "--overwrite",
-                           "--only", only},
-                          {.working_folder = lab_.path()}),
-                EndsWithStatus(0));
-    return ContentsOf(lab_ / "traced/trace_data.csv");
-  };
-  EXPECT_THAT(overwrite("masks"), HasSubstr("\n6,3,0,0,"));
-  EXPECT_THAT(overwrite("trace"), AllOf(HasSubstr("\n5,2.5,7,7,"), HasSubstr("\n6,3,,,")));
+TEST_F(AnExportOfTheFirstRelease, HasItsTraceTableCorrectedWhateverOnlySays) {
+  Unpack("0.1.0-trace.zip");
+  ASSERT_THAT(ContentsOf(lab_ / "traced/trace_data.csv"), HasSubstr("\n6,3,0,0,"));
+  const Ended ended =
+      InTheLab({"run", "slice.swell", "-o", "traced", "--trace", "stopped.h5", "--only", "masks"});
+  ASSERT_THAT(ended, EndsWithStatus(0));
+  EXPECT_THAT(ended.out, HasSubstr("trace_data.csv"));
+  EXPECT_THAT(ContentsOf(lab_ / "traced/trace_data.csv"),
+              AllOf(HasSubstr("\n5,2.5,7,7,"), HasSubstr("\n6,3,,,")));
+}
+
+class AnExportOfTheSecondRelease : public AnEarlierExport {
+ protected:
+  AnExportOfTheSecondRelease() { Unpack("0.2.0.zip"); }
+
+  Ended Export(const std::string& command, const Arguments& options = {}) const {
+    return InTheLab({command, "slice.swell", "-o", "export", "--stack", "frames", "--trace", "stopped.h5"},
+                    options);
+  }
+};
+
+TEST_F(AnExportOfTheSecondRelease, KeepsItsImagesAndIsCurrentAfterAnOrdinaryRun) {
+  const Json planned = Json::parse(Export("check", {"--json"}).out)["projects"][0]["events"][0];
+  EXPECT_THAT(planned["skip"].get<std::vector<std::string>>(),
+              IsSupersetOf({"baseline", "frames", "analysis", "masks", "overlays"}));
+  ASSERT_THAT(Export("run"), EndsWithStatus(0));
+  EXPECT_EQ(Event(0)["state"], "current");
+  EXPECT_THAT(Event(0)["outputs"].get<std::vector<std::string>>(), Contains("frames"));
+  EXPECT_THAT(Cohort(), AllOf(HasSubstr("SD 1,e1,m14,current,"), HasSubstr(",0.17,")));
+  ExpectTheDrawnAreas(out_ / "slice.swell");
+  EXPECT_THAT(Export("run").out, AllOf(HasSubstr("1 up to date"), Not(HasSubstr("made again"))));
+}
+
+TEST_F(AnExportOfTheSecondRelease, InTheDesktopLayoutIsUpToDate) {
+  const Tree released = VisibleFiles(lab_ / "desktop/SD 1");
+  const Ended ended = InTheLab({"run", "slice.swell", "-o", "desktop", "--layout", "desktop", "--stack",
+                                "frames", "--only", "masks,speed,area"});
+  ASSERT_THAT(ended, EndsWithStatus(0));
+  EXPECT_THAT(ended.out, HasSubstr("0 events done, 1 up to date"));
+  EXPECT_THAT(Differences(VisibleFiles(lab_ / "desktop/SD 1"), released), IsEmpty());
+}
+
+TEST_F(AnExportOfTheSecondRelease, IsStaleOnceItsInputsChange) {
+  const Ended ended = Export("run", {"--px-per-mm", "3"});
+  EXPECT_THAT(ended, EndsWithStatus(1));
+  EXPECT_THAT(ended.err, HasSubstr("calibration"));
 }
 
 }  // namespace

@@ -1,34 +1,10 @@
 #include "worker/export/drawings.h"
 
-#include <algorithm>
-
-#include "core/outputs/event/maps.h"
+#include "core/outputs/event/lineage_frame.h"
 #include "core/outputs/layout.h"
 #include "worker/export/mask_sweep.h"
 
 namespace swellgrid {
-
-absl::Status WriteContourMap(const JobContext& context, std::span<const OutlineRef> outlines) {
-  const auto present = [](const OutlineRef& outline) { return outline != nullptr; };
-  const int first =
-      static_cast<int>(std::find_if(outlines.begin(), outlines.end(), present) - outlines.begin());
-  const int last =
-      static_cast<int>(outlines.rend() - std::find_if(outlines.rbegin(), outlines.rend(), present)) - 1;
-  if (last < 0) return absl::OkStatus();
-  return context.lanes.With([&](Lane& lane) -> absl::Status {
-    const auto timer = context.clock.Time(Stage::kRender);
-    const FrameIndex start = context.event.frames.first;
-    SG_RETURN_IF_ERROR(context.frames.Load(lane, start + first, FrameLoader::Use::kLast));
-    Buffer pixels;
-    SG_ASSIGN_OR_RETURN(const FrameView background, GreyOf(lane, context.size(), pixels));
-    ContourMap map(context.event, background, {start + first, start + last});
-    for (int place = first; place <= last && !context.control.cancelled; ++place) {
-      if (outlines[place]) map.Add(start + place, outlines[place]->Points());
-    }
-    SG_ASSIGN_OR_RETURN(const std::string png, map.Finish());
-    return context.folder.Write(v1::OUTPUT_CONTOUR_MAP, ContourMap::PathOf(context.event), png);
-  });
-}
 
 absl::Status WriteLineageImages(const JobContext& context, const TrackedEvent& tracked) {
   const FrameRange frames = context.event.frames;

@@ -3,15 +3,10 @@
 #ifndef SWELLGRID_WORKER_EXPORT_DRAWINGS_H_
 #define SWELLGRID_WORKER_EXPORT_DRAWINGS_H_
 
-#include <span>
-
 #include "worker/export/job_context.h"
 #include "worker/measure/lineage.h"
 
 namespace swellgrid {
-
-// `outlines` are those of the event frames' composed masks. With none, there is no map.
-absl::Status WriteContourMap(const JobContext& context, std::span<const OutlineRef> outlines);
 
 // One for each frame that has a track. It reads the masks again, since only now is it known which tracks are
 // kept.

@@ -7,6 +7,7 @@
 #include "worker/export/drawings.h"
 #include "worker/export/frame_images.h"
 #include "worker/export/main_pass.h"
+#include "worker/export/own_writers.h"
 #include "worker/export/shifts.h"
 #include "worker/science/science.h"
 
@@ -38,7 +39,7 @@ bool TreatsEmptyRuns(const JobContext& context) {
          SummarizedFor(context.outputs).Has(v1::OUTPUT_SPEED);
 }
 
-// What follows from the main pass, but for the contour map.
+// What follows from the main pass.
 absl::StatusOr<v1::EventFigures> Conclude(const JobContext& context, PassResults& pass,
                                           EventResults& results) {
   Measurements& measurements = results.measurements = std::move(pass.measurements);
@@ -63,8 +64,17 @@ absl::StatusOr<v1::EventFigures> Conclude(const JobContext& context, PassResults
     SG_RETURN_IF_ERROR(AddFindings(context.files, context.job, context.project, context.event, measurements,
                                    results.findings));
   }
-  const auto timer = context.clock.Time(Stage::kTables);
-  return WriteEventFiles(results, context.folder);
+  absl::StatusOr<v1::EventFigures> figures;
+  absl::StatusOr<std::vector<std::string>> notices;
+  tbb::parallel_invoke(
+      [&] {
+        const auto timer = context.clock.Time(Stage::kTables);
+        figures = WriteEventFiles(results, context.folder);
+      },
+      [&] { notices = RunOwnWriters(context, results, pass.composed_outlines); });
+  SG_RETURN_IF_ERROR(notices.status());
+  results.notices.insert(results.notices.end(), notices->begin(), notices->end());
+  return figures;
 }
 
 absl::StatusOr<v1::JobResult> Export(const JobContext& context, uint64_t band_bytes) {
@@ -87,13 +97,9 @@ absl::StatusOr<v1::JobResult> Export(const JobContext& context, uint64_t band_by
   SG_RETURN_IF_ERROR(baseline.status());
   if (results.analysis) results.analysis->baseline = *baseline;
 
-  absl::Status mapped;
-  absl::StatusOr<v1::EventFigures> figures;
-  tbb::parallel_invoke([&] { mapped = WriteContourMap(context, pass->composed_outlines); },
-                       [&] { figures = Conclude(context, *pass, results); });
-  SG_RETURN_IF_ERROR(mapped);
   v1::JobResult result;
-  SG_ASSIGN_OR_RETURN(*result.mutable_figures(), std::move(figures));
+  SG_ASSIGN_OR_RETURN(*result.mutable_figures(), Conclude(context, *pass, results));
+  NoteEditions(context.job, result);
   SG_RETURN_IF_ERROR(context.folder.Finish());
   for (v1::WrittenFile& file : context.folder.written()) *result.add_files() = std::move(file);
   result.mutable_notices()->Add(results.notices.begin(), results.notices.end());

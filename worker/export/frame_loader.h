@@ -20,6 +20,7 @@ class FrameLoader {
       : stack_(stack), most_kept_(budget_bytes / stack.format().bytes()), clock_(clock) {}
 
   FrameFormat format() const { return stack_.format(); }
+  const Stack& stack() const { return stack_; }
   absl::Status Load(Lane& lane, FrameIndex frame, Use use, Point offset = {});
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/pinned_file.h"
 #include "core/outputs/outputs.h"
 #include "core/outputs/overrides.h"
 #include "worker/science/dc_shift.h"
@@ -20,10 +21,7 @@ absl::Status AddFindings(FileSystem& files, const v1::Job& job, const Project& p
   if (!job.has_trace()) return absl::OkStatus();
 
   const v1::SourceFile& pinned = job.trace();
-  SG_ASSIGN_OR_RETURN(const FileInfo now, files.Stat(pinned.path()));
-  if (now.size != pinned.size() || now.modified_ns != pinned.modified_ns()) {
-    return BadInput("{} changed after it was admitted; run it again", pinned.path());
-  }
+  SG_RETURN_IF_ERROR(CheckUnchanged(files, pinned));
   const TraceChoice choice = TraceChoiceOf(project, job.settings());
   SG_ASSIGN_OR_RETURN(const auto trace, Trace::Open(files, pinned.path(), choice.channel));
   SG_ASSIGN_OR_RETURN(findings.dc_shift, MeasureDcShift(*trace, choice.offset_sec, event));

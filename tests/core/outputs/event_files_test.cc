@@ -10,7 +10,7 @@
 #include "core/cohort/methods.h"
 #include "core/outputs/event/event_writer.h"
 #include "core/outputs/layout.h"
-#include "core/outputs/manifests.h"
+#include "core/outputs/top/manifests.h"
 #include "core/results/quality_flags.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"

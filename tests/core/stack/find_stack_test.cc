@@ -234,9 +234,9 @@ TEST_F(FindStackTest, AFileThatChangedOrVanishedIsNamed) {
   std::filesystem::last_write_time(
       In("frames/f0.tif"), std::filesystem::last_write_time(In("frames/f0.tif")) + std::chrono::seconds(1));
   std::filesystem::remove(In("frames/f1.tif"));
-  EXPECT_THAT(ErrorOf(Read(table, 0)), HasSubstr("f0.tif: the file changed"));
+  EXPECT_THAT(ErrorOf(Read(table, 0)), HasSubstr("f0.tif has changed"));
   EXPECT_THAT(ErrorOf(Read(table, 1)), HasSubstr("f1.tif"));
-  EXPECT_THAT(ErrorOf(HashSources(LocalFileSystem(), table)), HasSubstr("f0.tif: the file changed"));
+  EXPECT_THAT(ErrorOf(HashSources(LocalFileSystem(), table)), HasSubstr("f0.tif has changed"));
 }
 
 TEST_F(FindStackTest, OnlyCompressedFramesAreSlowToDecode) {

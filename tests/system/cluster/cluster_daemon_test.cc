@@ -5,6 +5,7 @@
 #include "coordinator/access/certificates.h"
 #include "coordinator/files/confined_user_files.h"
 #include "coordinator/store/store.h"
+#include "tests/support/export_tree.h"
 #include "tests/support/status_matchers.h"
 #include "tests/system/cluster/cluster.h"
 
@@ -49,6 +50,21 @@ TEST(StateFolder, ASubmissionThatItHasNoRoomForLeavesNothing) {
   }
   limit_files(RLIM_INFINITY);
   cluster.Submit({recording.project, "-o", home / "new/export"});
+}
+
+TEST(StateFolder, AnOverwriteThatItHasNoRoomForLeavesTheReport) {
+  Cluster cluster;
+  const Path output = cluster.home("ada") / "export";
+  const Arguments job = {TinyRecording(cluster.home("ada") / "mouse", 1).project, "-o", output, "--only",
+                         "report"};
+  ASSERT_EQ(Swellgrid(Arguments{"run"} + job).status, 0);
+  const Tree before = VisibleFiles(output);
+  const rlimit limit{fs::file_size(cluster.state() / "queue.sqlite-wal"), RLIM_INFINITY};
+  ASSERT_EQ(prlimit(cluster.coordinator().pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
+  const Ended refused = cluster.As("ada", Arguments{"submit", "--fps", "2", "--overwrite"} + job);
+  EXPECT_THAT(refused.err, HasSubstr("the coordinator's database"));
+  EXPECT_TRUE(before.contains("report.html"));
+  EXPECT_THAT(Differences(VisibleFiles(output), before), testing::IsEmpty());
 }
 
 // released_states/README.md says what each holds.

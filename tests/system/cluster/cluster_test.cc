@@ -243,6 +243,36 @@ TEST_F(OnACluster, FetchingFailsAnEventThatHasChangedSinceAndKeepsItsResult) {
   EXPECT_FALSE(cluster_.Status(id).fetched());
 }
 
+TEST_F(OnACluster, FetchingAnOlderUploadAfterANewerOneLeavesItsRowsCurrent) {
+  cluster_.AddWorker();
+  const Arguments upload = {recording_.project, "--upload", "--event", "SD 1", "-o", output_, "--only"};
+  const std::string older = cluster_.Submit(upload + Arguments{"masks,report", "--fps", "2", "--overwrite"});
+  const std::string with_more = cluster_.Submit(upload + Arguments{"masks,report"});
+  const std::string newer = cluster_.Submit(upload + Arguments{"frames,project,report"});
+  ASSERT_EQ(cluster_.As("ada", {"fetch", newer}).status, 0);
+  const Tree good = VisibleFiles(output_);
+  ASSERT_THAT(good.at("cohort.csv"), HasSubstr(",current,"));
+  for (const std::string& id : {older, with_more}) {
+    const Ended fetched = cluster_.As("ada", {"fetch", id});
+    EXPECT_EQ(fetched.status, 1);
+    EXPECT_THAT(fetched.err, HasSubstr("submit it again"));
+    EXPECT_THAT(Differences(VisibleFiles(output_), good), IsEmpty());
+  }
+}
+
+TEST_F(OnACluster, ASubmissionFailsIfAnEventsFolderIsDeletedMeanwhile) {
+  ASSERT_EQ(Swellgrid(Arguments{"run", "--event", "SD 1"} + Images()).status, 0);
+  const std::string id = cluster_.Submit(Images());
+  fs::remove_all(output_ / "SD 1");
+  cluster_.AddWorker();
+  const Ended watched = cluster_.As("ada", {"watch", id});
+  EXPECT_EQ(watched.status, 1);
+  EXPECT_THAT(watched.err, HasSubstr("\"SD 1\": its results were deleted during the run"));
+  EXPECT_EQ(cluster_.Status(id).state(), Status::STATE_FAILED);
+  EXPECT_EQ(cluster_.As("ada", {"retry", id, "--wait"}).status, 0);
+  EXPECT_TRUE(fs::exists(output_ / "SD 1/event_summary.json"));
+}
+
 TEST_F(OnACluster, AResultThatWasDamagedAtTheCoordinatorIsNotPublished) {
   cluster_.AddWorker();
   const std::string id = cluster_.Submit(Images() + Arguments{"--upload"});

@@ -1,9 +1,8 @@
-#include "core/outputs/manifests.h"
+#include "core/outputs/top/manifests.h"
 
 #include <fmt/chrono.h>
 
 #include <array>
-#include <cmath>
 #include <ctime>
 #include <set>
 #include <unordered_set>
@@ -183,28 +182,6 @@ Json ExportMetadata(const ManifestInputs& inputs) {
 
 }  // namespace
 
-std::string_view WordOf(EventState state) {
-  constexpr std::array<std::string_view, 4> kWords = {"current", "stale", "failed", "not run"};
-  return kWords.at(static_cast<size_t>(state));
-}
-
-std::string ReleaseName(const std::string& recorded) { return recorded.empty() ? "0.1.0" : recorded; }
-
-std::string ReleasesOf(const ExportedEvent& exported) {
-  std::set<std::string> releases;
-  for (const v1::RecordedJob& job : exported.jobs) releases.insert(ReleaseName(job.release()));
-  return fmt::format("{}", fmt::join(releases, ", "));
-}
-
-std::map<std::string, double> StageSecondsOf(const ExportedEvent& exported) {
-  std::map<std::string, double> sums;
-  for (const v1::RecordedJob& job : exported.jobs) {
-    for (const auto& [stage, seconds] : job.result().stage_seconds()) sums[stage] += seconds;
-  }
-  for (auto& [stage, seconds] : sums) seconds = std::round(seconds * 1e6) / 1e6;
-  return sums;
-}
-
 Manifests MakeManifests(const ManifestInputs& inputs) {
   Json events = Json::array(), frames = Json::array();
   std::vector<Table::Row> rows;
@@ -231,19 +208,6 @@ Manifests MakeManifests(const ManifestInputs& inputs) {
   AddKey(manifest, "export_metadata", ExportMetadata(inputs));
   manifests.json = JsonText(manifest);
   return manifests;
-}
-
-absl::StatusOr<std::string> MakeTraceTable(const Trace& trace, int frame_count, double fps,
-                                           double offset_sec) {
-  SG_ASSIGN_OR_RETURN(const std::vector<TraceBin> bins, trace.Bins(0, frame_count, fps, offset_sec));
-  return CsvText(
-      {{"frame_idx", "time_sec", "mean", "median", "std", "min", "max", "unit"},
-       [&](const Table::TakeRow& take) {
-         for (int frame = 0; frame < frame_count; ++frame) {
-           const TraceBin& bin = bins[frame];
-           take({frame, frame / fps, bin.mean, bin.median, bin.deviation, bin.min, bin.max, trace.unit()});
-         }
-       }});
 }
 
 }  // namespace swellgrid

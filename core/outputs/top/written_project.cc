@@ -1,7 +1,8 @@
-#include "coordinator/assembly/written_project.h"
+// The project in an export: the input, with the results of each event that has them up to date.
 
 #include "core/base/json.h"
-#include "core/ledger/pins.h"
+#include "core/base/pinned_file.h"
+#include "core/outputs/export_contents.h"
 #include "core/project/writing/project_writer.h"
 
 namespace swellgrid {
@@ -39,18 +40,10 @@ std::string RunJson(const v1::ProjectPlan& plan, const Project& project,
                    {"events", std::move(rows)}});
 }
 
-absl::Status CheckSources(FileSystem& files, const v1::FrameTable& table) {
-  for (const v1::SourceFile& source : table.files()) {
-    SG_ASSIGN_OR_RETURN(const FileInfo info, files.Stat(source.path()));
-    SG_RETURN_IF_ERROR(CheckUnchanged(source, info));
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
-absl::Status WriteProjectWithResults(FileSystem& files, const v1::ProjectPlan& plan, const Project& project,
-                                     std::span<const ExportedEvent> events, bool embed, OutputFile& out) {
+absl::Status WriteProjectWithResults(const ExportContents& contents, OutputFile& out) {
+  const auto& [files, plan, project, events, embed] = contents;
   ProjectAdditions additions{.run_json = RunJson(plan, project, events)};
   for (const ExportedEvent& exported : events) {
     ResultFiles results{.folder = exported.event->folder};
@@ -67,7 +60,9 @@ absl::Status WriteProjectWithResults(FileSystem& files, const v1::ProjectPlan& p
     additions.sources_to_embed.emplace_back(source.path());
   SG_RETURN_IF_ERROR(WriteProject(files, project, additions, out));
   // Afterwards, so that it covers the time in which they were copied.
-  return CheckSources(files, plan.frames());
+  for (const v1::SourceFile& source : plan.frames().files())
+    SG_RETURN_IF_ERROR(CheckUnchanged(files, source));
+  return absl::OkStatus();
 }
 
 }  // namespace swellgrid

@@ -1,13 +1,11 @@
-#include "core/outputs/event/maps.h"
+#include "core/outputs/event/lineage_frame.h"
 
 #include <algorithm>
 
-#include "core/outputs/layout.h"
+#include "core/draw/canvas.h"
 
 namespace swellgrid {
 namespace {
-
-constexpr int kContourMapSidePx = 1100;
 
 // Beyond this many, labels would hide the frame; the largest tracks keep theirs.
 constexpr size_t kMostLabels = 200;
@@ -28,26 +26,6 @@ void DrawTrackLabel(Canvas& canvas, const TrackShape& shape) {
 }
 
 }  // namespace
-
-std::string ContourMap::PathOf(const Event& event) {
-  return PathsOf(v1::LAYOUT_REFERENCE, EventFile::kContourMap, event).front();
-}
-
-ContourMap::ContourMap(const Event& event, FrameView background, FrameRange outlined)
-    : event_(&event), outlined_(outlined), figure_(background.format.size, kContourMapSidePx) {
-  // Paler than the frame, or viridis's dark end would not show on it.
-  figure_.Paint([&](int y, int x) { return Grey(96 + background.row<uint8_t>(y)[x] * 5 / 8); });
-}
-
-void ContourMap::Add(FrameIndex frame, std::span<const Point> outline) {
-  std::vector<Point> points(outline.size());
-  std::transform(outline.begin(), outline.end(), points.begin(),
-                 [&](Point point) { return figure_.At(point); });
-  figure_.canvas().Outline(points,
-                           Viridis((frame - outlined_.first) / std::max(outlined_.size() - 1.0, 1.0)));
-}
-
-absl::StatusOr<std::string> ContourMap::Finish() { return figure_.Finish(*event_, "Contour map", outlined_); }
 
 absl::StatusOr<std::string> DrawLineageFrame(FrameView background, std::span<const TrackShape> shapes) {
   const Size size = background.format.size;
