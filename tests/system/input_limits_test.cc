@@ -74,7 +74,7 @@ class InputLimits : public ::testing::Test {
 
   ProjectDraft draft;
   Path frame = draft.folder() / "frames/a.tif";
-  Picture sound = Noise(ProjectDraft::kSize, 1, 0, 255);
+  TestImage sound = Noise(ProjectDraft::kSize, 1, 0, 255);
 };
 
 TEST_F(InputLimits, AFrameWithinThemRuns) { RunOn(TiffOf({sound}), 0); }

@@ -21,8 +21,8 @@ using ::testing::HasSubstr;
 using ::testing::Pointwise;
 using enum PixelType;
 
-Picture Coloured(const Picture& indices, const Picture& palette) {
-  Picture picture{indices.size, 3};
+TestImage Coloured(const TestImage& indices, const TestImage& palette) {
+  TestImage picture{indices.size, 3};
   for (const double index : indices.values) {
     for (int sample = 0; sample < 3; ++sample)
       picture.values.push_back(palette.at(0, static_cast<int>(index), sample));
@@ -33,7 +33,7 @@ Picture Coloured(const Picture& indices, const Picture& palette) {
 struct Case {
   std::string name;
   std::string file;
-  Picture picture;
+  TestImage picture;
   PixelType type = kUint8;
   double tolerance = 0;
 };
@@ -74,18 +74,18 @@ std::vector<Case> TiffCases() {
         }
         const int64_t span = int64_t{1} << (is_float ? 11 : bits);
         const int64_t low = sample_format == SAMPLEFORMAT_UINT ? 0 : -span / 2;
-        const Picture picture = Noise(kSize, samples, low, low + span - 1, turn);
+        const TestImage picture = Noise(kSize, samples, low, low + span - 1, turn);
         cases.push_back({fmt::format("turn {}: {} bits, compression {}", turn, bits, compression),
                          TiffOf({picture}, style), picture, type});
       }
     }
   }
-  const Picture grey = Noise(kSize, 1, 0, 255);
+  const TestImage grey = Noise(kSize, 1, 0, 255);
   cases.push_back({"palette", TiffOf({grey}, {.photometric = PHOTOMETRIC_PALETTE}), grey});
   cases.push_back({"min-is-white", TiffOf({grey}, {.photometric = PHOTOMETRIC_MINISWHITE}), grey});
-  const Picture bits = Noise(kSize, 1, 0, 1);
+  const TestImage bits = Noise(kSize, 1, 0, 1);
   cases.push_back({"CCITT", TiffOf({bits}, {.bits = 1, .compression = COMPRESSION_CCITTFAX4}), bits});
-  const Picture calm = Noise(kSize, 3, 100, 103);
+  const TestImage calm = Noise(kSize, 3, 100, 103);
   cases.push_back(
       {"JPEG",
        TiffOf({calm}, {.photometric = PHOTOMETRIC_YCBCR, .compression = COMPRESSION_JPEG, .strip_rows = 16}),
@@ -98,7 +98,7 @@ std::vector<Case> PngCases() {
   for (const bool interlaced : {false, true}) {
     for (const int bits : {1, 2, 4, 8, 16}) {
       for (int samples = 1; samples <= (bits < 8 ? 1 : 4); ++samples) {
-        const Picture picture = Noise(kSize, samples, 0, (1 << bits) - 1);
+        const TestImage picture = Noise(kSize, samples, 0, (1 << bits) - 1);
         for (const int filter : {-1, 1, 2, 4}) {
           cases.push_back(
               {fmt::format("{} of {} bits, filter {}, interlaced {}", samples, bits, filter, interlaced),
@@ -106,23 +106,23 @@ std::vector<Case> PngCases() {
         }
       }
       if (bits == 16) continue;
-      const Picture indices = Noise(kSize, 1, 0, (1 << bits) - 1);
-      const Picture palette = Noise({1, 1 << bits}, 3, 0, 255);
+      const TestImage indices = Noise(kSize, 1, 0, (1 << bits) - 1);
+      const TestImage palette = Noise({1, 1 << bits}, 3, 0, 255);
       cases.push_back({fmt::format("palette of {} bits", bits),
                        PngOf(indices, {bits, -1, interlaced, palette}), Coloured(indices, palette)});
     }
   }
   // Few levels make Paeth's ties common.
   for (const Size size : {Size{1, 1}, Size{40, 3}, Size{16, 16}, Size{33, 17}}) {
-    const Picture picture = Noise(size, 1, 0, 5);
+    const TestImage picture = Noise(size, 1, 0, 5);
     cases.push_back({ToString(size), PngOf(picture, {.filter = 4}), picture});
   }
   return cases;
 }
 
 std::vector<Case> JpegCases() {
-  const Picture grey = Noise(kSize, 1, 0, 255);
-  const Picture colour = Noise(kSize, 3, 0, 255);
+  const TestImage grey = Noise(kSize, 1, 0, 255);
+  const TestImage colour = Noise(kSize, 3, 0, 255);
   return {{"grey", JpegOf(grey), grey, kUint8, 1},
           {"colour", JpegOf(colour), colour, kUint8, 4},
           {"progressive", JpegOf(colour, true), colour, kUint8, 4}};
@@ -130,20 +130,20 @@ std::vector<Case> JpegCases() {
 
 std::vector<Case> BmpCases() {
   std::vector<Case> cases;
-  const Picture colour = Noise(kSize, 3, 0, 255);
+  const TestImage colour = Noise(kSize, 3, 0, 255);
   for (const bool top_down : {false, true}) {
     for (const int bits : {24, 32})
       cases.push_back({fmt::format("{} bits", bits), BmpOf(colour, bits, top_down), colour});
     for (const int bits : {1, 4, 8}) {
-      const Picture indices = Noise(kSize, 1, 0, (1 << bits) - 1);
-      const Picture palette = Noise({1, 1 << bits}, 3, 0, 255);
+      const TestImage indices = Noise(kSize, 1, 0, (1 << bits) - 1);
+      const TestImage palette = Noise({1, 1 << bits}, 3, 0, 255);
       cases.push_back({fmt::format("palette of {} bits", bits), BmpOf(indices, bits, top_down, palette),
                        Coloured(indices, palette)});
     }
   }
-  Picture ramp{{1, 256}, 3};
+  TestImage ramp{{1, 256}, 3};
   for (int level = 0; level < 256; ++level) ramp.values.insert(ramp.values.end(), 3, level);
-  const Picture grey = Noise(kSize, 1, 0, 255);
+  const TestImage grey = Noise(kSize, 1, 0, 255);
   cases.push_back({"grey", BmpOf(grey, 8, false, ramp), grey});
   return cases;
 }
@@ -214,7 +214,7 @@ TEST_P(EveryDecoder, FillsTheWholeFrameOrFailsWhicheverByteIsDamaged) {
 }
 
 TEST(Orientation, TurnsTiffPngAndJpegUpright) {
-  const Picture stored{{2, 3}, 1, {10, 20, 30, 40, 50, 60}};
+  const TestImage stored{{2, 3}, 1, {10, 20, 30, 40, 50, 60}};
   const std::vector<std::vector<double>> upright = {
       {10, 20, 30, 40, 50, 60}, {30, 20, 10, 60, 50, 40}, {60, 50, 40, 30, 20, 10}, {40, 50, 60, 10, 20, 30},
       {10, 40, 20, 50, 30, 60}, {40, 10, 50, 20, 60, 30}, {60, 30, 50, 20, 40, 10}, {30, 60, 20, 50, 10, 40}};
@@ -230,7 +230,7 @@ TEST(Orientation, TurnsTiffPngAndJpegUpright) {
 }
 
 TEST(Orientation, IsFoundInALargeExifBlockAfterManyChunksOfPixels) {
-  const Picture picture = Noise({40, 300}, 1, 0, 255);
+  const TestImage picture = Noise({40, 300}, 1, 0, 255);
   const std::vector<double> turned(picture.values.rbegin(), picture.values.rend());
   for (const size_t thumbnail : {700, 5000, 50'000}) {
     const std::string exif = PngChunk("eXIf", ExifOf(3) + std::string(thumbnail, 'x'));
@@ -239,7 +239,7 @@ TEST(Orientation, IsFoundInALargeExifBlockAfterManyChunksOfPixels) {
 }
 
 TEST(Orientation, IsThatOfAJpegsFirstExifBlock) {
-  const Picture stored = Noise({2, 3}, 1, 0, 255);
+  const TestImage stored = Noise({2, 3}, 1, 0, 255);
   const std::string first = JpegOf(stored, false, ExifOf(6));
   const std::string both =
       first.substr(0, first.find("\xff\xe0")) + JpegOf(stored, false, ExifOf(1)).substr(2);
@@ -247,10 +247,10 @@ TEST(Orientation, IsThatOfAJpegsFirstExifBlock) {
 }
 
 TEST(Png, TransparencyAndGammaLeaveTheValuesAsStored) {
-  const Picture picture = Noise(kSize, 1, 0, 3);
+  const TestImage picture = Noise(kSize, 1, 0, 3);
   const std::string chunks = PngChunk("gAMA", BigEndian(20000, 4)) + PngChunk("tRNS", BigEndian(1, 2));
   EXPECT_EQ(Must(Decode(PngOf(picture, {.chunks_before = chunks}))), picture.values);
-  const Picture palette = Noise({1, 4}, 3, 0, 255);
+  const TestImage palette = Noise({1, 4}, 3, 0, 255);
   EXPECT_EQ(Must(Decode(PngOf(picture, {.palette = palette, .chunks_before = chunks}))),
             Grey(Coloured(picture, palette)));
 }
@@ -260,7 +260,7 @@ TEST(Png, AWrongChecksumMattersOnlyInAChunkThatDecidesThePixels) {
     chunk.back() ^= 1;
     return chunk;
   };
-  const Picture picture = Noise(kSize, 1, 0, 255);
+  const TestImage picture = Noise(kSize, 1, 0, 255);
   const std::string text = spoiled(PngChunk("tEXt", "note"));
   for (const bool interlaced : {false, true}) {
     EXPECT_EQ(
@@ -272,7 +272,7 @@ TEST(Png, AWrongChecksumMattersOnlyInAChunkThatDecidesThePixels) {
 }
 
 TEST(Png, ALittleMoreThanTheRowsMayBeDeflatedAndMoreMayFollowTheEnd) {
-  const Picture picture = Noise(kSize, 1, 0, 255);
+  const TestImage picture = Noise(kSize, 1, 0, 255);
   for (const bool interlaced : {false, true}) {
     EXPECT_EQ(
         Must(Decode(PngOf(picture, {.interlaced = interlaced, .surplus = std::string(999, 'x')}) + "x")),
@@ -281,7 +281,7 @@ TEST(Png, ALittleMoreThanTheRowsMayBeDeflatedAndMoreMayFollowTheEnd) {
 }
 
 TEST(Png, AnAnimationIsItsFirstPictureWithANotice) {
-  const Picture picture = Noise(kSize, 1, 0, 255);
+  const TestImage picture = Noise(kSize, 1, 0, 255);
   const std::string file =
       PngOf(picture, {.chunks_before = PngChunk("acTL", BigEndian(5, 4) + BigEndian(0, 4)),
                       .chunks_after = PngChunk("fdAT", "later pixels")});
@@ -292,14 +292,14 @@ TEST(Png, AnAnimationIsItsFirstPictureWithANotice) {
 TEST(Png, InterlacedImagesSmallerThanTheGridLackSomePasses) {
   for (int height = 1; height <= 9; ++height) {
     for (int width = 1; width <= 9; ++width) {
-      const Picture picture = Noise({height, width}, 1, 0, 3);
+      const TestImage picture = Noise({height, width}, 1, 0, 3);
       EXPECT_EQ(Must(Decode(PngOf(picture, {.bits = 2, .interlaced = true}))), picture.values);
     }
   }
 }
 
 TEST(Bmp, BitFieldsPutTheColoursInAnyOrderOfBytes) {
-  const Picture colour = Noise({3, 64}, 3, 0, 255);
+  const TestImage colour = Noise({3, 64}, 3, 0, 255);
   for (const auto& [red, step] : {std::pair(2, -1), {3, -1}, {0, 1}, {1, 1}}) {
     std::string file = BmpOf(colour, 32, true).substr(0, 54);
     file.replace(10, 4, LittleEndian(66, 4)).replace(30, 4, LittleEndian(3, 4));
@@ -378,10 +378,10 @@ std::string WithFrameType(std::string jpeg, int marker, int bits) {
 }
 
 TEST(Refusals, NameTheFeatureOrTheLimit) {
-  const Picture grey = Noise(kSize, 1, 0, 255);
-  const Picture three = Noise(kSize, 3, 0, 255);
-  const Picture four = Noise(kSize, 4, 0, 255);
-  const Picture wide = Noise({1, 16385}, 1, 0, 0);
+  const TestImage grey = Noise(kSize, 1, 0, 255);
+  const TestImage three = Noise(kSize, 3, 0, 255);
+  const TestImage four = Noise(kSize, 4, 0, 255);
+  const TestImage wide = Noise({1, 16385}, 1, 0, 0);
   const std::vector<std::pair<std::string, std::string>> refused = {
       {TiffOf({four}, {.photometric = PHOTOMETRIC_SEPARATED}), "CMYK"},
       {TiffOf({three}, {.photometric = PHOTOMETRIC_MINISBLACK}), "--channel first"},
@@ -411,7 +411,7 @@ TEST(Refusals, NameTheFeatureOrTheLimit) {
 }
 
 TEST(Damage, IsAnErrorAndNeverOtherPixelsWhereTheFormatHasChecksums) {
-  const Picture picture = Noise(kSize, 1, 0, 15);
+  const TestImage picture = Noise(kSize, 1, 0, 15);
   const std::string tiff = TiffOf({picture}, {.compression = COMPRESSION_ADOBE_DEFLATE});
   const std::string png = PngOf(picture);
   const std::string interlaced = PngOf(picture, {.interlaced = true});
@@ -430,8 +430,8 @@ TEST(Damage, IsAnErrorAndNeverOtherPixelsWhereTheFormatHasChecksums) {
 }
 
 TEST(Damage, AnIndexWithoutAColourIsAnErrorAndNotBlack) {
-  const Picture indices{{1, 2}, 1, {0, 3}};
-  const Picture palette = Noise({1, 3}, 3, 0, 255);
+  const TestImage indices{{1, 2}, 1, {0, 3}};
+  const TestImage palette = Noise({1, 3}, 3, 0, 255);
   for (const std::string& file : {PngOf(indices, {.palette = palette}), BmpOf(indices, 8, false, palette)})
     EXPECT_THAT(ErrorOf(Decode(file)), HasSubstr("not in its palette"));
 }
@@ -452,7 +452,7 @@ TEST(Damage, AJpegCannotShowTheDecoderAnotherSizeThanTheListing) {
 }
 
 TEST(Damage, ThatAJpegDecoderOnlyWarnsOfIsAnError) {
-  const Picture picture = Noise(kSize, 1, 0, 255);
+  const TestImage picture = Noise(kSize, 1, 0, 255);
   for (std::string file : {JpegOf(picture), TiffOf({picture}, {.compression = COMPRESSION_JPEG})}) {
     EXPECT_THAT(ErrorOf(Decode(file.replace(file.size() / 2, 2, "\xff\xd9"))),
                 HasSubstr("damaged: Corrupt JPEG data"));

@@ -32,7 +32,7 @@ inline absl::StatusOr<std::vector<double>> Decode(const std::string& file, bool 
 }
 
 // What the picture should become.
-inline std::vector<double> Grey(const Picture& picture, PixelType type = PixelType::kUint8,
+inline std::vector<double> Grey(const TestImage& picture, PixelType type = PixelType::kUint8,
                                 bool first_channel = false) {
   std::vector<double> grey;
   for (size_t i = 0; i < picture.values.size(); i += picture.samples) {

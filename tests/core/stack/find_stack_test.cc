@@ -20,10 +20,10 @@ using ::testing::IsEmpty;
 
 constexpr Size kSize = {60, 70};
 
-Picture Frame(int index, int samples = 1) { return Noise(kSize, samples, 0, 255, index); }
+TestImage Frame(int index, int samples = 1) { return Noise(kSize, samples, 0, 255, index); }
 
-std::vector<Picture> Frames(int first, int count) {
-  std::vector<Picture> frames;
+std::vector<TestImage> Frames(int first, int count) {
+  std::vector<TestImage> frames;
   frames.reserve(count);
   for (int i = 0; i < count; ++i) frames.push_back(Frame(first + i));
   return frames;

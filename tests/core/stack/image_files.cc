@@ -52,7 +52,7 @@ std::string TiffRow(const std::vector<double>& samples, const TiffStyle& style) 
 }
 
 // `plane` is negative for all samples. What lies outside the picture is zero.
-std::string TiffChunk(const Picture& picture, Box box, int plane, const TiffStyle& style) {
+std::string TiffChunk(const TestImage& picture, Box box, int plane, const TiffStyle& style) {
   std::string chunk;
   for (int y = box.y; y < box.y + box.height; ++y) {
     std::vector<double> samples;
@@ -67,7 +67,7 @@ std::string TiffChunk(const Picture& picture, Box box, int plane, const TiffStyl
   return chunk;
 }
 
-void SetTiffTags(TIFF* tiff, const Picture& picture, const TiffStyle& style) {
+void SetTiffTags(TIFF* tiff, const TestImage& picture, const TiffStyle& style) {
   const int usual = picture.samples >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK;
   TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, picture.size.width);
   TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, picture.size.height);
@@ -92,7 +92,7 @@ void SetTiffTags(TIFF* tiff, const Picture& picture, const TiffStyle& style) {
   }
 }
 
-void WriteTiffPage(TIFF* tiff, const Picture& picture, const TiffStyle& style) {
+void WriteTiffPage(TIFF* tiff, const TestImage& picture, const TiffStyle& style) {
   SetTiffTags(tiff, picture, style);
   const auto [height, width] = picture.size;
   const Size chunk =
@@ -124,7 +124,7 @@ int Predicted(int filter, int left, int up, int corner) {
 }
 
 // `pass` holds the first pixel, and the steps as its width and height.
-std::string FilteredPass(const Picture& picture, const PngStyle& style, Box pass) {
+std::string FilteredPass(const TestImage& picture, const PngStyle& style, Box pass) {
   const int step = std::max(1, picture.samples * style.bits / 8);
   std::string filtered;
   std::string above;
@@ -161,14 +161,14 @@ std::string BigEndian(uint64_t number, int bytes) {
   return {little.rbegin(), little.rend()};
 }
 
-Picture Noise(Size size, int samples, int64_t low, int64_t high, int seed) {
+TestImage Noise(Size size, int samples, int64_t low, int64_t high, int seed) {
   std::mt19937_64 random(seed);
-  Picture picture{size, samples, std::vector<double>(size.pixels() * samples)};
+  TestImage picture{size, samples, std::vector<double>(size.pixels() * samples)};
   for (double& value : picture.values) value = low + static_cast<int64_t>(random() % (high - low + 1));
   return picture;
 }
 
-std::string TiffOf(const std::vector<Picture>& pages, const TiffStyle& style) {
+std::string TiffOf(const std::vector<TestImage>& pages, const TiffStyle& style) {
   const Scratch scratch;
   TIFF* tiff = TIFFOpen((scratch / "a.tif").c_str(), style.mode.c_str());
   for (int page = 0; page < std::ssize(pages); ++page) {
@@ -215,7 +215,7 @@ std::string PngChunk(const std::string& type, const std::string& data) {
          BigEndian(crc32_z(0, AsBytes(covered).data(), covered.size()), 4);
 }
 
-std::string PngOf(const Picture& picture, const PngStyle& style) {
+std::string PngOf(const TestImage& picture, const PngStyle& style) {
   const std::vector<Box> adam7 = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
                                   {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
   std::string filtered;
@@ -239,7 +239,7 @@ std::string PngOf(const Picture& picture, const PngStyle& style) {
   return file + style.chunks_after + PngChunk("IEND", "");
 }
 
-std::string JpegOf(const Picture& picture, bool progressive, const std::string& exif) {
+std::string JpegOf(const TestImage& picture, bool progressive, const std::string& exif) {
   const bool grey = picture.samples == 1;
   const std::string samples = Packed(picture.values, 8);
   tjhandle encoder = tjInitCompress();
@@ -257,7 +257,7 @@ std::string JpegOf(const Picture& picture, bool progressive, const std::string& 
   return file;
 }
 
-std::string BmpOf(const Picture& picture, int bits, bool top_down, const Picture& palette) {
+std::string BmpOf(const TestImage& picture, int bits, bool top_down, const TestImage& palette) {
   const auto [height, width] = picture.size;
   std::string colours;
   for (int i = 0; i < palette.size.width; ++i)
@@ -281,7 +281,7 @@ std::string BmpOf(const Picture& picture, int bits, bool top_down, const Picture
 }
 
 std::string BmpOfRuns(Size size, int bits, const std::vector<uint8_t>& runs) {
-  Picture ramp{{1, 1 << bits}, 3};
+  TestImage ramp{{1, 1 << bits}, 3};
   for (int level = 0; level < 1 << bits; ++level) ramp.values.insert(ramp.values.end(), 3, level);
   std::string file = BmpOf(Noise(size, 1, 0, 0), bits, false, ramp).substr(0, 54 + (4 << bits));
   file.replace(30, 8, LittleEndian(bits == 8 ? 1 : 2, 4) + LittleEndian(runs.size(), 4));

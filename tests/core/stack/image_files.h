@@ -12,7 +12,7 @@
 
 namespace swellgrid {
 
-struct Picture {
+struct TestImage {
   Size size;
   int samples = 1;
   // Row after row, a pixel's samples together.
@@ -22,7 +22,7 @@ struct Picture {
 };
 
 // Whole numbers from `low` to `high`, the same for the same arguments.
-Picture Noise(Size size, int samples, int64_t low, int64_t high, int seed = 0);
+TestImage Noise(Size size, int samples, int64_t low, int64_t high, int seed = 0);
 
 // The numbers are libtiff's constants.
 struct TiffStyle {
@@ -42,7 +42,7 @@ struct TiffStyle {
   int thumbnail_page = -1;
   std::string description;
 };
-std::string TiffOf(const std::vector<Picture>& pages, const TiffStyle& style = {});
+std::string TiffOf(const std::vector<TestImage>& pages, const TiffStyle& style = {});
 
 // These replace a little-endian TIFF's last entry of one short under a tag.
 std::string WithEntry(std::string file, int old_tag, int tag, int value);
@@ -58,18 +58,18 @@ struct PngStyle {
   int filter = -1;
   bool interlaced = false;
   // One row of RGB. The picture then holds indices.
-  Picture palette;
+  TestImage palette;
   std::string chunks_before;
   std::string chunks_after;
   // Added to what is deflated.
   std::string surplus;
 };
-std::string PngOf(const Picture& picture, const PngStyle& style = {});
+std::string PngOf(const TestImage& picture, const PngStyle& style = {});
 std::string PngChunk(const std::string& type, const std::string& data);
 
-std::string JpegOf(const Picture& picture, bool progressive = false, const std::string& exif = "");
+std::string JpegOf(const TestImage& picture, bool progressive = false, const std::string& exif = "");
 
-std::string BmpOf(const Picture& picture, int bits, bool top_down = false, const Picture& palette = {});
+std::string BmpOf(const TestImage& picture, int bits, bool top_down = false, const TestImage& palette = {});
 
 // With a palette in which each number is its own grey.
 std::string BmpOfRuns(Size size, int bits, const std::vector<uint8_t>& runs);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/formats/image/tiff/tiff_file.h"
 #include "tests/core/stack/decoding.h"
 #include "tests/support/status_matchers.h"
 
@@ -20,7 +21,7 @@ TEST(Tiff, UndoesThePredictorThatTifffileWritesWithPackBits) {
 }
 
 TEST(Tiff, ReadsUncompressedColourInPiecesAlike) {
-  const Picture picture = Noise({70, 2000}, 3, 0, 65535);
+  const TestImage picture = Noise({70, 2000}, 3, 0, 65535);
   for (const bool in_planes : {false, true}) {
     EXPECT_TRUE(Must(Decode(TiffOf({picture}, {.bits = 16, .strip_rows = 9, .in_planes = in_planes}))) ==
                 Grey(picture));
@@ -28,8 +29,8 @@ TEST(Tiff, ReadsUncompressedColourInPiecesAlike) {
 }
 
 TEST(Tiff, SkipsThumbnailsAndReachesEachPageDirectly) {
-  const std::vector<Picture> pages = {Noise({2, 2}, 1, 0, 255), Noise(kSize, 1, 0, 255, 1),
-                                      Noise(kSize, 1, 0, 255, 2)};
+  const std::vector<TestImage> pages = {Noise({2, 2}, 1, 0, 255), Noise(kSize, 1, 0, 255, 1),
+                                        Noise(kSize, 1, 0, 255, 2)};
   const std::string file = TiffOf(pages, {.thumbnail_page = 0});
   EXPECT_EQ(Must(List(file)).offsets.size(), 2);
   EXPECT_EQ(Must(Decode(file, false, 0)), pages[1].values);
@@ -40,14 +41,14 @@ TEST(Tiff, SkipsThumbnailsAndReachesEachPageDirectly) {
 }
 
 // One directory that describes the first of `held` frames.
-std::string ImageJFile(const Picture& frames, int held, int stated) {
+std::string ImageJFile(const TestImage& frames, int held, int stated) {
   const std::string file =
       TiffOf({frames}, {.bits = 16, .description = fmt::format("ImageJ=1.54f\nimages={}\n", stated)});
   return WithValue(file, TIFFTAG_IMAGELENGTH, frames.size.height / held);
 }
 
 TEST(Tiff, ReadsImageJFramesBackToBackUnderOneDirectory) {
-  const Picture frames = Noise({30, 40}, 1, 0, 65535);
+  const TestImage frames = Noise({30, 40}, 1, 0, 65535);
   EXPECT_EQ(Must(List(ImageJFile(frames, 3, 3))).offsets.size(), 3);
   EXPECT_EQ(Must(Decode(ImageJFile(frames, 3, 3), false, 2)),
             std::vector(frames.values.begin() + 800, frames.values.end()));
@@ -57,7 +58,7 @@ TEST(Tiff, ReadsImageJFramesBackToBackUnderOneDirectory) {
 }
 
 TEST(Tiff, ReadsTheFramesThatTifffileTruncatesToOneDirectory) {
-  const Picture frames = Noise({30, 40}, 1, 0, 255);
+  const TestImage frames = Noise({30, 40}, 1, 0, 255);
   const auto file = [&](const std::string& description) {
     return WithValue(TiffOf({frames}, {.description = description}), TIFFTAG_IMAGELENGTH, 5);
   };
@@ -79,7 +80,7 @@ TEST(Tiff, RefusesDirectoriesThatFormALoop) {
 
 TEST(Tiff, NoticesChannelsAndSlicesButNotTimePoints) {
   const auto notice = [](const std::string& description, int samples = 1) {
-    const Picture page = Noise({2, 2}, samples, 0, 255);
+    const TestImage page = Noise({2, 2}, samples, 0, 255);
     return Must(List(TiffOf({page, page}, {.description = description}))).notice;
   };
   EXPECT_THAT(notice("ImageJ=1.54f\nimages=2\nchannels=2\n"),
@@ -134,7 +135,7 @@ TEST(Tiff, AFrameIsReadWithoutThePrivateTagsOfItsDirectory) {
 }
 
 TEST(Tiff, SixtyFourBitIntegersAreReadAsFloatsOnlyIfExact) {
-  const Picture picture{{1, 3}, 1, {-0x1p53, 7, 0x1p53 - 1}};
+  const TestImage picture{{1, 3}, 1, {-0x1p53, 7, 0x1p53 - 1}};
   const std::string file = TiffOf({picture}, {.bits = 64,
                                               .sample_format = SAMPLEFORMAT_INT,
                                               .compression = COMPRESSION_LZW,
@@ -147,7 +148,7 @@ TEST(Tiff, SixtyFourBitIntegersAreReadAsFloatsOnlyIfExact) {
 }
 
 TEST(Tiff, JfifDataIsYCbCrEvenIfTheTagSaysRgb) {
-  const Picture colour = Noise({16, 16}, 3, 0, 255);
+  const TestImage colour = Noise({16, 16}, 3, 0, 255);
   const std::string file = PlainTiff(JpegOf(colour), {{TIFFTAG_IMAGEWIDTH, 16},
                                                       {TIFFTAG_IMAGELENGTH, 16},
                                                       {TIFFTAG_SAMPLESPERPIXEL, 3},
@@ -178,7 +179,7 @@ TEST(Tiff, ATagWithAWrongCountIsPassedOverIfItWouldChangeNothing) {
 
 TEST(Tiff, LzwHoldsThroughFullTablesAndLongStrings) {
   for (const int highest : {0, 1, 15, 255}) {
-    const Picture picture = Noise({150, 401}, 1, 0, highest);
+    const TestImage picture = Noise({150, 401}, 1, 0, highest);
     EXPECT_TRUE(Must(Decode(TiffOf({picture}, {.compression = COMPRESSION_LZW}))) == picture.values)
         << highest;
   }
@@ -217,6 +218,21 @@ TEST(Tiff, WhatFollowsPackBitsIsPassedOverOnlyIfEveryRowEndedWithARun) {
   EXPECT_THAT(ErrorOf(read("\xfd\5\xff\6\xff\7", 6)), HasSubstr("beyond the image's stated size"));
 }
 
+TEST(Tiff, LibtiffTakesDamagedPackBitsForSoundOnes) {
+  // Two rows, of 1 2 3 and 4 5 6. One changed byte makes the first run longer.
+  std::string file = PlainTiff(
+      std::string("\2\1\2\3\0\4\1\5\6", 9),
+      {{TIFFTAG_IMAGEWIDTH, 3}, {TIFFTAG_IMAGELENGTH, 2}, {TIFFTAG_COMPRESSION, COMPRESSION_PACKBITS}});
+  ASSERT_THAT(Must(Decode(file)), ElementsAre(1, 2, 3, 4, 5, 6));
+  file[8] = 5;
+  Source source(AsBytes(file));
+  const auto libtiff = Must(TiffFile::Open(source));
+  std::vector<uint8_t> pixels(6);
+  EXPECT_TRUE(libtiff->DecodeChunk(Must(libtiff->Page(false)), 0, pixels).ok()) << "no error and no warning";
+  EXPECT_THAT(pixels, ElementsAre(1, 2, 3, 0, 4, 1));
+  EXPECT_THAT(ErrorOf(Decode(file)), HasSubstr("damaged"));
+}
+
 TEST(Tiff, ALastStripIsPaddedOnlyByWholeRows) {
   const auto read = [](int stored_pixels) {
     const std::string file = TiffOf({Noise({1, stored_pixels}, 1, 7, 7)}, {.compression = COMPRESSION_LZW});
@@ -230,7 +246,7 @@ TEST(Tiff, ALastStripIsPaddedOnlyByWholeRows) {
 }
 
 TEST(Tiff, AnUnreadableTagOfAThumbnailIsNothingToTheFramesAfterIt) {
-  const Picture picture = Noise(kSize, 1, 0, 255);
+  const TestImage picture = Noise(kSize, 1, 0, 255);
   std::string file =
       TiffOf({picture, picture}, {.compression = COMPRESSION_LZW, .predictor = 2, .thumbnail_page = 0});
   file[file.find(LittleEndian(TIFFTAG_PREDICTOR, 2) + LittleEndian(TIFF_SHORT, 2)) + 2] = TIFF_ASCII;
@@ -238,7 +254,7 @@ TEST(Tiff, AnUnreadableTagOfAThumbnailIsNothingToTheFramesAfterIt) {
 }
 
 TEST(Tiff, AStreamMayBePaddedButNotHoldFarMoreOrFewerPixels) {
-  const Picture picture = Noise({8, 50}, 1, 0, 255);
+  const TestImage picture = Noise({8, 50}, 1, 0, 255);
   for (const int compression :
        {COMPRESSION_ADOBE_DEFLATE, COMPRESSION_LZW, COMPRESSION_PACKBITS, COMPRESSION_ZSTD}) {
     SCOPED_TRACE(compression);

@@ -1,5 +1,5 @@
-// PNG is inflated by libdeflate and unfiltered here. That takes under half of libspng's time, and checks
-// the stream's checksum and every palette index.
+// PNG is inflated by libdeflate and unfiltered here. That is faster than libpng or libspng
+// (docs/architecture.md has the figures), and checks the stream's checksum and every palette index.
 
 #include <algorithm>
 #include <array>
