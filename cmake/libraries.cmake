@@ -17,6 +17,7 @@ foreach(name cairo freetype2 hdf5 libdeflate libhwy libisal libtiff-4 libturbojp
 endforeach()
 
 find_library(CIVETWEB civetweb REQUIRED)
+find_library(EDFLIB edf REQUIRED)
 
 # Only core and imgproc: OpenCV's own CMake package needs every module, and imgcodecs adds 90 ms to each start.
 find_path(OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)

@@ -74,8 +74,12 @@ absl::Status AdmitTrace(FileSystem& files, const Project& project, OutputChoice 
   }
   absl::StatusOr<v1::SourceFile> trace = FindTrace(files, project, plan.request());
   absl::Status usable = trace.status();
-  if (usable.ok())
-    usable = Trace::Open(files, trace->path(), TraceChoiceOf(project, settings).channel).status();
+  if (usable.ok()) {
+    const auto opened = Trace::Open(files, trace->path(), TraceChoiceOf(project, settings).channel);
+    usable = opened.status();
+    for (const std::string& notice : opened.ok() ? (*opened)->notices() : std::vector<std::string>())
+      plan.add_notices(fmt::format("{}: {}", Path(trace->path()).filename().string(), notice));
+  }
   if (usable.ok()) *plan.mutable_trace() = *std::move(trace);
   if (!usable.ok() && (given || !settings.trace_channel().empty())) return usable;
   if (usable.ok() && !project.calibration().fps)

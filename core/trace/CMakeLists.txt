@@ -1,3 +1,3 @@
 swellgrid_library(core_trace
   PUBLIC core_formats
-  PRIVATE PkgConfig::hdf5)
+  PRIVATE ${EDFLIB} TBB::tbb)

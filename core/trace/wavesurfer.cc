@@ -1,4 +1,4 @@
-#include "core/trace/wavesurfer.h"
+// One channel of a WaveSurfer file, in any of the program's three layouts.
 
 #include <algorithm>
 #include <charconv>
@@ -7,6 +7,9 @@
 #include <numeric>
 #include <optional>
 #include <tuple>
+
+#include "core/formats/hdf5/hdf5_file.h"
+#include "core/trace/sampled_channel.h"
 
 namespace swellgrid {
 namespace {
@@ -41,7 +44,7 @@ absl::StatusOr<double> ReadRate(const Hdf5File& file, double version) {
   SG_ASSIGN_OR_RETURN(const auto stated,
                       NumbersOf(file, FindField(file, {"AcquisitionSampleRate", "SampleRate"})));
   constexpr double kBoardClock = 1e8;
-  if (stated.empty()) return BadInput("not a WaveSurfer file: it states no sample rate");
+  if (stated.empty()) return NotATrace("not a WaveSurfer file: it states no sample rate");
   if (!(stated[0] > 0 && stated[0] <= kBoardClock)) return BadInput("its sample rate is {}", stated[0]);
   // These stated the rate that was asked for, not the one that the board's clock could divide down to.
   return version <= 0.912 ? kBoardClock / std::floor(kBoardClock / stated[0]) : stated[0];
@@ -79,7 +82,7 @@ absl::StatusOr<int64_t> SamplesBeforeStop(const Hdf5File& file, const Sweep& swe
 
 // Fills in the sweep's length. `rows` is that of the sweeps before it, or 0.
 absl::Status Measure(const Hdf5File& file, double version, Sweep& sweep, uint64_t& rows,
-                     WaveSurferChannel& channel) {
+                     SampledChannel& channel) {
   constexpr uint64_t kMaxSamples = uint64_t{1} << 36;
   SG_ASSIGN_OR_RETURN(const Hdf5File::Shape shape, file.ShapeOf(sweep.dataset));
   if (shape.sides.size() != 2 || (rows != 0 && shape.sides[0] != rows)) {
@@ -99,7 +102,7 @@ absl::Status Measure(const Hdf5File& file, double version, Sweep& sweep, uint64_
 }
 
 // Timestamps come from the computer's clock, so neighbours may overlap by a little.
-absl::Status PutInOrder(WaveSurferChannel& channel) {
+absl::Status PutInOrder(SampledChannel& channel) {
   // Of those that start together, the empty ones go first.
   std::sort(channel.sweeps.begin(), channel.sweeps.end(), [](const Sweep& a, const Sweep& b) {
     return std::tie(a.start_sec, a.samples, a.dataset) < std::tie(b.start_sec, b.samples, b.dataset);
@@ -114,7 +117,7 @@ absl::Status PutInOrder(WaveSurferChannel& channel) {
 }
 
 // Says how many channels the sweeps hold.
-absl::StatusOr<uint64_t> ReadSweeps(const Hdf5File& file, double version, WaveSurferChannel& channel) {
+absl::StatusOr<uint64_t> ReadSweeps(const Hdf5File& file, double version, SampledChannel& channel) {
   SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, SweepNames(file));
   std::optional<double> clock_start;
   double end_sec = 0;
@@ -160,11 +163,11 @@ absl::StatusOr<std::vector<size_t>> ConfiguredPlaces(const Hdf5File& file, uint6
   return active;
 }
 
-absl::Status ReadScaling(const Hdf5File& file, size_t configured, uint64_t rows, WaveSurferChannel& channel) {
+absl::Status ReadScaling(const Hdf5File& file, size_t configured, uint64_t rows, SampledChannel& channel) {
   const std::string field = FindField(file, {"AIScalingCoefficients", "AnalogScalingCoefficients"});
   SG_ASSIGN_OR_RETURN(const std::vector<double> coefficients, NumbersOf(file, field));
   if (coefficients.empty()) {
-    channel.unit = "counts";
+    channel.info.unit = "counts";
     return absl::OkStatus();
   }
   SG_ASSIGN_OR_RETURN(const Hdf5File::Shape shape, file.ShapeOf(field));
@@ -186,15 +189,14 @@ absl::Status ReadScaling(const Hdf5File& file, size_t configured, uint64_t rows,
     return BadInput("channel {} has no usable scale or coefficients", channel.row);
   }
   SG_ASSIGN_OR_RETURN(
-      channel.unit,
+      channel.info.unit,
       TextOf(file, FindField(file, {"AIChannelUnits", "AnalogChannelUnits", "ChannelUnits"}), configured));
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<WaveSurferChannel> ReadWaveSurferChannel(const Hdf5File& file, const ChannelChoice& choice) {
-  WaveSurferChannel found;
+// Only the active channels count. The clock starts with the first sweep.
+absl::StatusOr<SampledChannel> ReadWaveSurferChannel(const Hdf5File& file, const ChannelChoice& choice) {
+  SampledChannel found;
   SG_ASSIGN_OR_RETURN(const double version, ReadVersion(file));
   SG_ASSIGN_OR_RETURN(found.samples_per_sec, ReadRate(file, version));
   SG_ASSIGN_OR_RETURN(const uint64_t rows, ReadSweeps(file, version, found));
@@ -205,9 +207,33 @@ absl::StatusOr<WaveSurferChannel> ReadWaveSurferChannel(const Hdf5File& file, co
     SG_ASSIGN_OR_RETURN(names.emplace_back(), TextOf(file, field, place));
   }
   SG_ASSIGN_OR_RETURN(found.row, choice.FindIn(names));
-  found.name = names[found.row];
+  found.info.name = names[found.row];
   SG_RETURN_IF_ERROR(ReadScaling(file, places[found.row], rows, found));
   return found;
+}
+
+class WaveSurferReader : public SampledReader {
+ public:
+  WaveSurferReader(std::unique_ptr<Hdf5File> file, SampledChannel channel)
+      : SampledReader(std::move(channel)), file_(std::move(file)) {}
+
+  absl::Status Read(const Sweep& sweep, int64_t first, std::span<int16_t> counts) const override {
+    return file_->ReadRow(sweep.dataset, channel().row, first, counts);
+  }
+  absl::Status Read(const Sweep& sweep, int64_t first, std::span<double> counts) const override {
+    return file_->ReadRow(sweep.dataset, channel().row, first, counts);
+  }
+
+ private:
+  std::unique_ptr<Hdf5File> file_;
+};
+
+}  // namespace
+
+OpenedChannel OpenWaveSurfer(InputFile file, const ChannelChoice& choice) {
+  SG_ASSIGN_OR_RETURN(std::unique_ptr<Hdf5File> opened, Hdf5File::Open(std::move(file)));
+  SG_ASSIGN_OR_RETURN(SampledChannel channel, ReadWaveSurferChannel(*opened, choice));
+  return std::make_unique<WaveSurferReader>(std::move(opened), std::move(channel));
 }
 
 }  // namespace swellgrid

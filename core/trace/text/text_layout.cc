@@ -1,0 +1,254 @@
+#include "core/trace/text/text_layout.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+#include <span>
+
+#include "core/base/unicode.h"
+#include "core/trace/channel_reader.h"
+#include "core/trace/text/text_fields.h"
+#include "core/trace/units.h"
+
+namespace swellgrid {
+namespace {
+
+using Lines = std::span<const std::string_view>;
+using Fields = std::vector<std::string_view>;
+
+// A preamble has lines of numbers too, but not this many together.
+constexpr size_t kRowsThatProveATable = 5;
+constexpr size_t kRowsThatShowTheFormat = 500;
+
+struct Heading {
+  std::string name;
+  std::string unit;
+};
+
+// `DC (mV)` and `DC [mV]`; also `DC_mV`, `DC/mV`, `DC mV` and `mV` alone, if that is a known unit.
+Heading ReadHeading(std::string_view field) {
+  const std::string text = InstrumentText(field);
+  const size_t open =
+      text.ends_with(')') ? text.rfind('(') : (text.ends_with(']') ? text.rfind('[') : std::string::npos);
+  const auto trimmed = [&](size_t begin, size_t end) {
+    return std::string(Trimmed(std::string_view(text).substr(begin, end - begin)));
+  };
+  if (open != std::string::npos) return {trimmed(0, open), trimmed(open + 1, text.size() - 1)};
+  const size_t last_word = text.find_last_of("_/ ") + 1;
+  const std::string word = text.substr(last_word);
+  if (!MillivoltsIn(word) && !SecondsIn(word)) return {text, ""};
+  return {last_word == 0 ? text : trimmed(0, last_word - 1), word};
+}
+
+std::vector<Heading> ReadHeadings(std::string_view line, char delimiter) {
+  // NumPy marks the headings as a comment.
+  if (line.starts_with("# ")) line.remove_prefix(2);
+  std::vector<Heading> headings;
+  for (const std::string_view field : FieldsOf(line, delimiter)) {
+    Heading heading = ReadHeading(field);
+    if (delimiter == ' ' && heading.name.empty() && !headings.empty() && headings.back().unit.empty() &&
+        !headings.back().name.empty()) {
+      headings.back().unit = heading.unit;
+    } else {
+      headings.push_back(std::move(heading));
+    }
+  }
+  return headings;
+}
+
+bool NamesTime(const Heading& heading) {
+  const std::string name = CaseFolded(heading.name);
+  constexpr std::array<std::string_view, 6> kOtherNames = {"t",      "zeit",  "temps",
+                                                           "tiempo", "tempo", "elapsed"};
+  return SecondsIn(heading.unit) || name.find("time") != std::string::npos ||
+         std::ranges::count(kOtherNames, name) > 0;
+}
+
+bool IsAnyNumber(std::string_view field) { return TimeInField(field, '.') || TimeInField(field, ','); }
+
+// Under such a heading the table has begun even if its first rows are faulty, so that the error names them.
+bool HeadsTable(std::string_view line, std::string_view next, char delimiter) {
+  const Fields words = FieldsOf(line, delimiter), below = FieldsOf(next, delimiter);
+  return words.size() >= 2 && NamesTime(ReadHeading(words[0])) && std::ranges::none_of(words, IsAnyNumber) &&
+         std::ranges::any_of(below, IsAnyNumber) && below[0].find(':') == std::string_view::npos &&
+         next.find(delimiter) != std::string_view::npos;
+}
+
+bool IsRow(std::string_view line, char delimiter) {
+  if (line.find(delimiter) == std::string_view::npos) return false;
+  const std::string_view first = TakeField(line, delimiter), second = TakeField(line, delimiter);
+  if (!IsAnyNumber(first)) return false;
+  // These two delimiters also stand inside and around numbers.
+  return (delimiter != ',' && delimiter != ' ') || SampleInField(second, '.') || SampleInField(second, ',');
+}
+
+struct Table {
+  Lines preamble;
+  // The first few.
+  Lines rows;
+  char delimiter = '\t';
+};
+
+std::optional<Table> FindTable(Lines lines) {
+  for (size_t first = 0; first < lines.size(); ++first) {
+    for (const char delimiter : {'\t', ';', ',', ' '}) {
+      if (first > 0 && HeadsTable(lines[first - 1], lines[first], delimiter))
+        return Table{lines.first(first),
+                     lines.subspan(first, std::min(kRowsThatShowTheFormat, lines.size() - first)), delimiter};
+      size_t end = first;
+      while (end < lines.size() && end - first < kRowsThatShowTheFormat && IsRow(lines[end], delimiter))
+        ++end;
+      const bool is_last = end == lines.size() || StartsLabChartBlock(lines[end]);
+      if (end - first >= kRowsThatProveATable || (end > first && is_last))
+        return Table{lines.first(first), lines.subspan(first, end - first), delimiter};
+    }
+  }
+  return std::nullopt;
+}
+
+// The one that more of the numbers have. A number with the other is then refused, never misread.
+char DecimalMarkOf(const Table& table) {
+  int commas_over_points = 0;
+  for (const std::string_view row : table.rows) {
+    for (const std::string_view field : FieldsOf(row, table.delimiter))
+      commas_over_points += (TimeInField(field, ',') ? 1 : 0) - (TimeInField(field, '.') ? 1 : 0);
+  }
+  return commas_over_points > 0 ? ',' : '.';
+}
+
+// The values of the preamble's line that starts with `key`, as LabChart and Clampfit write them.
+Fields ValuesOf(const Table& table, std::string_view key, char delimiter) {
+  for (const std::string_view line : table.preamble) {
+    const Fields fields = FieldsOf(line, delimiter);
+    if (!fields.empty() && fields[0] == key) return {fields.begin() + 1, fields.end()};
+  }
+  return {};
+}
+
+std::string_view FieldOrNothing(const Fields& fields, size_t place) {
+  return place < fields.size() ? fields[place] : "";
+}
+
+absl::Status ReadLabChartHeader(const Table& table, TextLayout& layout) {
+  const Fields titles = ValuesOf(table, "ChannelTitle=", '\t'), ranges = ValuesOf(table, "Range=", '\t'),
+               unit_names = ValuesOf(table, "UnitName=", '\t');
+  for (size_t i = 0; i < titles.size(); ++i) {
+    layout.names.push_back(InstrumentText(titles[i]));
+    // Samples are in the unit of the range, such as `200.0 mV`.
+    const std::string_view range = FieldOrNothing(ranges, i), named = FieldOrNothing(unit_names, i);
+    const size_t space = range.find(' ');
+    const std::string_view of_range = space == std::string_view::npos ? "" : range.substr(space + 1);
+    const bool converted = !named.empty() && named != "*" &&
+                           !(MillivoltsIn(InstrumentText(named)) && MillivoltsIn(InstrumentText(of_range)));
+    layout.units.push_back(InstrumentText(converted ? named : of_range));
+  }
+  // A column of dates may follow the time, and a comment the channels.
+  const std::string_view row = table.rows[0].substr(0, table.rows[0].find("#*"));
+  const Fields fields = FieldsOf(row, table.delimiter);
+  const int first_column = SampleInField(FieldOrNothing(fields, 1), layout.decimal_mark) ? 1 : 2;
+  for (int i = 0; i < std::ssize(titles); ++i) layout.columns.push_back(first_column + i);
+  if (fields.size() < first_column + titles.size())
+    return BadInput("it has no column of times; export it from LabChart again with \"Time\" ticked");
+  if (FieldOrNothing(ValuesOf(table, "TimeFormat=", '\t'), 0) == "StartOfBlock") {
+    const std::string_view day = FieldOrNothing(ValuesOf(table, "ExcelDateTime=", '\t'), 0);
+    layout.start_day = TimeInField(day, day.find(',') == std::string_view::npos ? '.' : ',');
+  }
+  return absl::OkStatus();
+}
+
+// The last line of the preamble, or the one before it if the last holds the units.
+std::vector<Heading> FindHeadings(const Table& table) {
+  if (table.preamble.empty()) return {};
+  std::vector<Heading> last = ReadHeadings(table.preamble.back(), table.delimiter);
+  if (table.preamble.size() < 2) return last;
+  std::vector<Heading> above = ReadHeadings(table.preamble[table.preamble.size() - 2], table.delimiter);
+  const size_t time = std::ranges::find_if(above, NamesTime) - above.begin();
+  if (time == above.size() || time >= last.size() || last.size() > above.size()) return last;
+  if (!last[time].name.empty() && !SecondsIn(last[time].name)) return last;
+  for (size_t i = 0; i < last.size(); ++i) {
+    if (above[i].unit.empty()) above[i].unit = last[i].unit.empty() ? last[i].name : last[i].unit;
+  }
+  return above;
+}
+
+// Clampfit heads each column `Trace #1`, and lists the channels above. It puts sweeps side by side.
+absl::Status ReadClampfitSignals(const Table& table, TextLayout& layout) {
+  const Fields signals = ValuesOf(table, "Signals=", table.delimiter);
+  if (std::set(signals.begin(), signals.end()).size() < signals.size() ||
+      (signals.empty() && std::ranges::count(layout.names, "Trace #2") > 0))
+    return BadInput("it holds sweeps side by side; give the .abf file, which says when each began");
+  if (signals.size() == layout.names.size())
+    std::ranges::transform(signals, layout.names.begin(), InstrumentText);
+  return absl::OkStatus();
+}
+
+absl::Status ReadColumns(const Table& table, bool has_clock, TextLayout& layout) {
+  const std::vector<Heading> headings = FindHeadings(table);
+  const auto time = std::ranges::find_if(headings, NamesTime);
+  const size_t columns = FieldsOf(table.rows[0], table.delimiter).size();
+  const bool is_headed = time != headings.end() && headings.size() >= 2;
+  const auto has_point = [](std::string_view row) {
+    return row.find_first_of(".\"") != std::string_view::npos;
+  };
+  if (table.delimiter == ',' && (!is_headed || columns > headings.size()) &&
+      std::ranges::none_of(table.rows, has_point))
+    return BadInput(
+        "its commas could part columns or be decimal marks; save it with tabs or semicolons between the "
+        "columns");
+  if (!is_headed) {
+    if (headings.size() == columns)
+      return NotATrace("none of its columns is headed as a time, such as \"Time (s)\"");
+    layout.names.resize(std::max<size_t>(columns, 2) - 1);
+    layout.units.resize(layout.names.size());
+    for (int i = 0; i < std::ssize(layout.names); ++i) layout.columns.push_back(i + 1);
+    layout.notices.emplace_back("its columns have no headings, so the first is taken as the time in seconds");
+    return absl::OkStatus();
+  }
+  if (table.delimiter == ' ' && columns != headings.size())
+    return BadInput("it has {} headings over {} columns; save it with tabs between them", headings.size(),
+                    columns);
+  if (!time->unit.empty() && !SecondsIn(time->unit) && !has_clock)
+    return BadInput("its times are in \"{}\", and not in s, ms, µs, min or h", time->unit);
+  layout.seconds_per_unit = has_clock ? 1 : SecondsIn(time->unit).value_or(1);
+  layout.time_column = static_cast<int>(time - headings.begin());
+  constexpr std::array<std::string_view, 7> kCounters = {"", "#", "n", "index", "row", "sample", "frame"};
+  for (int column = 0; column < std::ssize(headings); ++column) {
+    const auto& [name, unit] = headings[column];
+    const bool counts_rows =
+        column < layout.time_column && unit.empty() && std::ranges::count(kCounters, CaseFolded(name)) > 0;
+    if (column == layout.time_column || counts_rows) continue;
+    layout.columns.push_back(column);
+    layout.names.push_back(name);
+    layout.units.push_back(unit);
+  }
+  if (layout.columns.empty()) return NotATrace("it has no column of samples");
+  return ReadClampfitSignals(table, layout);
+}
+
+}  // namespace
+
+absl::StatusOr<TextLayout> ReadTextLayout(std::string_view head, char line_break) {
+  std::vector<std::string_view> lines;
+  for (std::string_view rest = head; !rest.empty();) {
+    const std::string_view line = TakeLine(rest, line_break);
+    // Empty rows, and rules under the headings.
+    if (line.find_first_not_of(" \t,;\"-=") != std::string_view::npos) lines.push_back(line);
+  }
+  const std::optional<Table> table = FindTable(lines);
+  if (!table) return NotATrace(head.empty() ? "the file is empty" : "it has no rows that start with a time");
+  TextLayout layout{.delimiter = table->delimiter,
+                    .decimal_mark = DecimalMarkOf(*table),
+                    .preamble_bytes = static_cast<size_t>(table->rows[0].data() - head.data())};
+  const Fields first_row = FieldsOf(table->rows[0], table->delimiter);
+  const bool has_clock = FieldOrNothing(first_row, 0).find(':') != std::string_view::npos;
+  SG_RETURN_IF_ERROR(ValuesOf(*table, "ChannelTitle=", '\t').empty() ? ReadColumns(*table, has_clock, layout)
+                                                                     : ReadLabChartHeader(*table, layout));
+  if (has_clock && layout.time_column == 0 && !layout.start_day)
+    layout.first_clock_sec = TimeInField(first_row[0], layout.decimal_mark).value_or(0);
+  if (layout.names.size() > kMaxChannels)
+    return BadInput("it has more channels than the limit of {}", kMaxChannels);
+  return layout;
+}
+
+}  // namespace swellgrid
