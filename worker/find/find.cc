@@ -121,6 +121,7 @@ void AddWave(WaveCandidate wave, FilmFindings& findings) {
 
 absl::StatusOr<std::vector<WaveCandidate>> FindCandidates(const ScanReader& scans,
                                                           std::span<const StepSurvey> survey,
+                                                          std::span<const FrameRange> accept,
                                                           const CheckCancelled& check,
                                                           FilmFindings& findings) {
   const FilmSetup& setup = findings.setup;
@@ -128,13 +129,17 @@ absl::StatusOr<std::vector<WaveCandidate>> FindCandidates(const ScanReader& scan
       (setup.fps ? 1 : kUncalibratedSpeedMargin) * (setup.px_per_mm ? 1 : kUncalibratedSpeedMargin);
   GrowthLimits limits{{}, {kWaveSpeeds.slowest_mm_per_min / margin, kWaveSpeeds.fastest_mm_per_min * margin}};
   SG_ASSIGN_OR_RETURN(limits.region, RegionCells(setup, findings.region));
+  const IsAccepted is_accepted = [&](double seconds) {
+    return std::ranges::any_of(accept,
+                               [&](FrameRange range) { return range.Holds(FrameAt(findings, seconds)); });
+  };
   std::vector<WaveCandidate> candidates;
   int assumed_fps = 1;
   for (int fps = 1;
        fps == 1 || (!setup.fps && fps <= kHighestAssumedFps && scans.steps() / fps >= kFewestTicksToRetry);
        fps *= kRateFactor) {
     SG_ASSIGN_OR_RETURN(SteadyFilm film, SteadyFilm::Make(scans, survey, fps, check));
-    SG_ASSIGN_OR_RETURN(const std::vector<JudgedSheet> sheets, SearchFilm(film, limits, check));
+    SG_ASSIGN_OR_RETURN(const std::vector<JudgedSheet> sheets, SearchFilm(film, limits, is_accepted, check));
     const bool has_wave = std::ranges::any_of(sheets, &JudgedSheet::is_wave);
     if (fps > 1 && !has_wave) continue;
     assumed_fps = fps;
@@ -173,7 +178,8 @@ absl::StatusOr<FilmFindings> FindWaves(FileSystem& files, std::span<const Path> 
   SG_ASSIGN_OR_RETURN(const auto survey, finding::SurveySteps(reader, check));
   FilmFindings findings{
       .setup = reader.setup(), .region = options.region, .timeline = finding::TimelineOf(reader, survey)};
-  SG_ASSIGN_OR_RETURN(auto candidates, finding::FindCandidates(reader, survey, check, findings));
+  SG_ASSIGN_OR_RETURN(auto candidates,
+                      finding::FindCandidates(reader, survey, options.accept, check, findings));
   finding::ApplyChoices(options, candidates, findings.notices);
   for (WaveCandidate& candidate : candidates) {
     if (candidate.doubt.empty()) {

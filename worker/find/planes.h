@@ -16,6 +16,18 @@ inline constexpr float kDeviationPerMedian = 1.4826F;
 inline int Rounded(double value) { return cvRound(value); }
 inline float Square(float value) { return value * value; }
 
+inline float SumOfProducts(const float* a, const float* b, size_t count) {
+  float sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (size_t i = 0; i < count; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+template <typename Values>
+float SumOfProducts(const Values& a, const Values& b) {
+  return SumOfProducts(a.data(), b.data(), a.size());
+}
+
 // The value with this share of the others below it, or zero if there are none. It reorders them.
 float QuantileOf(std::vector<float>& values, double share);
 inline float MedianOf(std::vector<float>& values) { return QuantileOf(values, 0.5); }

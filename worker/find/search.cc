@@ -7,50 +7,80 @@
 namespace swellgrid::finding {
 namespace {
 
-constexpr int kStretchTicks = 640;
-// Seeds this much faster or slower than a wave are still reported.
-constexpr float kSeedSpeedMargin = 2;
+constexpr float kTrailMm = 0.35F;
+
+// What is somewhat too fast or too slow is still worth reporting.
+SpeedRange Widened(SpeedRange speeds) {
+  return {speeds.slowest_mm_per_min / 2, speeds.fastest_mm_per_min * 2};
+}
 
 // Whether the sheet arrived at most of the seed's points when the seed did.
 bool Explains(const Sheet& sheet, const Seed& seed) {
-  const float slack = 2 * (seed.scale_ticks + sheet.course.width());
-  if (sheet.sign != seed.sign) return false;
-  const auto explained = [&](const Seed::Point& point) {
+  const float slack = 2 * (seed.front.width + sheet.course.width());
+  if (sheet.sign != seed.front.sign) return false;
+  const auto explained = [&](const FrontPoints::Point& point) {
     const std::optional<float> arrival = sheet.ArrivalAt(point.cell);
     return arrival && std::abs(*arrival - point.tick) < slack;
   };
-  return 2 * std::ranges::count_if(seed.points, explained) > std::ssize(seed.points);
+  return 2 * std::ranges::count_if(seed.front.points, explained) > std::ssize(seed.front.points);
+}
+
+// Whether the seed keeps close to the sheet in place and in time, as the other edges of a bubble do.
+bool Trails(const SteadyFilm& film, const Seed& seed, const Sheet& sheet) {
+  const float reach = kTrailMm / film.cell_mm(), slack = 2 * reach * sheet.slope + 2 * seed.front.width;
+  if ((seed.front.Ticks(Rounded(slack)) & cv::Range(cvFloor(sheet.first_tick), cvCeil(sheet.last_tick) + 1))
+          .empty())
+    return false;
+  const cv::Mat1f distance = DistanceFrom(sheet.inside);
+  const auto trails = [&](const FrontPoints::Point& point) {
+    const cv::Point at = point.cell - sheet.box.tl();
+    return sheet.box.contains(point.cell) && distance(at) < reach &&
+           std::abs(sheet.arrival(at) - point.tick) < slack;
+  };
+  return std::ranges::count_if(seed.front.points, trails) >
+         0.8 * static_cast<double>(seed.front.points.size());
 }
 
 class Search {
  public:
   Search(SteadyFilm& film, const GrowthLimits& limits) : film_(film), limits_(limits) {}
 
-  absl::Status Follow(const Seed& seed) {
-    const Follower follower{seed.sign, seed.scale_ticks, seed.points};
+  absl::Status Follow(const Seed& seed, bool accepted) {
     const auto accounts_for_it = [&](const JudgedSheet& known) {
+      if (known.verdict.drifting) return Trails(film_, seed, known.sheet);
       // A broad scale blurs a sharp wave, so that a second one would not look like the first.
-      const bool comparable = !seed.broad || seed.sign != known.sheet.sign;
+      const bool comparable = !seed.broad || seed.front.sign != known.sheet.sign;
       return Explains(known.sheet, seed) ||
-             (known.is_wave() && comparable && IsPartOf(film_, follower, known.sheet));
+             (known.is_wave() && comparable && IsPartOf(film_, seed.front, known.sheet));
     };
     if (std::ranges::any_of(found_, accounts_for_it)) return absl::OkStatus();
-    SG_ASSIGN_OR_RETURN(std::optional<Sheet> sheet, GrowSheet(film_, seed, limits_));
+    SG_ASSIGN_OR_RETURN(const bool stands_out, StandsOut(film_, seed.front));
+    if (!stands_out && !accepted) return absl::OkStatus();
+    const GrowthLimits limits = {limits_.region,
+                                 accepted ? Widened(Widened(limits_.speeds)) : limits_.speeds};
+    SG_ASSIGN_OR_RETURN(std::optional<Sheet> sheet, GrowSheet(film_, seed, limits));
     return sheet ? Add(*std::move(sheet)) : absl::OkStatus();
   }
 
   std::vector<JudgedSheet> Finish() {
+    const auto reject = [&](const char* doubt, const auto& belongs_to) {
+      for (JudgedSheet& judged : found_) {
+        const auto owns_it = [&](const JudgedSheet& wave) {
+          return &wave != &judged && wave.is_wave() && belongs_to(judged.sheet, wave.sheet);
+        };
+        if (judged.is_wave() && std::ranges::any_of(found_, owns_it)) judged.verdict = {0.25F, doubt};
+      }
+    };
     std::ranges::sort(found_, {}, [](const JudgedSheet& judged) {
       return cv::mean(judged.sheet.arrival, judged.sheet.inside)[0];
     });
-    for (JudgedSheet& later : found_) {
-      const Follower follower = FollowerOf(later.sheet);
-      const auto leads_it = [&](const JudgedSheet& wave) {
-        return &wave != &later && wave.is_wave() && IsPartOf(film_, follower, wave.sheet);
-      };
-      if (std::ranges::any_of(found_, leads_it))
-        later.verdict = {std::min(later.verdict.confidence, 0.25F),
-                         "It is a later phase of a wave that is already counted."};
+    reject("It is a lesser change beside a wave, such as tissue that the wave pushed.",
+           [&](const Sheet& sheet, const Sheet& wave) { return IsSideEffectOf(film_, sheet, wave); });
+
+    reject("It is a later phase of a wave that is already counted.",
+           [&](const Sheet& sheet, const Sheet& wave) { return IsPartOf(film_, sheet.Sample(400), wave); });
+    for (JudgedSheet& judged : found_) {
+      if (judged.is_wave()) judged.sheet.MoveToEarlierEdge();
     }
     return std::move(found_);
   }
@@ -93,19 +123,18 @@ class Search {
 }  // namespace
 
 absl::StatusOr<std::vector<JudgedSheet>> SearchFilm(SteadyFilm& film, const GrowthLimits& limits,
+                                                    const IsAccepted& is_accepted,
                                                     const CheckCancelled& check) {
-  const SpeedRange seed_speeds = {limits.speeds.slowest_mm_per_min / kSeedSpeedMargin,
-                                  limits.speeds.fastest_mm_per_min * kSeedSpeedMargin};
   Search search(film, limits);
-  const int64_t stretches = (film.size() + kStretchTicks - 1) / kStretchTicks;
-  for (int64_t i = 0; i < stretches; ++i) {
-    const cv::Range ticks(static_cast<int>(i * film.size() / stretches),
-                          static_cast<int>((i + 1) * film.size() / stretches));
+  for (const cv::Range ticks : film.Stretches()) {
     SG_RETURN_IF_ERROR(check());
     SG_RETURN_IF_ERROR(film.Hold({ticks.start - kSeedMarginTicks, ticks.end + kSeedMarginTicks}));
-    for (const Seed& seed : FindSeeds(film, ticks, limits.region, seed_speeds)) {
+    for (const Seed& seed : FindSeeds(film, ticks, limits.region, Widened(limits.speeds))) {
       SG_RETURN_IF_ERROR(check());
-      SG_RETURN_IF_ERROR(search.Follow(seed));
+      const auto accepted = [&](const FrontPoints::Point& point) {
+        return is_accepted(film.SecondsAt(point.tick));
+      };
+      SG_RETURN_IF_ERROR(search.Follow(seed, std::ranges::any_of(seed.front.points, accepted)));
     }
   }
   return search.Finish();

@@ -18,8 +18,13 @@ struct JudgedSheet {
   bool is_wave() const { return verdict.doubt.empty(); }
 };
 
+// Whether the user accepts what is at this time, so that it must be followed to its end however unlike a
+// wave.
+using IsAccepted = std::function<bool(double seconds)>;
+
 // In no order.
 absl::StatusOr<std::vector<JudgedSheet>> SearchFilm(SteadyFilm& film, const GrowthLimits& limits,
+                                                    const IsAccepted& is_accepted,
                                                     const CheckCancelled& check);
 
 }  // namespace swellgrid::finding

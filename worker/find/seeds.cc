@@ -19,8 +19,9 @@ constexpr int kScales = 3, kScaleRatio = 3;
 constexpr float kSlopeSigma = 1.2F;
 constexpr std::array<float, 3> kSlopeWeights = {0.707F, 0.499F, 0.132F};
 constexpr float kLeastPeak = 3.2F;
-// A node's own fluctuations set its noise, but at most this many times the camera's. In a short film they
-// may be mostly the wave.
+// A node's own fluctuations set its noise. With few samples they may be mostly the wave, and count as at most
+// so many times the camera's noise.
+constexpr int kFewSamples = 100;
 constexpr float kMostNoise = 6;
 constexpr size_t kFewestNodes = 6;
 
@@ -117,11 +118,11 @@ class PeakMap {
       for (Peak& peak : peaks_[node]) {
         if (!peak.free) continue;
         Seed seed = Spread(PlaceOf(node), peak, attempt++);
-        if (seed.points.size() >= kFewestNodes * scale_.blur * scale_.blur / (kNodeBlur * kNodeBlur))
+        if (seed.front.points.size() >= kFewestNodes * scale_.blur * scale_.blur / (kNodeBlur * kNodeBlur))
           seeds.push_back(std::move(seed));
       }
     }
-    std::ranges::sort(seeds, std::greater(), [](const Seed& seed) { return seed.points.size(); });
+    std::ranges::sort(seeds, std::greater(), [](const Seed& seed) { return seed.front.points.size(); });
     return seeds;
   }
 
@@ -142,8 +143,8 @@ class PeakMap {
     for (const int sample : SpreadOver({0, scale_.size()}, 64)) scale_.Slope(sample, slopes.emplace_back());
     // The slope's weights make white noise this much larger. A film with no noise still has rounding.
     const cv::Mat1f camera = cv::max(scale_.noise * 1.24, 1e-4);
-    cv::Mat1f least;
-    cv::min(DeviationAcross(slopes), camera * kMostNoise, least);
+    cv::Mat1f least = DeviationAcross(slopes);
+    if (scale_.size() < kFewSamples) cv::min(least, camera * kMostNoise, least);
     least = cv::max(least, camera) * kLeastPeak;
     for (int node = 0; node < nodes_.area(); ++node) {
       if (region(PlaceOf(node) * side_) == 0) least(node) = INFINITY;
@@ -207,12 +208,12 @@ class PeakMap {
 
   // Joins the free peaks that each other's slopes predict.
   Seed Spread(cv::Point start, Peak& first, int attempt) {
-    Seed seed{first.sign, kSlopeSigma * scale_.spacing, scale_.spacing > 1, side_};
+    Seed seed{{first.sign, kSlopeSigma * scale_.spacing}, scale_.spacing > 1, side_};
     std::vector<std::pair<cv::Point, const Peak*>> open;
     const auto take = [&](cv::Point node, Peak& peak) {
       if (std::exchange(taken_by_[node.y * nodes_.width + node.x], attempt) == attempt) return;
       peak.free = false;
-      seed.points.push_back({node * side_, peak.tick});
+      seed.front.points.push_back({node * side_, peak.tick});
       open.emplace_back(node, &peak);
     };
     take(start, first);

@@ -6,6 +6,7 @@
 #include <opencv2/core.hpp>
 #include <vector>
 
+#include "worker/find/front_points.h"
 #include "worker/find/steady_film.h"
 
 namespace swellgrid::finding {
@@ -17,21 +18,12 @@ struct SpeedRange {
 
 // Part of a front, or of something like one.
 struct Seed {
-  struct Point {
-    cv::Point cell;
-    // The tick at which it changed fastest.
-    float tick = 0;
-  };
-
-  // 1 if the tissue brightens, -1 if it darkens.
-  int sign = 1;
-  // The time scale on which it was seen.
-  float scale_ticks = 1;
+  // Its width is the time scale on which it was seen.
+  FrontPoints front;
   // Whether it was seen with only the lamp's sudden changes taken out.
   bool broad = false;
   // Each point is the first corner of a square of so many cells.
   int side = 1;
-  std::vector<Point> points;
 };
 
 // FindSeeds needs so many ticks held before and after those that it searches.

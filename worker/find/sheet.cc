@@ -16,8 +16,13 @@ constexpr double kWidestGapMm = 0.26, kLargestHoleMm2 = 0.25;
 // A cell's change is compared with that of the sheet within about this distance.
 constexpr double kNearbyMm = 0.2;
 // Of the sheet's usual change. What is weaker is light that the tissue scattered.
-constexpr float kLeastGain = 0.18F;
+constexpr float kLeastGain = 0.2F;
+// A course reaches this far to each side of its edge.
 constexpr double kCourseSec = 45;
+constexpr int kCellsToLearnFrom = 700;
+constexpr float kFaintestCourse = 0.003F;
+// A front that was hidden is recognised up to this far on.
+constexpr float kLongestHiddenMm = 1;
 constexpr int kMostRounds = 16, kStepsInRound = 4;
 // No wave is followed for longer, which bounds the memory.
 constexpr int kMostTicks = 2400;
@@ -65,7 +70,7 @@ class Grower {
       for (int step = 0; step < kStepsInRound && area() > 0; ++step) {
         const int known = cv::countNonZero(ever_inside_);
         Step(fitter);
-        if (cv::countNonZero(ever_inside_) < 1.01 * known && (step > 0 || lamp != nullptr)) break;
+        if (!AtWaveSpeed() || cv::countNonZero(ever_inside_) < 1.01 * known) break;
       }
       const bool settled = cv::countNonZero(ever_inside_) < 1.04 * before && width_ < 1.5F * width_before;
       if ((settled && !cut_short_) || !AtWaveSpeed()) break;
@@ -89,6 +94,9 @@ class Grower {
     return mm_per_min >= limits_.speeds.slowest_mm_per_min && mm_per_min <= limits_.speeds.fastest_mm_per_min;
   }
 
+  // Whether it may be a wave, and so is worth refining.
+  bool Promising() const { return area() > 0 && AtWaveSpeed() && cv::countNonZero(Core()) > 0; }
+
   std::optional<Sheet> Finish();
 
  private:
@@ -106,6 +114,14 @@ class Grower {
     double first = 0, last = 0;
     cv::minMaxLoc(field_.arrival, &first, &last, nullptr, nullptr, field_.inside);
     return {cvFloor(first) - margin, cvCeil(last) + margin + 1};
+  }
+
+  // The cells that are deeper inside than any of a thin line's.
+  cv::Mat1b Core() const {
+    const int radius = std::min(Rounded(0.1 / film_.cell_mm()), film_.cells().height / 8);
+    cv::Mat1b core;
+    cv::erode(field_.inside, core, cv::Mat1b(2 * radius + 1, 2 * radius + 1, 1));
+    return core;
   }
 
   cv::Mat1f UntouchedUntil() const;
@@ -162,9 +178,11 @@ absl::Status Grower::Learn(float Tick::* lamp) {
   }
   SG_RETURN_IF_ERROR(film_.Hold(ticks));
   light_ = lamp != nullptr ? TissueLight(film_, ticks, lamp) : TissueLight(film_, ticks, UntouchedUntil());
-  if (noise_.empty() || lamp == nullptr) noise_ = light_->Noise();
-  course_ = TimeCourse(*light_, field_.inside, field_.arrival, reach, sign_, width_);
-  lost_ = course_.change() == 0;
+  noise_ = film_[(ticks.start + ticks.end) / 2].noise;
+  FrontPoints front{sign_, width_};
+  front.AddSome(field_.inside, field_.arrival, {}, kCellsToLearnFrom);
+  course_ = TimeCourse(*light_, front, reach);
+  lost_ = std::abs(course_.change()) < kFaintestCourse;
   if (lost_) return absl::OkStatus();
   width_ = course_.width();
   field_.arrival += course_.lag();
@@ -230,7 +248,8 @@ void Grower::Step(CourseFitter& fitter) {
   const cv::Mat1f gain_times_delay = LocalMean(cells.gain_times_delay, cells.delay_weight, arrival_blur_);
   cv::Mat1f was_inside;
   field_.inside(box_).convertTo(was_inside, CV_32F, 1.0 / 255);
-  const cv::Mat1f nearby = LocalMean(gain_, was_inside, std::max(kNearbyMm / film_.cell_mm(), 2.0));
+  const cv::Mat1f nearby = LocalMean(gain_, was_inside.mul(cv::min(gain_.mul(gain_), 1)),
+                                     std::max(kNearbyMm / film_.cell_mm(), 2.0));
 
   const float longest_delay = 1.5F * width_ + 0.5F;
   cv::Mat1b fits(box_.size());
@@ -292,7 +311,7 @@ std::optional<Sheet> Grower::Finish() {
   reached.setTo(-0.5, ~(outside & limits_.region(box_)));
 
   fits.copyTo(field_.inside(box_));
-  field_.Continue(box_, box_.width + box_.height);
+  field_.Continue(box_, 3 * look_ahead_);
   Sheet sheet{.sign = sign_,
               .course = course_,
               .box = box_,
@@ -315,7 +334,7 @@ std::optional<Sheet> Grower::Finish() {
 ArrivalField FieldOf(const SteadyFilm& film, const Seed& seed) {
   ArrivalField field(film.cells());
   const cv::Rect all({}, film.cells());
-  for (const Seed::Point& point : seed.points) {
+  for (const FrontPoints::Point& point : seed.front.points) {
     const cv::Rect cells = cv::Rect(point.cell, cv::Size(seed.side, seed.side)) & all;
     field.inside(cells) = 255;
     field.arrival(cells) = point.tick;
@@ -334,29 +353,70 @@ std::optional<float> Sheet::ArrivalAt(cv::Point cell) const {
   return arrival(cell - box.tl());
 }
 
+FrontPoints Sheet::Sample(int most) const {
+  FrontPoints front{sign, course.width()};
+  front.AddSome(inside, arrival, box.tl(), most);
+  return front;
+}
+
+void Sheet::MoveToEarlierEdge() {
+  const std::optional<TimeCourse> earlier = course.FromEarlierEdge();
+  if (!earlier) return;
+  const float by = earlier->lag() - course.lag();
+  arrival += by;
+  first_tick += by;
+  last_tick += by;
+  sign = -sign;
+  course = *earlier;
+}
+
 absl::StatusOr<std::optional<Sheet>> GrowSheet(SteadyFilm& film, const Seed& seed,
                                                const GrowthLimits& limits) {
-  Grower first(film, limits, FieldOf(film, seed), seed.sign, seed.scale_ticks);
+  Grower first(film, limits, FieldOf(film, seed), seed.front.sign, seed.front.width);
   SG_RETURN_IF_ERROR(first.Grow(seed.broad ? &Tick::sudden_lamp : &Tick::lamp));
   // If most of the view changed meanwhile, that was either the light or this wave. The right guess grows
   // further.
   std::optional<Grower> second;
-  if (first.area() > 0 && first.LampMatters()) {
-    second.emplace(film, limits, FieldOf(film, seed), seed.sign, seed.scale_ticks);
+  if (first.Promising() && first.LampMatters()) {
+    second.emplace(film, limits, FieldOf(film, seed), seed.front.sign, seed.front.width);
     SG_RETURN_IF_ERROR(second->Grow(seed.broad ? &Tick::lamp : &Tick::sudden_lamp));
   }
   Grower& grower = second && second->area() > first.area() ? *second : first;
-  if (grower.AtWaveSpeed()) SG_RETURN_IF_ERROR(grower.Grow(nullptr));
+  if (grower.Promising()) SG_RETURN_IF_ERROR(grower.Grow(nullptr));
   return grower.Finish();
 }
+
+namespace {
+
+// Whether `later` starts a little beyond where `earlier` was last seen, when that would have got there.
+bool GoesOn(const SteadyFilm& film, const Sheet& earlier, const Sheet& later, float slack) {
+  FrontPoints start;
+  start.AddSome(later.inside & (later.arrival <= QuantileOf(later.arrival, later.inside, 0.05)),
+                later.arrival, later.box.tl(), 20);
+  const FrontPoints before = earlier.Sample(1500);
+  const auto follows = [&](const FrontPoints::Point& point) {
+    const auto distance_of = [&](const FrontPoints::Point& other) {
+      return cv::norm(other.cell - point.cell);
+    };
+    const FrontPoints::Point nearest = std::ranges::min(before.points, {}, distance_of);
+    const cv::Point at = nearest.cell - earlier.box.tl(), way = point.cell - nearest.cell;
+    const float travel = distance_of(nearest) * earlier.slope;
+    const bool ahead = earlier.slope_x(at) * way.x + earlier.slope_y(at) * way.y > 0.5F * travel;
+    return ahead && distance_of(nearest) * film.cell_mm() < kLongestHiddenMm &&
+           std::abs(point.tick - nearest.tick - travel) < 0.3F * travel + slack / 2;
+  };
+  return 2 * std::ranges::count_if(start.points, follows) > std::ssize(start.points);
+}
+
+}  // namespace
 
 bool Meet(const SteadyFilm& film, const Sheet& a, const Sheet& b) {
   const float reach = std::max<float>(kLookAheadMm / film.cell_mm(), 3);
   const float slack = 2 * std::max(a.course.width(), b.course.width()) + 1,
               slope = std::max(a.slope, b.slope);
-  if (a.sign != b.sign ||
-      std::max(a.first_tick - b.last_tick, b.first_tick - a.last_tick) > slack + slope * reach)
-    return false;
+  const float pause = std::max(a.first_tick - b.last_tick, b.first_tick - a.last_tick);
+  if (a.sign != b.sign || pause > slack + slope * kLongestHiddenMm / film.cell_mm()) return false;
+  if (a.first_tick < b.first_tick ? GoesOn(film, a, b, slack) : GoesOn(film, b, a, slack)) return true;
   const cv::Rect shared = a.box & b.box;
   if (shared.empty()) return false;
   const cv::Mat1f distance = DistanceFrom(a.inside);

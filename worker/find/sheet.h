@@ -21,7 +21,7 @@ struct Sheet {
   cv::Mat1b inside;
   // Positive inside, and zero where the change is half that of the tissue nearby.
   cv::Mat1f reached;
-  // In ticks.
+  // In ticks. Near the cells inside, it is when the front would have come.
   cv::Mat1f arrival;
   // In ticks for each cell.
   cv::Mat1f slope_x;
@@ -37,6 +37,10 @@ struct Sheet {
 
   // At a cell of the film, if it is inside.
   std::optional<float> ArrivalAt(cv::Point cell) const;
+  FrontPoints Sample(int most) const;
+  // A faint front may lead the change that was followed, as a pale one leads a flush of blood. If the course
+  // shows one, the arrivals become its arrivals.
+  void MoveToEarlierEdge();
   float MmPerMin(const SteadyFilm& film) const { return 60 * film.cell_mm() / (slope * film.tick_sec()); }
 };
 
@@ -50,7 +54,8 @@ struct GrowthLimits {
 absl::StatusOr<std::optional<Sheet>> GrowSheet(SteadyFilm& film, const Seed& seed,
                                                const GrowthLimits& limits);
 
-// Whether two sheets of one sign lie side by side, and arrive together where they do.
+// Whether two sheets of one sign are one front: they arrive together where they touch, or one goes on from
+// the other.
 bool Meet(const SteadyFilm& film, const Sheet& a, const Sheet& b);
 
 // One sheet, fitted anew, for two that meet.

@@ -20,22 +20,15 @@ constexpr int kRunSteps = 64, kRunsAtOnce = 32;
 
 using PatchValues = std::array<float, static_cast<size_t>(kPatchSide) * kPatchSide>;
 
-float Dot(const PatchValues& a, const PatchValues& b) {
-  float sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
-  return sum;
-}
-
 void RemovePart(PatchValues& values, const PatchValues& unit) {
-  const float part = Dot(values, unit);
+  const float part = SumOfProducts(values, unit);
 #pragma omp simd
   for (size_t i = 0; i < values.size(); ++i) values[i] -= part * unit[i];
 }
 
 // Returns the length that it had.
 float Normalize(PatchValues& values) {
-  const float length = std::sqrt(Dot(values, values));
+  const float length = std::sqrt(SumOfProducts(values, values));
   for (float& value : values) value = length > 0 ? value / length : 0;
   return length;
 }
@@ -138,8 +131,9 @@ class Tracker {
       for (size_t i = 0; i < before.size(); ++i) (*slope)[i] = ((*slope)[i] - before[i]) / (2 * length);
       RemovePart(*slope, patch.values);
     }
-    const float xx = Dot(patch.slope_x, patch.slope_x), xy = Dot(patch.slope_x, patch.slope_y),
-                yy = Dot(patch.slope_y, patch.slope_y);
+    const float xx = SumOfProducts(patch.slope_x, patch.slope_x),
+                xy = SumOfProducts(patch.slope_x, patch.slope_y),
+                yy = SumOfProducts(patch.slope_y, patch.slope_y);
     patch.slope_products = {xx, xy, xy, yy};
     // Corners before straight edges, which fix the shift in one direction only.
     patch.texture = length * std::sqrt(std::sqrt(std::max(xx * yy - xy * xy, 0.0F)));
@@ -157,10 +151,13 @@ class Tracker {
     PatchValues values;
     for (const Patch& patch : patches_) {
       if (!CutPatch(picture, patch.at + shift, values)) continue;
-      const float gain = Dot(values, patch.values), fit = gain * gain / Dot(values, values);
+      const float gain = SumOfProducts(values, patch.values),
+                  fit = gain * gain / SumOfProducts(values, values);
       if (!(gain > 0 && fit > 0.3F)) continue;
       votes.push_back(
-          {&patch, cv::Vec2f(Dot(values, patch.slope_x), Dot(values, patch.slope_y)) / gain, 1 / fit - 1});
+          {&patch,
+           cv::Vec2f(SumOfProducts(values, patch.slope_x), SumOfProducts(values, patch.slope_y)) / gain,
+           1 / fit - 1});
       misfits.push_back(votes.back().misfit);
     }
     if (votes.size() < std::max<size_t>(2, patches_.size() / 4)) return {shift};

@@ -2,11 +2,13 @@
 
 #include <tbb/parallel_for.h>
 
+#include <array>
 #include <limits>
-#include <numeric>
+#include <opencv2/imgproc.hpp>
 
 #include "core/stack/side_by_side.h"
 #include "worker/find/planes.h"
+#include "worker/find/ripples.h"
 
 namespace swellgrid::finding {
 namespace {
@@ -14,6 +16,7 @@ namespace {
 constexpr double kBlockMm = 0.36;
 // Memory holds this many ticks, and more only for a wave that lasts longer.
 constexpr int kHeldTicks = 800;
+constexpr int kStretchTicks = 640;
 // A longer pause is cut out of the film.
 constexpr double kLongestPauseSec = 120;
 
@@ -82,7 +85,7 @@ absl::StatusOr<SteadyFilm> SteadyFilm::Make(const ScanReader& scans, std::span<c
                                             int steps_per_tick, const CheckCancelled& check) {
   SteadyFilm film(scans, survey, steps_per_tick);
   film.PlaceTicks();
-  SG_RETURN_IF_ERROR(film.FindLitBlocks());
+  SG_RETURN_IF_ERROR(film.StudyAnatomy());
   SG_RETURN_IF_ERROR(film.FollowLight(check));
   return film;
 }
@@ -136,20 +139,88 @@ absl::Status SteadyFilm::Load(Tick& tick) const {
   tick.unit = std::max(static_cast<float>(cv::norm(cells, cv::NORM_INF)), dim_) / 65535;
   cells.convertTo(tick.codes, CV_16U, 1 / tick.unit);
   cv::log(cv::max(Binned(cells, block_side_), dim_), tick.blocks);
+  DivideOutRipples(tick);
   return absl::OkStatus();
 }
 
-absl::Status SteadyFilm::FindLitBlocks() {
-  cv::Mat1f light(cells_, 0.0F);
-  constexpr int kSamples = 5;
-  for (int i = 0; i < kSamples; ++i) {
-    SG_ASSIGN_OR_RETURN(const cv::Mat1f cells, CellsAt(ticks_[i * size() / kSamples].seconds));
-    light += cells / kSamples;
+void SteadyFilm::DivideOutRipples(Tick& tick) const {
+  if (tick.ripple_patterns.empty()) return;
+  cv::Mat1f ripple(tick.blocks.size(), 0.0F), factors;
+  for (int k = 0; k < tick.ripple_patterns.rows; ++k)
+    cv::scaleAdd(tick.ripple_patterns.row(k).reshape(1, ripple.rows), tick.ripple_strengths[k], ripple,
+                 ripple);
+  tick.blocks -= ripple;
+  // No factor is over 1, so that the codes do not overflow.
+  double least = 0;
+  cv::minMaxLoc(ripple, &least);
+  tick.unit *= static_cast<float>(std::exp(-least));
+  cv::exp(least - ripple, ripple);
+  cv::resize(ripple, factors, ripple.size() * block_side_);
+  for (int y = 0; y < cells_.height; ++y) {
+    uint16_t* codes = tick.codes[y];
+    const float* factor = factors[y];
+#pragma omp simd
+    for (int x = 0; x < cells_.width; ++x)
+      codes[x] = static_cast<uint16_t>(static_cast<int>(codes[x] * factor[x]));
   }
+}
+
+void SteadyFilm::RemoveRipples(cv::Range ticks) {
+  cv::Mat1f blocks(ticks.size(), static_cast<int>(lit_blocks_.total()));
+  for (int i = 0; i < ticks.size(); ++i)
+    std::copy_n(ticks_[ticks.start + i].blocks[0], blocks.cols, blocks[i]);
+  const Ripples ripples = FindRipples(blocks, lit_blocks_, tick_sec_);
+  tbb::parallel_for(0, ripples.strengths.rows, [&](int i) {
+    Tick& tick = ticks_[ticks.start + i];
+    tick.ripple_patterns = ripples.patterns;
+    tick.ripple_strengths.assign(ripples.strengths[i], ripples.strengths[i] + ripples.strengths.cols);
+    DivideOutRipples(tick);
+  });
+}
+
+void SteadyFilm::MeasureNoise(cv::Range ticks, const std::vector<float>& lamp_changes) {
+  // Second differences, which a steady change does not enter.
+  std::vector<cv::Mat1f> bends;
+  for (const int t : SpreadOver({ticks.start + 1, ticks.end - 1}, 32)) {
+    if (ticks_[t].blind) continue;
+    const float share = 1 / std::sqrt(6.0F), now = -2 * share * ticks_[t].unit;
+    const float before = share * ticks_[t - 1].unit * std::exp(lamp_changes[t]);
+    const float after = share * ticks_[t + 1].unit * std::exp(-lamp_changes[t + 1]);
+    const uint16_t *a = ticks_[t - 1].codes[0], *b = ticks_[t].codes[0], *c = ticks_[t + 1].codes[0];
+    float* bend = bends.emplace_back(cells_)[0];
+    const int count = cells_.area();
+#pragma omp simd
+    for (int i = 0; i < count; ++i) bend[i] = before * a[i] + now * b[i] + after * c[i];
+  }
+  const cv::Mat1f noise = bends.empty() ? cv::Mat1f(cells_, 0.0F) : DeviationAcross(bends);
+  for (int t = ticks.start; t < ticks.end; ++t) ticks_[t].noise = noise;
+}
+
+absl::Status SteadyFilm::StudyAnatomy() {
+  // The median of a few ticks, so that no front is in it.
+  constexpr int kSamples = 5;
+  std::array<cv::Mat, kSamples> samples;
+  for (int i = 0; i < kSamples; ++i) {
+    const Tick& tick = ticks_[i * size() / kSamples];
+    SG_ASSIGN_OR_RETURN(samples[i], CellsAt(tick.seconds));
+    for (int k = i; k > 0; --k) {
+      cv::Mat lesser;
+      cv::min(samples[k - 1], samples[k], lesser);
+      cv::max(samples[k - 1], samples[k], samples[k]);
+      samples[k - 1] = lesser;
+    }
+  }
+  const cv::Mat1f light = samples[kSamples / 2];
   const cv::Mat1f blocks = Binned(light, block_side_);
   std::vector<float> values(blocks.begin(), blocks.end());
   const float bright = QuantileOf(values, 0.97);
   dim_ = std::max(0.03F * bright, 1e-20F);
+  cv::Mat1f across, down;
+  cv::Sobel(light, across, CV_32F, 1, 0, 3, 1 / (8 * cell_mm_));
+  cv::Sobel(light, down, CV_32F, 0, 1, 3, 1 / (8 * cell_mm_));
+  cv::divide(across, cv::max(light, dim_), across);
+  cv::divide(down, cv::max(light, dim_), down);
+  cv::magnitude(across, down, change_per_mm_);
   // A block with no light, or with more than the camera can count, stays as it is when the lamp changes.
   const FrameFormat format = scans_->setup().format;
   const float most = WithPixelType(format.type, []<typename T>(T) {
@@ -161,14 +232,15 @@ absl::Status SteadyFilm::FindLitBlocks() {
 
 absl::Status SteadyFilm::FollowLight(const CheckCancelled& check) {
   std::vector<float> changes(size()), unrest(size());
-  for (int start = 1; start < size(); start += kHeldTicks - 1) {
+  for (const cv::Range ticks : Stretches()) {
     SG_RETURN_IF_ERROR(check());
-    const cv::Range ticks = Clipped({start - 1, start + kHeldTicks - 1});
-    SG_RETURN_IF_ERROR(Hold(ticks));
-    tbb::parallel_for(start, ticks.end, [&](int t) {
+    SG_RETURN_IF_ERROR(Hold({ticks.start - 1, ticks.end}));
+    RemoveRipples(ticks);
+    tbb::parallel_for(std::max(ticks.start, 1), ticks.end, [&](int t) {
       changes[t] = QuantileOf(ticks_[t].blocks - ticks_[t - 1].blocks, lit_blocks_, 0.5);
       unrest[t] = Unrest(ticks_[t - 1], ticks_[t], changes[t]);
     });
+    MeasureNoise(ticks, changes);
   }
   const std::vector<float> gradual = GradualPart(changes);
   // A jump may be spread over two short ticks. A wave's unrest lasts longer.
@@ -202,6 +274,14 @@ absl::Status SteadyFilm::Hold(cv::Range ticks) {
     Tick& tick = ticks_[ticks.start + i];
     return tick.codes.empty() ? Load(tick) : absl::OkStatus();
   });
+}
+
+std::vector<cv::Range> SteadyFilm::Stretches() const {
+  const int64_t count = (size() + kStretchTicks - 1) / kStretchTicks;
+  std::vector<cv::Range> stretches;
+  for (int64_t i = 0; i < count; ++i)
+    stretches.emplace_back(static_cast<int>(i * size() / count), static_cast<int>((i + 1) * size() / count));
+  return stretches;
 }
 
 double SteadyFilm::SecondsAt(double tick) const {

@@ -1,4 +1,5 @@
-// A film as the search sees it: cells that stay on their tissue, at evenly spaced times, called ticks.
+// A film as the search sees it: cells that stay on their tissue, without ripples, at evenly spaced times,
+// called ticks.
 
 #ifndef SWELLGRID_WORKER_FIND_STEADY_FILM_H_
 #define SWELLGRID_WORKER_FIND_STEADY_FILM_H_
@@ -22,6 +23,11 @@ struct Tick {
   // its flicker and sudden steps, for a wave so broad that most of the view is in it.
   float lamp = 0;
   float sudden_lamp = 0;
+  // The deviation of each cell's light from tick to tick. The ticks of a stretch share it.
+  cv::Mat1f noise;
+  // The ripples that are divided out of it, if any: see Ripples.
+  cv::Mat1f ripple_patterns;
+  std::vector<float> ripple_strengths;
 
   // The rest is there only while the tick is held. A cell's light is its code times `unit`.
   cv::Mat1w codes;
@@ -42,6 +48,8 @@ class SteadyFilm {
   int size() const { return static_cast<int>(ticks_.size()); }
   const Tick& operator[](int tick) const { return ticks_[tick]; }
   cv::Range Clipped(cv::Range ticks) const { return ticks & cv::Range(0, size()); }
+  // The film in equal parts, each short enough to hold.
+  std::vector<cv::Range> Stretches() const;
   // Between ticks, and beyond the film's ends.
   double SecondsAt(double tick) const;
 
@@ -55,6 +63,8 @@ class SteadyFilm {
   const cv::Mat1b& lit_blocks() const { return lit_blocks_; }
   // Less light than this is taken for this much wherever it divides, since it is mostly noise.
   float dim() const { return dim_; }
+  // The share by which each cell's light changes, at most, for each millimetre that the tissue moves.
+  const cv::Mat1f& change_per_mm() const { return change_per_mm_; }
 
  private:
   SteadyFilm(const ScanReader& scans, std::span<const StepSurvey> survey, int steps_per_tick);
@@ -62,7 +72,10 @@ class SteadyFilm {
   void PlaceTicks();
   absl::StatusOr<cv::Mat1f> CellsAt(double seconds) const;
   absl::Status Load(Tick& tick) const;
-  absl::Status FindLitBlocks();
+  void DivideOutRipples(Tick& tick) const;
+  void RemoveRipples(cv::Range ticks);
+  void MeasureNoise(cv::Range ticks, const std::vector<float>& lamp_changes);
+  absl::Status StudyAnatomy();
   absl::Status FollowLight(const CheckCancelled& check);
 
   const ScanReader* scans_;
@@ -78,6 +91,7 @@ class SteadyFilm {
   float black_ = 0;
   float dim_ = 0;
   cv::Mat1b lit_blocks_;
+  cv::Mat1f change_per_mm_;
   std::vector<Tick> ticks_;
   cv::Range held_ = {0, 0};
 };

@@ -7,29 +7,30 @@
 namespace swellgrid::finding {
 namespace {
 
-constexpr int kCellsToLearnFrom = 700;
+// An earlier edge counts from this share of the later one, and from this change of the light.
+constexpr float kLeastEarlierShare = 0.1F, kLeastEarlierChange = 0.008F;
 // An edge begins and ends where it is this much less steep than at its steepest.
 constexpr float kEdgeEnd = 0.1F;
+// How far tissue may creep while a front passes, and how much of that is not steady.
+constexpr float kCreepMm = 0.025F, kUnsteadyCreepMm = 0.003F;
 
 // The mean change from each tick to the next, from `reach` ticks before the arrival to as many after. Changes
 // rather than levels are averaged, since cells near the film's ends have only some of them.
-std::vector<float> MeanSlopes(const TissueLight& light, const cv::Mat1b& inside, const cv::Mat1f& arrival,
-                              int reach, float width) {
+std::vector<float> MeanSlopes(const TissueLight& light, const FrontPoints& front, int reach) {
   const SteadyFilm& film = light.film();
-  std::vector<cv::Point> cells;
-  cv::findNonZero(inside, cells);
+
   std::vector<float> sums(2 * reach), weights(2 * reach), values(2 * reach + 2);
   std::vector<uint8_t> usable(light.ticks().size());
   for (int t = light.ticks().start + 1; t < light.ticks().end; ++t)
     usable[t - light.ticks().start] = !film[t].jump && !film[t].blind && !film[t - 1].blind ? 1 : 0;
-  for (const int i : SpreadOver({0, static_cast<int>(cells.size())}, kCellsToLearnFrom)) {
-    const int whole = cvFloor(arrival(cells[i]));
-    const float fraction = arrival(cells[i]) - whole;
+  for (const auto& [cell, arrival] : front.points) {
+    const int whole = cvFloor(arrival);
+    const float fraction = arrival - whole;
     const cv::Range ticks = cv::Range(whole - reach, whole + reach + 2) & light.ticks();
     if (ticks.empty()) continue;
-    light.Read(cells[i], ticks.start, ticks.size(), values.data());
+    light.Read(cell, ticks.start, ticks.size(), values.data());
     // Each cell counts by its light before the edge.
-    const int before = std::clamp(whole - Rounded(2.5 * width) - ticks.start, 0, ticks.size() - 1);
+    const int before = std::clamp(whole - Rounded(2.5 * front.width) - ticks.start, 0, ticks.size() - 1);
     const float baseline = std::max(values[before], film.dim());
     for (int t = ticks.start + 1; t < ticks.end; ++t) {
       if (usable[t - light.ticks().start] == 0) continue;
@@ -46,21 +47,40 @@ std::vector<float> MeanSlopes(const TissueLight& light, const cv::Mat1b& inside,
   return sums;
 }
 
-float SumOfProducts(const std::vector<float>& a, const std::vector<float>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0F);
+// What is left of `values` when the best multiple of `term` is taken away.
+std::vector<float> Without(const std::vector<float>& term, std::vector<float> values) {
+  const float multiple = SumOfProducts(term, values) / (SumOfProducts(term, term) + 1e-30F);
+  for (size_t i = 0; i < values.size(); ++i) values[i] -= multiple * term[i];
+  return values;
 }
 
 }  // namespace
 
-TimeCourse::TimeCourse(const TissueLight& light, const cv::Mat1b& inside, const cv::Mat1f& arrival, int reach,
-                       int sign, float width) {
-  const std::vector<float> raw = MeanSlopes(light, inside, arrival, reach, width);
-  const std::vector<float> slopes = Blurred(cv::Mat1f(raw), std::max(0.2, width / 5.0));
-  const int count = 2 * reach, near = std::min(Rounded(1.5 * width) + 1, reach);
-  const auto steepness = [&](int i) { return sign * slopes[i]; };
-  int steepest = reach;
-  for (int i = reach - near; i < reach + near; ++i)
+TimeCourse::TimeCourse(const TissueLight& light, const FrontPoints& front, int reach)
+    : slopes_(Blurred(cv::Mat1f(MeanSlopes(light, front, reach), true), std::max(0.2, front.width / 5.0))) {
+  const int near = std::min(Rounded(1.5 * front.width) + 1, reach);
+  TakeEdge(front.sign, {reach - near, reach + near});
+}
+
+std::optional<TimeCourse> TimeCourse::FromEarlierEdge() const {
+  TimeCourse earlier = *this;
+  const cv::Range places(2, cvFloor(middle_ - width_));
+  if (places.size() < 1) return std::nullopt;
+  earlier.TakeEdge(change_ > 0 ? -1 : 1, places);
+  const bool counts =
+      std::abs(earlier.change_) > std::max(kLeastEarlierShare * std::abs(change_), kLeastEarlierChange);
+  const bool apart = lag_ - earlier.lag_ > std::max(5 * earlier.width_, 2 * width_);
+  if (!counts || !apart || earlier.width_ > width_) return std::nullopt;
+  return earlier;
+}
+
+void TimeCourse::TakeEdge(int sign, cv::Range places) {
+  const int count = static_cast<int>(slopes_.size());
+  const auto steepness = [&](int i) { return sign * slopes_[i]; };
+  int steepest = places.start;
+  for (int i = places.start; i < places.end; ++i)
     steepest = steepness(i) > steepness(steepest) ? i : steepest;
+  change_ = 0;
   if (!(steepness(steepest) > 0)) return;
   // The edge also ends at the foot of another one.
   const auto end_towards = [&](int way) {
@@ -72,17 +92,17 @@ TimeCourse::TimeCourse(const TissueLight& light, const cv::Mat1b& inside, const 
     return end;
   };
   const int foot = std::max(end_towards(-1) - 1, 0), top = std::min(end_towards(1) + 2, count);
-  levels_.resize(count + 1);
-  std::partial_sum(slopes.begin(), slopes.end(), levels_.begin() + 1);
+  levels_.assign(count + 1, 0);
+  std::partial_sum(slopes_.begin(), slopes_.end(), levels_.begin() + 1);
   const float base = levels_[foot];
   for (float& level : levels_) level -= base;
   if (!(sign * levels_[top] > 0)) return;
   change_ = levels_[top];
-  width_ = std::max(change_ / slopes[steepest] / 2.4F, 0.5F);
+  width_ = std::max(change_ / slopes_[steepest] / 2.4F, 0.5F);
   int below = foot;
   while (levels_[below + 1] / change_ < 0.5F) ++below;
   middle_ = below + (change_ / 2 - levels_[below]) / (levels_[below + 1] - levels_[below]);
-  lag_ = middle_ - reach;
+  lag_ = middle_ - count / 2.0F;
 }
 
 float TimeCourse::At(float ticks) const {
@@ -106,36 +126,31 @@ CourseFitter::Weights CourseFitter::WeightsAt(int tick) const {
   const SteadyFilm& film = light_.film();
   Weights weights{true, TicksAround(tick)};
   const int first = weights.ticks.start, count = weights.ticks.size();
-  std::vector<float>&gain = weights.gain, &delay = weights.delay, &baseline = weights.baseline;
-  gain.resize(count);
-  delay.resize(count);
-  baseline.resize(count);
-  float mean_level = 0, seen = 0;
+  std::vector<float> gain(count), delay(count), ramp(count), seen(count);
+  for (int i = 0; i < count; ++i) {
+    if (film[first + i].blind) continue;
+    ramp[i] = static_cast<float>(first + i - tick);
+    gain[i] = course_.At(ramp[i]);
+    delay[i] = course_.At(ramp[i] - 0.5F) - course_.At(ramp[i] + 0.5F);
+    seen[i] = 1;
+  }
+  const float level_sum = SumOfProducts(gain, seen), seen_sum = std::max(SumOfProducts(seen, seen), 1.0F);
   // Each stretch between jumps has its own mean.
   for (int begin = 0, end = 0; begin < count; begin = end) {
-    float gain_sum = 0, delay_sum = 0, in_stretch = 0;
-    for (; end < count && (end == begin || !film[first + end].jump); ++end) {
-      if (film[first + end].blind) continue;
-      const auto since = static_cast<float>(first + end - tick);
-      gain_sum += gain[end] = course_.At(since);
-      delay_sum += delay[end] = course_.At(since - 0.5F) - course_.At(since + 0.5F);
-      in_stretch += baseline[end] = 1;
-    }
-    for (int i = begin; i < end; ++i) {
-      gain[i] -= baseline[i] * gain_sum / std::max(in_stretch, 1.0F);
-      delay[i] -= baseline[i] * delay_sum / std::max(in_stretch, 1.0F);
-    }
-    mean_level += gain_sum;
-    seen += in_stretch;
+    std::vector<float> stretch(count);
+    for (; end < count && (end == begin || !film[first + end].jump); ++end) stretch[end] = seen[end];
+    for (std::vector<float>* term : {&gain, &delay, &ramp}) *term = Without(stretch, *term);
   }
+  delay = Without(gain, delay);
+  const std::vector<float> steady_gain = Without(ramp, gain);
   const float tiny = 1e-4F * Square(course_.change()), gain_power = SumOfProducts(gain, gain) + tiny;
-  const float shared = SumOfProducts(gain, delay) / gain_power;
-  for (int i = 0; i < count; ++i) delay[i] -= shared * gain[i];
   const float delay_power = SumOfProducts(delay, delay) + tiny / Square(course_.width());
+  const float steady_power = SumOfProducts(steady_gain, steady_gain) + 0.02F * gain_power;
   for (int i = 0; i < count; ++i) {
-    gain[i] /= gain_power;
-    delay[i] /= delay_power;
-    baseline[i] = (baseline[i] - mean_level * gain[i]) / std::max(seen, 1.0F);
+    weights.gain.push_back(gain[i] / gain_power);
+    weights.delay.push_back(delay[i] / delay_power);
+    weights.baseline.push_back((seen[i] - level_sum * weights.gain[i]) / seen_sum);
+    weights.drift.push_back(weights.gain[i] - (steady_gain[i] + 0.02F * gain[i]) / steady_power);
   }
   weights.gain_variance = 1 / gain_power;
   weights.delay_variance = 1 / delay_power;
@@ -152,16 +167,15 @@ std::optional<CellFit> CourseFitter::Fit(cv::Point cell, int tick, float noise) 
   const int count = weights.ticks.size();
   values_.resize(count);
   light_.Read(cell, weights.ticks.start, count, values_.data());
-  float gain = 0, delay = 0, baseline = 0;
-  for (int i = 0; i < count; ++i) {
-    gain += weights.gain[i] * values_[i];
-    delay += weights.delay[i] * values_[i];
-    baseline += weights.baseline[i] * values_[i];
-  }
-  baseline = std::max(baseline, light_.film().dim());
+  const float baseline = std::max(SumOfProducts(weights.baseline, values_), light_.film().dim());
+  const float change_per_mm = light_.film().change_per_mm()(cell);
+  const float most_drift = change_per_mm * kCreepMm / std::abs(course_.change());
+  const float drift = std::clamp(SumOfProducts(weights.drift, values_) / baseline, -most_drift, most_drift);
   // No cell follows the course exactly, however little noise it has.
-  const float variance = Square(noise / baseline) + Square(0.04F * course_.change());
-  return CellFit{gain / baseline, delay / baseline, variance * weights.gain_variance,
+  const float variance =
+      Square(noise / baseline) + Square(0.04F * course_.change()) + Square(change_per_mm * kUnsteadyCreepMm);
+  return CellFit{SumOfProducts(weights.gain, values_) / baseline - drift,
+                 SumOfProducts(weights.delay, values_) / baseline, variance * weights.gain_variance,
                  variance * weights.delay_variance};
 }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "worker/find/front_points.h"
 #include "worker/find/tissue_light.h"
 
 namespace swellgrid::finding {
@@ -14,10 +15,12 @@ namespace swellgrid::finding {
 class TimeCourse {
  public:
   TimeCourse() = default;
-  // The mean of the cells in `inside`, each from `reach` ticks before its arrival to as many after. Its edge
-  // is the fastest change of this sign near the arrivals, for one about `width` ticks wide.
-  TimeCourse(const TissueLight& light, const cv::Mat1b& inside, const cv::Mat1f& arrival, int reach, int sign,
-             float width);
+  // The mean of some points, each from `reach` ticks before its arrival to as many after. Its edge is the
+  // fastest change of their sign near the arrivals.
+  TimeCourse(const TissueLight& light, const FrontPoints& front, int reach);
+
+  // The same course, seen from a lesser but sharper edge of the other sign that comes before this one.
+  std::optional<TimeCourse> FromEarlierEdge() const;
 
   // The change since the edge began, as a share of the light then, so many ticks after it was half risen.
   float At(float ticks) const;
@@ -29,6 +32,11 @@ class TimeCourse {
   float lag() const { return lag_; }
 
  private:
+  // Takes the edge that is steepest among these places in `slopes_`.
+  void TakeEdge(int sign, cv::Range places);
+
+  // From each tick to the next, and their running sum.
+  std::vector<float> slopes_;
   std::vector<float> levels_ = {0};
   // The place in `levels_` at which the edge is half risen.
   float middle_ = 0;
@@ -46,7 +54,8 @@ struct CellFit {
   float delay_variance = INFINITY;
 };
 
-// Fits a course to cells. Blind ticks are left out, and the baseline may change at a jump.
+// Fits a course to cells. Blind ticks are left out, and the baseline may change at a jump. Where the picture
+// has edges, it may also drift, as it does when swelling tissue pushes its surroundings.
 class CourseFitter {
  public:
   // It fits `reach` ticks to each side of the arrival. `light` must outlive it.
@@ -61,6 +70,8 @@ class CourseFitter {
     bool made = false;
     cv::Range ticks;
     std::vector<float> gain, delay, baseline;
+    // The part of the gain that a steady drift explains.
+    std::vector<float> drift;
     float gain_variance = INFINITY;
     float delay_variance = INFINITY;
   };

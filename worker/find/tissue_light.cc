@@ -58,21 +58,4 @@ void TissueLight::Read(cv::Point cell, int first, int count, float* light) const
   for (int i = 0; i < count; ++i) light[i] = codes[i][place] * factors[i];
 }
 
-cv::Mat1f TissueLight::Noise() const {
-  const SteadyFilm& film = *film_;
-  std::vector<cv::Mat1f> bends;
-  for (const int t : SpreadOver({ticks_.start + 1, ticks_.end - 1}, 24)) {
-    if (film[t].blind) continue;
-    const auto factor = [&](int tick) { return film[tick].unit * std::exp(film[t].lamp - film[tick].lamp); };
-    const float share = factors_(0, t - ticks_.start) / film[t].unit / std::sqrt(6.0F);
-    const float before = factor(t - 1) * share, now = -2 * factor(t) * share, after = factor(t + 1) * share;
-    const uint16_t *a = film[t - 1].codes[0], *b = film[t].codes[0], *c = film[t + 1].codes[0];
-    float* bend = bends.emplace_back(film.cells())[0];
-    const int count = film.cells().area();
-#pragma omp simd
-    for (int i = 0; i < count; ++i) bend[i] = before * a[i] + now * b[i] + after * c[i];
-  }
-  return bends.empty() ? cv::Mat1f(film.cells(), 0.0F) : DeviationAcross(bends);
-}
-
 }  // namespace swellgrid::finding

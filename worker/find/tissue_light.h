@@ -24,8 +24,6 @@ class TissueLight {
 
   // A cell's light in `count` ticks from `first`.
   void Read(cv::Point cell, int first, int count, float* light) const;
-  // The deviation of each cell's light from tick to tick.
-  cv::Mat1f Noise() const;
 
  private:
   void Divide(int tick, const cv::Mat1f& log_illumination);

@@ -10,27 +10,27 @@
 namespace swellgrid::finding {
 
 struct Verdict {
-  // How well it passes its worst test: a half at the test's threshold.
+  // How well it passes its two worst tests. A wave has at least a half.
   float confidence = 1;
   // The failed test that says most about it, as a sentence. Empty if it passes all.
   std::string doubt;
+  // Whether it is taken for a thing that drifts by.
+  bool drifting = false;
 };
 
 // `region` is where waves were looked for.
 absl::StatusOr<Verdict> Judge(SteadyFilm& film, const Sheet& sheet, const cv::Mat1b& region,
                               SpeedRange speeds);
 
-// A change that follows a wave over the same ground, at the wave's own pace.
-struct Follower {
-  int sign = 1;
-  float width_ticks = 1;
-  std::vector<Seed::Point> points;
-};
-
-Follower FollowerOf(const Sheet& sheet);
+// Whether the front stands out enough from the same places' other changes to be worth growing.
+absl::StatusOr<bool> StandsOut(SteadyFilm& film, const FrontPoints& front);
 
 // Whether it is part of what the wave did there: its leading edge, a later phase or the recovery.
-bool IsPartOf(const SteadyFilm& film, const Follower& follower, const Sheet& wave);
+bool IsPartOf(const SteadyFilm& film, const FrontPoints& follower, const Sheet& wave);
+
+// Whether it is a lesser change on or beside the wave's ground, at the wave's time: tissue that the wave
+// pushed, or light that it scattered.
+bool IsSideEffectOf(const SteadyFilm& film, const Sheet& sheet, const Sheet& wave);
 
 }  // namespace swellgrid::finding
 

@@ -6,6 +6,9 @@
 namespace swellgrid {
 namespace {
 
+// So that a wave still reaches the edge of the view when the stage has moved a little.
+constexpr int kBeyondBox = 3;
+
 // Where, from 0 to 1, a value that goes straight from `from` to `to` is not negative.
 Range NotNegative(float from, float to) {
   if (from >= 0 && to >= 0) return {0, 1};
@@ -15,7 +18,8 @@ Range NotNegative(float from, float to) {
 }
 
 // Draws the squares between the centres of cells, so that the work goes by the mask's outline and not by its
-// area. Cells are counted from the box's corner; the box's outermost cells hold for one cell beyond it.
+// area. Cells are counted from the box's corner; the box's outermost cells hold for kBeyondBox cells beyond
+// it.
 class MaskPainter {
  public:
   MaskPainter(const CellArrivals& arrivals, const TimelineFrame& frame, BitMask& mask)
@@ -30,9 +34,10 @@ class MaskPainter {
   void PaintBelow(int row) {
     const int top = PixelAt(origin_.y, row, mask_.size().height);
     const int bottom = PixelAt(origin_.y, row + 1, mask_.size().height);
-    int full_from = -1;
-    Column left = ColumnAt(row, -1);
-    for (int x = -1; x < arrivals_.box.width; ++x) {
+    const int end = arrivals_.box.width - 1 + kBeyondBox;
+    int full_from = -kBeyondBox;
+    Column left = ColumnAt(row, full_from);
+    for (int x = full_from; x < end; ++x) {
       const Column right = ColumnAt(row, x + 1);
       if (!left.inside() || !right.inside()) {
         for (int y = top; y < bottom && full_from < x; ++y) Paint(y, full_from, x);
@@ -43,7 +48,7 @@ class MaskPainter {
       }
       left = right;
     }
-    for (int y = top; y < bottom; ++y) Paint(y, full_from, arrivals_.box.width);
+    for (int y = top; y < bottom; ++y) Paint(y, full_from, end);
   }
 
  private:
@@ -60,8 +65,8 @@ class MaskPainter {
   Column ColumnAt(int row, int x) const {
     const Box& box = arrivals_.box;
     x = std::clamp(x, 0, box.width - 1);
-    const int above = std::max(row, 0) * box.width + x,
-              below = std::min(row + 1, box.height - 1) * box.width + x;
+    const int above = std::clamp(row, 0, box.height - 1) * box.width + x,
+              below = std::clamp(row + 1, 0, box.height - 1) * box.width + x;
     return {{now_ - arrivals_.seconds[above], now_ - arrivals_.seconds[below]},
             {arrivals_.reached[above], arrivals_.reached[below]}};
   }
@@ -106,7 +111,7 @@ BitMask WaveMasks::At(FrameIndex frame) const {
   BitMask mask(findings_.setup.format.size);
   if (arrivals_.seconds.empty()) return mask;
   MaskPainter painter(arrivals_, findings_.timeline[frame.value()], mask);
-  for (int row = -1; row < arrivals_.box.height; ++row) painter.PaintBelow(row);
+  for (int row = -kBeyondBox; row < arrivals_.box.height - 1 + kBeyondBox; ++row) painter.PaintBelow(row);
   for (size_t i = 0; i < region_.words().size(); ++i) mask.words()[i] &= region_.words()[i];
   return mask;
 }
