@@ -3,6 +3,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 find_package(absl CONFIG REQUIRED)
+find_package(Boost CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
@@ -12,7 +13,7 @@ find_package(TBB CONFIG REQUIRED)
 
 # Each becomes PkgConfig::<name>.
 foreach(name cairo freetype2 hdf5 libdeflate libhwy libisal libtiff-4 libturbojpeg libutf8proc libxxhash libzip libzstd
-             prometheus-cpp-core sqlite3 zlib)
+             prometheus-cpp-core pugixml sqlite3 zlib)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
 endforeach()
 

@@ -35,7 +35,7 @@ OptionRows InputRows(v1::Request& request) {
        Into(*request.mutable_settings()->mutable_trace_channel(), AsTyped)},
       {"--trace-offset", "SECONDS", "The time on the trace's clock at which the first frame was taken",
        Parsed(ParseNumber, [&](double sec) { request.mutable_settings()->set_trace_offset_sec(sec); })},
-      {"--metadata", "FILE", "A sheet whose columns are added to the cohort table",
+      {"--metadata", "FILE", "Your sheet of animals, groups and settings for each recording (.xlsx or CSV)",
        Into(*request.mutable_metadata(), ParsePath)},
       {"--event", "ID_OR_LABEL", "Only this event; may be repeated",
        Parsed(AsTyped, [&](const std::string& name) { request.add_events(name); }), Option::kAnyNumber},

@@ -11,6 +11,7 @@
 #include "coordinator/admission/event_admission.h"
 #include "coordinator/admission/export_target.h"
 #include "coordinator/admission/project_search.h"
+#include "coordinator/admission/sheet_settings.h"
 #include "coordinator/assembly/cohort_files.h"
 #include "coordinator/assembly/source_hashes.h"
 #include "core/base/version.h"
@@ -228,6 +229,7 @@ absl::StatusOr<v1::Plan> Admit(FileSystem& files, const v1::Request& request) {
     planned.set_export_path(project.export_name.empty() ? request.output()
                                                         : (request.output() / project.export_name).string());
   }
+  SG_RETURN_IF_ERROR(ApplySheetSettings(files, request, plan));
   tbb::parallel_for(0, plan.projects_size(), [&](int i) {
     v1::ProjectPlan& project = *plan.mutable_projects(i);
     if (const absl::Status admitted = OpenAndAdmit(files, found[i], choice, project); !admitted.ok())

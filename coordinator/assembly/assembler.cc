@@ -36,7 +36,7 @@ class Assembly {
 
   absl::Status Run(v1::ProjectOutcome& outcome) {
     if (plan_.request().embed() && Wants(v1::OUTPUT_PROJECT)) record_.set_embedded(true);
-    *record_.mutable_cohort() = CohortEntryOf(plan_, states_.events);
+    *record_.mutable_cohort() = CohortEntryOf(plan_, project_, states_.events);
     std::vector<Part> parts;
     for (const OutputRow& row : OutputTable()) {
       if (row.top.index() != 0) parts.push_back({.output = row.output});

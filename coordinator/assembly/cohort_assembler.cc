@@ -5,6 +5,7 @@
 #include "coordinator/assembly/assembler.h"
 #include "coordinator/assembly/cohort_files.h"
 #include "coordinator/assembly/cohort_members.h"
+#include "coordinator/assembly/sheet_file.h"
 #include "core/ledger/claim.h"
 #include "core/ledger/record.h"
 
@@ -31,8 +32,11 @@ absl::Status PublishCohort(FileSystem& files, const v1::ProjectPlan& place, cons
   TopFiles::Part part;
   const CohortMembers cohort = FindMembers(files, outcome, *top);
   part.status = StageCohort(files, cohort.members, metadata, *top, part);
-  outcome.mutable_notices()->Assign(cohort.notices.begin(), cohort.notices.end());
-  outcome.mutable_notices()->Add(part.notices.begin(), part.notices.end());
+  auto& notices = *outcome.mutable_notices();
+  const auto superseded = [](const std::string& notice) { return !notice.starts_with(kSettingNoticeStart); };
+  notices.erase(std::remove_if(notices.begin(), notices.end(), superseded), notices.end());
+  notices.Add(cohort.notices.begin(), cohort.notices.end());
+  notices.Add(part.notices.begin(), part.notices.end());
   SG_RETURN_IF_ERROR(top->Publish({&part, 1}));
   return cohort.lost;
 } catch (const std::bad_alloc&) {

@@ -1,25 +1,12 @@
 #include "coordinator/assembly/cohort_files.h"
 
+#include "coordinator/assembly/sheet_file.h"
 #include "core/cohort/cohort.h"
+#include "core/cohort/wave_search.h"
 #include "core/ledger/pins.h"
 
 namespace swellgrid {
 namespace {
-
-constexpr uint64_t kLargestSheetBytes = 16 << 20;
-
-absl::StatusOr<std::string> ReadSheet(FileSystem& files, const Path& path) {
-  SG_ASSIGN_OR_RETURN(const InputFile file, Within("--metadata", files.Open(path)));
-  if (file.info().size > kLargestSheetBytes)
-    return BadInput("--metadata: {} is larger than 16 MiB", path.string());
-  return file.ReadAll();
-}
-
-absl::StatusOr<JoinedMetadata> Joined(const Path& path, std::string_view contents,
-                                      std::span<const ProjectNames> names) {
-  SG_ASSIGN_OR_RETURN(const MetadataSheet sheet, Within(path.string(), ReadMetadataSheet(contents)));
-  return Within(path.string(), Join(sheet, names));
-}
 
 absl::StatusOr<std::string> ReadPart(FileSystem& files, const Path& path, uint64_t checksum) {
   SG_ASSIGN_OR_RETURN(std::string contents, files.ReadFile(path));
@@ -27,12 +14,20 @@ absl::StatusOr<std::string> ReadPart(FileSystem& files, const Path& path, uint64
   return BadInput("its results have changed since the project's export was last finished; run it again");
 }
 
+EventState StateOfProject(const CohortMember& member) {
+  if (member.gone) return EventState::kGone;
+  if (!member.assembled) return EventState::kNotRun;
+  return member.saved_again ? EventState::kStale : EventState::kCurrent;
+}
+
 CohortProject ProjectOf(FileSystem& files, const Path& top, const CohortMember& member) {
   const v1::CohortEntry& entry = member.entry;
   CohortProject project{.name = entry.name(),
                         .path = entry.project().path(),
                         .error = member.error,
-                        .notices = {entry.notices().begin(), entry.notices().end()}};
+                        .notices = {entry.notices().begin(), entry.notices().end()},
+                        .state = StateOfProject(member),
+                        .wave_search = entry.wave_search()};
   for (const v1::CohortEntry::Event& event : entry.events()) {
     const Path folder = member.folder / event.folder();
     project.events.push_back(
@@ -58,11 +53,15 @@ static_assert(static_cast<int>(EventState::kCurrent) == v1::CohortEntry::STATE_C
               static_cast<int>(EventState::kNotRun) == v1::CohortEntry::STATE_NOT_RUN &&
               static_cast<int>(EventState::kGone) == v1::CohortEntry::STATE_GONE);
 
-v1::CohortEntry CohortEntryOf(const v1::ProjectPlan& plan, std::span<const ExportedEvent> events) {
+v1::CohortEntry CohortEntryOf(const v1::ProjectPlan& plan, const Project& project,
+                              std::span<const ExportedEvent> events) {
   v1::CohortEntry entry;
   entry.set_name(plan.name());
   *entry.mutable_project() = plan.project();
   *entry.mutable_notices() = plan.notices();
+  const absl::StatusOr<std::string> search = SummarizeWaveSearch(project.archive());
+  entry.set_wave_search(search.value_or(""));
+  if (!search.ok()) entry.add_notices("the report lacks its timeline: " + Message(search.status()));
   for (const ExportedEvent& exported : events) {
     v1::CohortEntry::Event& event = *entry.add_events();
     event.set_id(exported.event->id);
@@ -94,13 +93,15 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
   part.output = v1::OUTPUT_REPORT;
   v1::ExportRecord& record = top.record();
   if (!metadata.empty()) {
-    SG_ASSIGN_OR_RETURN(*record.mutable_sheet(), ReadSheet(files, metadata));
+    SG_ASSIGN_OR_RETURN(const SheetFile sheet, ReadSheetFile(files, metadata));
+    record.set_sheet(sheet.contents);
     record.set_sheet_path(metadata.string());
   }
   Pin pin(record.sheet());
   std::vector<ProjectNames> names;
   for (const CohortMember& member : members) {
-    pin.Add(member.folder.string(), member.entry.SerializeAsString(), member.error);
+    pin.Add(member.folder.string(), member.entry.SerializeAsString(), member.error,
+            static_cast<int>(StateOfProject(member)));
     names.push_back({.path = member.gone ? "" : member.entry.project().path()});
     for (const auto& event : member.entry.events())
       names.back().events.push_back({event.id(), event.label()});
@@ -108,34 +109,43 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
   part.pin = pin.value();
   JoinedMetadata joined;
   if (!record.sheet_path().empty()) {
-    SG_ASSIGN_OR_RETURN(joined, Joined(record.sheet_path(), record.sheet(), names));
+    absl::StatusOr<JoinedMetadata> read = JoinSheetFile({record.sheet_path(), record.sheet()}, names);
+    // The projects may have changed since a sheet was kept. That costs its columns, and not the table.
+    if (!metadata.empty()) SG_RETURN_IF_ERROR(read.status());
+    if (read.ok())
+      joined = *std::move(read);
+    else
+      joined.notices = {"the cohort lacks the columns of the sheet that was last given: " +
+                        Message(read.status())};
     part.notices = joined.notices;
-    if (metadata.empty())
+    if (metadata.empty() && read.ok())
       part.notices.push_back(
           fmt::format("the cohort keeps the columns that {} had when it was last given with --metadata",
                       record.sheet_path()));
   }
 
-  SG_RETURN_IF_ERROR(top.CheckUpToDate({kCohortCsvName, kCohortWorkbookName, kReportName}, part));
+  for (const std::string_view name : CohortFileNames(!joined.columns.empty()))
+    SG_RETURN_IF_ERROR(top.CheckUpToDate({name}, part));
   if (!part.remade) return absl::OkStatus();
   std::vector<CohortProject> projects;
   for (const CohortMember& member : members) projects.push_back(ProjectOf(files, top.folder(), member));
   SG_ASSIGN_OR_RETURN(const CohortFiles made, MakeCohortFiles(projects, joined));
-  SG_RETURN_IF_ERROR(top.staging().Write(part.output, std::string(kCohortCsvName), made.csv));
-  SG_RETURN_IF_ERROR(top.staging().Write(part.output, std::string(kCohortWorkbookName), made.workbook));
-  return top.staging().Write(part.output, std::string(kReportName), made.report);
+  part.notices.insert(part.notices.end(), made.study.notices.begin(), made.study.notices.end());
+  for (const auto& [name, contents] : made.contents)
+    SG_RETURN_IF_ERROR(top.staging().Write(part.output, std::string(name), contents));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<std::string>> CheckMetadata(FileSystem& files, const Path& metadata,
                                                        const v1::Plan& plan) {
-  SG_ASSIGN_OR_RETURN(const std::string sheet, ReadSheet(files, metadata));
+  SG_ASSIGN_OR_RETURN(const SheetFile sheet, ReadSheetFile(files, metadata));
   std::vector<ProjectNames> names;
   for (const v1::ProjectPlan& project : plan.projects()) {
     names.push_back({.path = project.project().path()});
     for (const v1::EventPlan& event : project.events())
       names.back().events.push_back({event.outcome().id(), event.outcome().label()});
   }
-  SG_ASSIGN_OR_RETURN(JoinedMetadata joined, Joined(metadata, sheet, names));
+  SG_ASSIGN_OR_RETURN(JoinedMetadata joined, JoinSheetFile(sheet, names));
   return std::move(joined.notices);
 }
 

@@ -1,4 +1,4 @@
-// cohort.csv, cohort.xlsx and report.html, made from what the records of one or many exports say.
+// The cohort's tables and report.html, made from what the records of one or many exports say.
 
 #ifndef SWELLGRID_COORDINATOR_ASSEMBLY_COHORT_FILES_H_
 #define SWELLGRID_COORDINATOR_ASSEMBLY_COHORT_FILES_H_
@@ -9,11 +9,13 @@
 
 #include "core/ledger/top_files.h"
 #include "core/outputs/export_contents.h"
+#include "core/project/project.h"
 
 namespace swellgrid {
 
 // What the cohort needs of a project, for its export's record.
-v1::CohortEntry CohortEntryOf(const v1::ProjectPlan& plan, std::span<const ExportedEvent> events);
+v1::CohortEntry CohortEntryOf(const v1::ProjectPlan& plan, const Project& project,
+                              std::span<const ExportedEvent> events);
 
 struct CohortMember {
   // Its export, below the top; empty if it is the top.
@@ -22,6 +24,9 @@ struct CohortMember {
   std::string error;
   // Its project is no longer where it was, and all its events are STATE_GONE.
   bool gone = false;
+  // Whether `entry` comes from a finished export, and whether the project was saved after that.
+  bool assembled = true;
+  bool saved_again = false;
 };
 
 // Fills in `part` and, if the files are not up to date, stages them. The sheet at `metadata` is kept in the

@@ -50,6 +50,7 @@ Candidate CandidateIn(FileSystem& files, const Path& top, const Path& folder,
     found.project = files.Stat((top / folder / record->project().path_from_export()).lexically_normal());
   }
   const bool saved_again = found.project.ok() && !CheckUnchanged(entry.project(), *found.project).ok();
+  found.member.saved_again = saved_again;
   const int edition = EditionOf(v1::OUTPUT_REPORT, v1::LAYOUT_REFERENCE);
   for (v1::CohortEntry::Event& event : *entry.mutable_events()) {
     if (saved_again) MarkStale("the project was saved again after its export", event);
@@ -127,7 +128,7 @@ CohortMembers FindMembers(FileSystem& files, const v1::Outcome& outcome, TopFile
   for (auto& [member, project, recorded, recorded_at_ns, file] : candidates) {
     if (recorded) top.record().add_members(member.folder.string());
     if (project != nullptr && (!recorded || project->refused())) {
-      member = {.folder = member.folder};
+      member = {.folder = member.folder, .assembled = false};
       member.entry.set_name(project->name());
       member.entry.mutable_project()->set_path(project->project_path());
     }

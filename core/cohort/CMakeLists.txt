@@ -1,6 +1,7 @@
 swellgrid_library(core_cohort
-  ALONE report.cc
-  PUBLIC core_outputs)
+  ALONE report.cc statistics/t_distribution.cc
+  PUBLIC core_outputs
+  PRIVATE Boost::headers)
 
 file(GLOB report_files CONFIGURE_DEPENDS report/*)
 set_source_files_properties(report.cc PROPERTIES

@@ -5,13 +5,15 @@
 #define SWELLGRID_CORE_COHORT_COHORT_H_
 
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/base/status.h"
-#include "core/cohort/metadata_sheet.h"
+#include "core/cohort/sheet/metadata_join.h"
+#include "core/cohort/statistics/study.h"
 #include "core/outputs/export_contents.h"
 
 namespace swellgrid {
@@ -19,6 +21,12 @@ namespace swellgrid {
 inline constexpr std::string_view kCohortCsvName = "cohort.csv";
 inline constexpr std::string_view kCohortWorkbookName = "cohort.xlsx";
 inline constexpr std::string_view kReportName = "report.html";
+inline constexpr std::string_view kByRecordingName = "by_recording.csv";
+inline constexpr std::string_view kByAnimalName = "by_animal.csv";
+inline constexpr std::string_view kComparisonsName = "comparisons.csv";
+
+// The last two are written only if there is a sheet with columns.
+std::vector<std::string_view> CohortFileNames(bool has_sheet);
 
 struct CohortEvent {
   std::string id;
@@ -45,12 +53,16 @@ struct CohortProject {
   std::string error;
   std::vector<std::string> notices;
   std::vector<CohortEvent> events;
+  // If it has no events and no error, it is a recording without waves only if this is kCurrent.
+  EventState state = EventState::kCurrent;
+  // From SummarizeWaveSearch.
+  std::string wave_search;
 };
 
 struct CohortFiles {
-  std::string csv;
-  std::string workbook;
-  std::string report;
+  // By file name.
+  std::map<std::string_view, std::string> contents;
+  Study study;
 };
 
 // `metadata` is joined to the same projects and events in the same order, or has no columns.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "absl/strings/str_split.h"
@@ -67,13 +69,44 @@ std::string SentencesOn(Parts all_parts, std::string_view key, const std::string
   return text;
 }
 
+// How the masks came about.
+std::string SegmentationSentences(Parts parts, const std::set<std::string>& releases) {
+  const size_t found = std::count_if(parts.begin(), parts.end(), [](const Json* part) {
+    return PartValue(*part, "figures", "segmented_by") == kSegmentedBySearch;
+  });
+  const std::string how = found == 0              ? "segmented in Swell, one mask per frame,"
+                          : found == parts.size() ? "found and segmented automatically, one mask per frame,"
+                                                  : fmt::format(
+                                                        "found and segmented automatically (n = {}) or "
+                                                        "segmented in Swell (n = {}), one mask per frame,",
+                                                        found, parts.size() - found);
+  return fmt::format(
+      "Waves were {} and measured with swellgrid {} (n = {} event{}).{}", how, fmt::join(releases, " and "),
+      parts.size(), parts.size() == 1 ? "" : "s",
+      found == 0 ? ""
+                 : " To find them, frames were averaged into coarse cells and steps of time, corrected for "
+                   "stage movement and illumination, and each wave's mean time course was fitted at every "
+                   "cell; a pixel joined the mask when the leading edge was half risen there.");
+}
+
+// `control, n = 3; drug, n = 4`, of the animals that have the first figure.
+std::string AnimalsByGroup(const Study& study) {
+  std::vector<std::string> counts;
+  for (size_t group = 0; group < study.groups.size(); ++group) {
+    const auto counts_here = [group](const Study::Animal& one) {
+      return one.group == group && !std::isnan(one.means[0]);
+    };
+    counts.push_back(fmt::format("{}, n = {}", study.groups[group],
+                                 std::count_if(study.animals.begin(), study.animals.end(), counts_here)));
+  }
+  return fmt::format("{}", fmt::join(counts, "; "));
+}
+
 }  // namespace
 
 std::string MethodsParagraph(std::span<const Json* const> parts, const std::set<std::string>& releases) {
   if (parts.empty()) return "No event was measured.";
-  std::string text = fmt::format(
-      "Waves were segmented in Swell, one mask per frame, and measured with swellgrid {} (n = {} event{}).",
-      fmt::join(releases, " and "), parts.size(), parts.size() == 1 ? "" : "s");
+  std::string text = SegmentationSentences(parts, releases);
   text += SentencesOn(parts, "frames_per_sec", "The frame rate was <frames_per_sec frame>/s.");
   text += SentencesOn(parts, "scale_px_per_mm", "The scale was <scale_px_per_mm pixel>/mm.");
   text +=
@@ -82,6 +115,31 @@ std::string MethodsParagraph(std::span<const Json* const> parts, const std::set<
       "was the time of the first mask that covered it.";
   for (const Figure& figure : FigureTable()) text += SentencesOn(parts, figure.key, figure.method);
   return text;
+}
+
+std::string StatisticsSentences(const Study& study) {
+  using Test = Study::Comparison::Test;
+  std::string text;
+  if (std::any_of(study.places.begin(), study.places.end(),
+                  [](const Study::Place& row) { return !row.excluded.empty(); }))
+    text += " These numbers leave out the recordings and waves that were marked as excluded.";
+  std::set<std::string_view> tests;
+  bool corrected = false;
+  for (const Study::Comparison& comparison : study.comparisons) {
+    if (comparison.test == Test::kNone) continue;
+    tests.insert(comparison.test == Test::kWelch ? "Welch's t test"
+                                                 : "the paired t test where the same animals were in both");
+    corrected = corrected || comparison.corrected;
+  }
+  if (tests.empty()) return text;
+  return text + fmt::format(
+                    " Each measure was averaged over the waves of a recording, and then over the recordings "
+                    "of an animal; the animal "
+                    "was the unit of analysis ({}). Groups were compared with {}, two-sided{}. Differences "
+                    "are given with {:.0f}% confidence intervals.",
+                    AnimalsByGroup(study), fmt::join(tests, " or "),
+                    corrected ? ", with Holm's correction over the pairs of groups for each measure" : "",
+                    100 * kConfidenceLevel);
 }
 
 }  // namespace swellgrid

@@ -13,8 +13,12 @@ namespace swellgrid {
 SG_EMBED_FILE(PageBody, SWELLGRID_REPORT_FOLDER "/body.html")
 SG_EMBED_FILE(PageStyle, SWELLGRID_REPORT_FOLDER "/style.css")
 SG_EMBED_FILE(DrawingScript, SWELLGRID_REPORT_FOLDER "/drawing.js")
+SG_EMBED_FILE(CellsScript, SWELLGRID_REPORT_FOLDER "/cells.js")
+SG_EMBED_FILE(TableScript, SWELLGRID_REPORT_FOLDER "/table_view.js")
+SG_EMBED_FILE(GroupPlotScript, SWELLGRID_REPORT_FOLDER "/group_plot.js")
+SG_EMBED_FILE(TimelineScript, SWELLGRID_REPORT_FOLDER "/timeline_view.js")
 SG_EMBED_FILE(EventScript, SWELLGRID_REPORT_FOLDER "/event_view.js")
-SG_EMBED_FILE(CohortScript, SWELLGRID_REPORT_FOLDER "/cohort_view.js")
+SG_EMBED_FILE(PageScript, SWELLGRID_REPORT_FOLDER "/page.js")
 
 namespace {
 
@@ -30,7 +34,8 @@ std::string ScriptJson(const Json& value) {
 }
 
 std::string ReportPage(const Json& cohort, std::span<const std::string> details) {
-  const std::string script = fmt::format("{}{}{}", DrawingScript(), EventScript(), CohortScript());
+  const std::string script = fmt::format("{}{}{}{}{}{}{}", DrawingScript(), CellsScript(), TableScript(),
+                                         GroupPlotScript(), TimelineScript(), EventScript(), PageScript());
   std::string page = fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

@@ -4,4 +4,4 @@ swellgrid_library(core_formats
   PUBLIC core_base
   PRIVATE
     PkgConfig::hdf5 PkgConfig::libdeflate PkgConfig::libhwy PkgConfig::libisal PkgConfig::libtiff-4
-    PkgConfig::libturbojpeg PkgConfig::libzip PkgConfig::libzstd PkgConfig::zlib TBB::tbb)
+    PkgConfig::libturbojpeg PkgConfig::libzip PkgConfig::libzstd PkgConfig::pugixml PkgConfig::zlib TBB::tbb)

@@ -30,6 +30,12 @@ Json Stored(const Calibration& calibration, const char* key) {
 
 Json JsonOf(double value) { return std::isfinite(value) ? Json(value) : Json(); }
 
+Json RoundedJson(double value, int significant_digits) {
+  if (!std::isnormal(value)) return JsonOf(value);
+  const double power = std::pow(10, significant_digits - 1 - std::floor(std::log10(std::abs(value))));
+  return JsonOf(std::round(value * power) / power);
+}
+
 Json JsonOfCell(const Cell& cell) {
   if (const auto* count = std::get_if<int64_t>(&cell)) return *count;
   if (const auto* value = std::get_if<double>(&cell)) return JsonOf(*value);

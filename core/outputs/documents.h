@@ -16,6 +16,7 @@ namespace swellgrid {
 
 // Null where it is not finite.
 Json JsonOf(double value);
+Json RoundedJson(double value, int significant_digits);
 Json JsonOfCell(const Cell& cell);
 // A list is its items with commas between.
 Cell CellOfJson(const Json& value);

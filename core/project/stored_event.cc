@@ -157,8 +157,9 @@ absl::Status AttachSidecar(const Project& project, const Json& defaults, std::ve
 
 void GiveOutFolders(const Path& project, std::vector<StoredEvent>& events) {
   FolderNames folders;
-  for (const char* own : {"events_manifest.csv", "events_manifest.json", "events_manifest.md",
-                          "trace_data.csv", "cohort.csv", "cohort.xlsx", "report.html", ".swellgrid"}) {
+  for (const char* own :
+       {"events_manifest.csv", "events_manifest.json", "events_manifest.md", "trace_data.csv", "cohort.csv",
+        "cohort.xlsx", "report.html", "by_recording.csv", "by_animal.csv", "comparisons.csv", ".swellgrid"}) {
     folders.Reserve(own);
   }
   folders.Reserve(project.stem().string() + ".swell");

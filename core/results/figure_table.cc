@@ -6,6 +6,9 @@
 #include <cmath>
 #include <vector>
 
+#include "core/project/python_json.h"
+#include "core/project/writing/project_builder.h"
+
 namespace swellgrid {
 namespace {
 
@@ -30,6 +33,9 @@ Cell ShiftInMillivolts(const std::optional<DcShift>& shift) {
   }
   return {};
 }
+
+// What the search for waves noted of an event. Null for one that was marked in the desktop.
+Json SearchNote(const Event& event) { return event.flags ? Member(*event.flags, kFoundFlag) : Json(); }
 
 Cell WhyEmpty(const Metrics& metrics, const Findings& findings) {
   std::vector<std::string> reasons = findings.spread->why_empty;
@@ -146,6 +152,10 @@ std::vector<Figure> ContextFigures() {
        kColumn,
        SG_FIGURE(std::isnan(m.fps() * m.px_per_mm()) ? Cell()
                                                      : Cell(int64_t{m.measured.speeds.stride_frames}))},
+      {"segmented_by", "Segmented by", kNoUnit, kNever, kDetail,
+       SG_FIGURE(SearchNote(m.event).is_null() ? "Swell" : kSegmentedBySearch)},
+      {"confidence", "Confidence", kNoUnit, kNever, kProminent,
+       SG_FIGURE(AsNumber(Member(SearchNote(m.event), "confidence")).value_or(kEmpty))},
       {"why_empty", "Why figures are empty", kNoUnit, kWithArrival, kColumn, WhyEmpty},
   };
 }

@@ -14,6 +14,9 @@
 
 namespace swellgrid {
 
+// The figure `segmented_by` of an event that swellgrid found. That of any other is `Swell`.
+inline constexpr const char* kSegmentedBySearch = "swellgrid";
+
 struct Figure {
   struct Unit {
     // For pages and plots, such as `mm²`, and for the summaries, such as `mm^2`. Empty for a pure number.

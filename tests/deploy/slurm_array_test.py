@@ -12,7 +12,7 @@ from sandbox import PROGRAM, ROOT, command_lines, run, wait_for
 from slurm import MAX_ARRAY_SIZE, Slurm
 
 SCRIPT = ROOT / "deploy/slurm/swellgrid-array.sh"
-OF_ONE_PROJECT = ("/cohort.csv", "/cohort.xlsx", "/report.html")
+OF_ONE_PROJECT = ("/cohort.csv", "/cohort.xlsx", "/report.html", "/by_recording.csv", "/by_animal.csv", "/comparisons.csv")
 FEW_OUTPUTS = ("--only", "area,intensity,masks,project,report")
 
 # Several clusters need an accounting database. So this plays Slurm's commands at a site where the test's Slurm is the

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/cohort/metadata_sheet.h"
+#include "core/cohort/sheet/metadata_join.h"
 #include "tests/fuzz/fuzz_target.h"
 
 namespace swellgrid {

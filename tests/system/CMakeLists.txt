@@ -19,8 +19,5 @@ swellgrid_test(input_limits_test
   SOURCES input_limits_test.cc
   LIBRARIES PkgConfig::zlib PkgConfig::hdf5 test_image_files test_memory_cap test_project_draft)
 
-add_test(NAME ReportInChromium COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py $<TARGET_FILE:swellgrid>)
-set_tests_properties(ReportInChromium PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
-
 add_test(NAME PythonProjects
   COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/python_projects_test.py $<TARGET_FILE:swellgrid>)

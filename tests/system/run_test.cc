@@ -346,10 +346,12 @@ TEST_F(Running, SeveralProjectsKeepsOneCohortTrueAcrossRuns) {
   EXPECT_THAT(Leftovers(out_), IsEmpty());
 
   EXPECT_THAT(Swellgrid({"run", c, "-o", out_ / "c"}).out, HasSubstr("keep this project's earlier numbers"));
-  // The kept sheet's `a` now fits two projects, so the cohort cannot follow the new frame rate.
+  // The kept sheet's `a` now fits two projects. That costs its columns, and not the table.
   const Path other_a = rename(add("4"), "a.sdproj");
-  EXPECT_THAT(Swellgrid({"run", a, other_a, "-o", out_, "--fps", "2", "--overwrite"}), EndsWithStatus(1));
-  EXPECT_FALSE(fs::exists(out_ / "cohort.csv"));
+  const Ended ended = Swellgrid({"run", a, other_a, "-o", out_, "--fps", "2", "--overwrite"});
+  EXPECT_THAT(ended, EndsWithStatus(0));
+  EXPECT_THAT(ended.out, HasSubstr("fits several projects"));
+  EXPECT_THAT(row_of("a.swell"), AllOf(HasSubstr("current"), testing::Not(HasSubstr("control"))));
 }
 
 // Long enough to be caught in the middle.

@@ -1,6 +1,8 @@
 // Elements and axes. Users' text enters the page only as text nodes, through these.
 "use strict";
 
+const GRID_COLOUR = "#e4e4e4";
+
 /**
  * @template {Element} T
  * @param {T} element
@@ -30,6 +32,25 @@ function html(tag, attributes = {}, ...children) {
  */
 function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * A drawing, which shrinks where the page is narrower than it.
+ * @param {number} width @param {number} height @param {string} label @param {Node[]} children
+ */
+function chart(width, height, label, ...children) {
+  const text = {fill: "#222", "font-family": "Arial, Helvetica, sans-serif", "font-size": 12};
+  return svg("svg", {width, height, viewBox: `0 0 ${width} ${height}`, "aria-label": label, ...text}, ...children);
+}
+
+/**
+ * The fewest runs of at most `most` items, as equal as can be.
+ * @template T
+ * @param {T[]} items @param {number} most
+ */
+function evenParts(items, most) {
+  const size = Math.ceil(items.length / Math.ceil(items.length / most));
+  return Array.from({length: Math.ceil(items.length / size)}, (_, i) => items.slice(i * size, (i + 1) * size));
 }
 
 /** @param {string} id */
@@ -91,11 +112,47 @@ function verticalAxis(axis, label, left, right) {
   for (const tick of axis.ticks(Math.round((axis.from - axis.to) / 26))) {
     const y = axis.at(tick);
     group.append(
-      svg("line", {class: "grid", x1: left, x2: right, y1: y, y2: y}),
+      svg("line", {stroke: GRID_COLOUR, x1: left, x2: right, y1: y, y2: y}),
       svg("text", {x: left - 5, y: y + 4, "text-anchor": "end"}, String(tick)),
     );
   }
   const transform = `translate(12 ${(axis.from + axis.to) / 2}) rotate(-90)`;
   group.append(svg("text", {transform, "text-anchor": "middle"}, label));
   return group;
+}
+
+/**
+ * A point that has no neighbour still shows, as a line of no length.
+ * @param {Curve} curve @param {Axis} x @param {Axis} y
+ */
+function curvePath(curve, x, y) {
+  const steps = curve.y.map((value, i) => {
+    if (value === null) return "";
+    const point = `${x.at(curve.x[i]).toFixed(1)} ${y.at(value).toFixed(1)}`;
+    return i === 0 || curve.y[i - 1] === null ? `M${point}h0` : `L${point}`;
+  });
+  return svg("path", {class: "curve", d: steps.join("")});
+}
+
+/**
+ * Curves one above the other, on one clock.
+ * @param {Curve[]} curves @param {string} clock @param {{width: number, top: number, panelHeight: number}} size
+ */
+function curvesChart(curves, clock, {width, top, panelHeight}) {
+  const [left, bottom] = [66, top + panelHeight * curves.length];
+  const x = new Axis([0, ...curves.flatMap((curve) => curve.x)], left, width - 12);
+  const plot = chart(width, bottom + 34, "Curves over time");
+  for (const tick of x.ticks(Math.floor(width / 55))) {
+    plot.append(
+      svg("line", {stroke: GRID_COLOUR, x1: x.at(tick), x2: x.at(tick), y1: top, y2: bottom}),
+      svg("text", {x: x.at(tick), y: bottom + 13, "text-anchor": "middle"}, String(tick)),
+    );
+  }
+  curves.forEach((curve, i) => {
+    const [values, above] = [curve.y.flatMap((value) => value ?? []), top + i * panelHeight];
+    const y = new Axis(curve.shows_zero ? [0, ...values] : values, above + panelHeight - 8, above + 8);
+    plot.append(verticalAxis(y, curve.label, left, width), curvePath(curve, x, y));
+  });
+  plot.append(svg("text", {x: (left + width) / 2, y: bottom + 30, "text-anchor": "middle"}, clock));
+  return {plot, x, bottom};
 }

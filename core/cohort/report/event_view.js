@@ -1,8 +1,16 @@
-// One event: its arrival map, its overlays and its curves.
+// One event: its notes and figures, its arrival map, its overlays and its curves.
 
 /** @param {string} jpeg */
 function pictureAddress(jpeg) {
   return `data:image/jpeg;base64,${jpeg}`;
+}
+
+/** It is drawn, since browsers leave backgrounds out when they print. */
+function colourBar() {
+  const viridis = ["#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725"];
+  const stops = viridis.map((colour, i) => svg("stop", {offset: i / (viridis.length - 1), "stop-color": colour}));
+  const bar = svg("rect", {width: "100%", height: "100%", fill: "url(#viridis)"});
+  return svg("svg", {class: "colour-bar"}, svg("linearGradient", {id: "viridis"}, ...stops), bar);
 }
 
 /** @param {ArrivalMap} map @param {string} clock */
@@ -11,7 +19,7 @@ function mapFigure(map, clock) {
     "figure",
     {},
     html("img", {id: "arrival-map", src: pictureAddress(map.jpeg), alt: "Arrival map"}),
-    html("div", {class: "colour-bar"}),
+    colourBar(),
     html("div", {class: "ends"}, ...[shown(map.from), clock, shown(map.to)].map((text) => html("span", {}, text))),
   );
   if (map.width_mm) {
@@ -42,40 +50,13 @@ function sliderFigure(detail, onMove) {
 }
 
 /**
- * A point that has no neighbour still shows, as a line of no length.
- * @param {Curve} curve @param {Axis} x @param {Axis} y
- */
-function curvePath(curve, x, y) {
-  const steps = curve.y.map((value, i) => {
-    if (value === null) return "";
-    const point = `${x.at(curve.x[i]).toFixed(1)} ${y.at(value).toFixed(1)}`;
-    return i === 0 || curve.y[i - 1] === null ? `M${point}h0` : `L${point}`;
-  });
-  return svg("path", {class: "curve", d: steps.join("")});
-}
-
-/**
  * The curves above one clock, and a function that moves a cursor along it.
  * @param {EventDetail} detail
  */
 function curvesFigure(detail) {
-  const [left, width, panelHeight] = [66, 390, 112];
-  const bottom = panelHeight * detail.curves.length;
-  const x = new Axis([0, ...detail.curves.flatMap((curve) => curve.x)], left, width - 4);
-  const plot = svg("svg", {viewBox: `0 0 ${width} ${bottom + 34}`, role: "img", "aria-label": "Curves over time"});
-  for (const tick of x.ticks(7)) {
-    plot.append(
-      svg("line", {class: "grid", x1: x.at(tick), x2: x.at(tick), y1: 0, y2: bottom}),
-      svg("text", {x: x.at(tick), y: bottom + 13, "text-anchor": "middle"}, String(tick)),
-    );
-  }
-  detail.curves.forEach((curve, i) => {
-    const values = curve.y.flatMap((value) => value ?? []);
-    const y = new Axis(curve.shows_zero ? [0, ...values] : values, (i + 1) * panelHeight - 8, i * panelHeight + 8);
-    plot.append(verticalAxis(y, curve.label, left, width), curvePath(curve, x, y));
-  });
+  const {plot, x, bottom} = curvesChart(detail.curves, detail.clock, {width: 390, top: 0, panelHeight: 124});
   const cursor = svg("line", {class: "cursor", y1: 0, y2: bottom, x1: -1, x2: -1});
-  plot.append(cursor, svg("text", {x: (left + width) / 2, y: bottom + 30, "text-anchor": "middle"}, detail.clock));
+  plot.append(cursor);
   /** @param {number} time */
   const moveCursor = (time) => filled(cursor, {x1: x.at(time), x2: x.at(time)}, []);
   return {figure: html("figure", {id: "curves"}, plot), moveCursor};
@@ -89,4 +70,35 @@ function eventPanels(detail) {
   if (detail.frames.length > 0) panels.append(sliderFigure(detail, moveCursor));
   if (detail.curves.length > 0) panels.append(figure);
   return panels;
+}
+
+/** @param {number} row */
+function eventNotes(row) {
+  const {flags, notices, excluded} = cohort.rows[row];
+  const notes = html("ul", {class: "notes"});
+  const state = [cellText(row, "state"), cellText(row, "cause")].filter(Boolean).join(": ");
+  if (!isCurrent(row)) notes.append(html("li", {class: isFaulty(row) ? "fault" : ""}, state));
+  if (excluded) notes.append(html("li", {class: "flag"}, `excluded from the statistics: ${excluded}`));
+  for (const detail of Object.values(flags)) notes.append(html("li", {class: "flag"}, detail));
+  const reasons = cellText(row, "why_empty").split("; ").filter(Boolean);
+  for (const note of [...notices, ...reasons]) notes.append(html("li", {}, note));
+  const timeline = timelines.find(({project}) => project === cell(row, "project"))?.element;
+  if (timeline) {
+    const link = html("button", {class: "link"}, "See this recording's timeline");
+    link.addEventListener("click", () => filled(timeline, {open: ""}, []).scrollIntoView());
+    notes.append(html("li", {class: "screen-only"}, link));
+  }
+  return notes;
+}
+
+/** @param {number} row */
+function showEvent(row) {
+  const values = [...figureKeys, "start_frame", "end_frame"]
+    .filter((column) => cell(row, column) !== null)
+    .map((column) => html("div", {}, html("dt", {}, heading(column)), html("dd", {}, cellText(row, column))));
+  const body = byId("event-body");
+  body.replaceChildren(html("h2", {}, eventName(row)), eventNotes(row), html("dl", {class: "figures"}, ...values));
+  // While the page loads, it may be only partly there.
+  const detail = document.readyState !== "loading" && document.getElementById(`detail-${row}`)?.textContent;
+  if (detail) body.append(eventPanels(JSON.parse(detail)));
 }

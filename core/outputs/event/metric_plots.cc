@@ -52,8 +52,8 @@ std::vector<const Track*> LargestTracks(const Lineage& lineage, size_t most) {
 
 Plot SpeedPlot(const Metrics& metrics) {
   const Event& event = metrics.event;
-  Plot plot =
-      PlotOf(event, "Propagation speed", {EventPanel(event, "Speed (µm/s)", metrics.speed_um_per_sec)});
+  Plot plot = PlotOf(event, "Propagation speed",
+                     {EventPanel(event, "Contour speed (µm/s)", metrics.speed_um_per_sec)});
   for (const FrameRange run : metrics.measured.speeds.gaps)
     plot.bands.push_back(BandOver(event, run, kGapTint, "gap"));
   for (const FrameRange run : metrics.measured.speeds.stalls)

@@ -18,13 +18,8 @@ namespace {
 constexpr int kMapSidePx = 384;
 constexpr int kMapJpegQuality = 55;
 constexpr size_t kMostCurvePoints = 240;
-
-// Five digits are more than a curve on the screen shows.
-Json Rounded(double value) {
-  if (!std::isnormal(value)) return JsonOf(value);
-  const double power = std::pow(10, 4 - std::floor(std::log10(std::abs(value))));
-  return JsonOf(std::round(value * power) / power);
-}
+// More than a curve on the screen shows.
+constexpr int kCurveDigits = 5;
 
 // A long curve is reduced to the means of stretches of it.
 Json CurveEntry(const Panel& panel) {
@@ -33,8 +28,8 @@ Json CurveEntry(const Panel& panel) {
   Json x = Json::array(), y = Json::array();
   for (size_t first = 0; first < curve.y.size(); first += stretch) {
     const size_t end = std::min(first + stretch, curve.y.size());
-    x.push_back(Rounded((curve.x[first] + curve.x[end - 1]) / 2));
-    y.push_back(Rounded(MeanOf({curve.y.begin() + first, curve.y.begin() + end})));
+    x.push_back(RoundedJson((curve.x[first] + curve.x[end - 1]) / 2, kCurveDigits));
+    y.push_back(RoundedJson(MeanOf({curve.y.begin() + first, curve.y.begin() + end}), kCurveDigits));
   }
   return {
       {"label", panel.y_label}, {"shows_zero", panel.shows_zero}, {"x", std::move(x)}, {"y", std::move(y)}};

@@ -232,13 +232,14 @@ TEST_F(EventFiles, CohortHasARowForEveryEventAndNumbersOnlyForCurrentOnes) {
   const JoinedMetadata metadata{{"animal", "State"},
                                 {{{}, {{"007", "-2.5"}, {"", ""}, {"", ""}}}, {{"=8", ""}}}};
   const CohortFiles files = Must(MakeCohortFiles(projects, metadata));
-  EXPECT_THAT(files.csv, AllOf(testing::StartsWith("project,event_label,event_id,animal,State_2,state,start_"
-                                                   "frame,end_frame,wave_speed_mm_per_min,"),
-                               HasSubstr("\na,</script>,e,007,-2.5,current,0,-1,3,2.4,6,1,0,1,"),
-                               HasSubstr(",-15,-0.015,V,"), HasSubstr("\na,old,e,,,stale,0,-1,,,,"),
-                               HasSubstr("\na,cut,e,,,failed,"), HasSubstr("is damaged"),
-                               HasSubstr("\nb,,,'=8,,failed,"), HasSubstr(",no stack,")));
-  EXPECT_THAT(files.report,
+  EXPECT_THAT(
+      files.contents.at(kCohortCsvName),
+      AllOf(testing::StartsWith("project,event_label,event_id,animal,State_2,state,start_"
+                                "frame,end_frame,wave_speed_mm_per_min,"),
+            HasSubstr("\na,</script>,e,007,-2.5,current,0,-1,3,2.4,6,1,0,1,"), HasSubstr(",-15,-0.015,V,"),
+            HasSubstr("\na,old,e,,,stale,0,-1,,,,"), HasSubstr("\na,cut,e,,,failed,"),
+            HasSubstr("is damaged"), HasSubstr("\nb,,,'=8,,failed,"), HasSubstr(",no stack,")));
+  EXPECT_THAT(files.contents.at(kReportName),
               AllOf(HasSubstr(R"("\u003c/script>")"), HasSubstr("The frame rate was 2 frames/s.")));
 }
 
@@ -259,14 +260,40 @@ TEST_F(EventFiles, MethodsDescribeOnlyWhatWasMeasuredAndLeaveNoPlaceholder) {
   EXPECT_THAT(methods(), AllOf(HasSubstr("1 frame/s."), Not(HasSubstr("DC")), Not(HasSubstr("ΔI/I₀"))));
 }
 
+TEST_F(EventFiles, FoundEventSaysSoInTheCohortTableAndTheMethods) {
+  const std::string marked = Write("report").at(std::string(kReportPartName));
+  event_.flags = std::make_shared<Json>(Json{{"swellgrid_found", {{"confidence", 0.75}}}});
+  const std::string found = Write("report").at(std::string(kReportPartName));
+  CohortProject project;
+  for (const std::string& part : {marked, found})
+    project.events.push_back({.state = EventState::kCurrent, .read_part = [part] { return part; }});
+  const CohortFiles files = Must(MakeCohortFiles({&project, 1}, {}));
+  EXPECT_THAT(files.contents.at(kCohortCsvName), AllOf(HasSubstr(",Swell,,"), HasSubstr(",swellgrid,0.75,")));
+  EXPECT_THAT(files.contents.at(kReportName),
+              HasSubstr("automatically (n = 1) or segmented in Swell (n = 1)"));
+}
+
+TEST(Cohort, OnlyAFinishedRecordingCountsAsOneWithNoWave) {
+  const std::vector<CohortProject> projects = {
+      {.name = "a.tif", .path = "/day1/a.tif", .wave_search = "{}"},
+      {.name = "a.tif", .path = "/day2/a.tif", .state = EventState::kNotRun},
+      {.name = "b.tif", .state = EventState::kGone}};
+  const CohortFiles files = Must(MakeCohortFiles(projects, {}));
+  EXPECT_THAT(files.contents.at(kCohortCsvName),
+              AllOf(HasSubstr("\nday1/a.tif,,,no wave,,,,"), HasSubstr("\nday2/a.tif,,,not run,"),
+                    HasSubstr("\nb.tif,,,gone,")));
+  EXPECT_THAT(files.contents.at(kByRecordingName), testing::EndsWith("min\r\nday1/a.tif,,,0,0,\r\n"));
+}
+
 TEST(Cohort, StoresATypedValueAsANumberOnlyWhereThatLosesNothing) {
   const std::vector<std::string> typed = {
       "-2.50", "+1.20", "1.10", "-007", "+/-", "-inf", "0,5", "9001234567890123", "12"};
   const CohortProject project{.name = "p", .error = "no stack"};
   const CohortFiles files =
       Must(MakeCohortFiles({&project, 1}, {std::vector<std::string>(typed.size(), "c"), {{typed}}}));
-  EXPECT_THAT(files.csv, HasSubstr(R"(p,,,-2.5,1.2,1.10,'-007,'+/-,'-inf,"0,5",9001234567890123,12,failed)"));
-  EXPECT_THAT(files.report, HasSubstr(R"("9001234567890123",12.0,)"));
+  EXPECT_THAT(files.contents.at(kCohortCsvName),
+              HasSubstr(R"(p,,,-2.5,1.2,1.10,'-007,'+/-,'-inf,"0,5",9001234567890123,12,failed)"));
+  EXPECT_THAT(files.contents.at(kReportName), HasSubstr(R"("9001234567890123",12.0,)"));
 }
 
 TEST_F(EventFiles, ReportOfFiftyEventsStaysUnderTenMegabytesByThinningItsSliders) {
@@ -275,7 +302,7 @@ TEST_F(EventFiles, ReportOfFiftyEventsStaysUnderTenMegabytesByThinningItsSliders
   std::string part = Write("report").at(std::string(kReportPartName));
   CohortProject project;
   project.events.assign(50, {.state = EventState::kCurrent, .read_part = [part] { return part; }});
-  const std::string report = Must(MakeCohortFiles({&project, 1}, {})).report;
+  const std::string report = Must(MakeCohortFiles({&project, 1}, {})).contents.at(kReportName);
   EXPECT_LT(report.size(), 10'000'000);
   EXPECT_TRUE(report.find(R"("frame":10,)") != std::string::npos &&
               report.find(R"("frame":21,)") != std::string::npos);

@@ -1,0 +1,178 @@
+#include "coordinator/admission/sheet_settings.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "coordinator/assembly/sheet_file.h"
+#include "core/cohort/sheet/column_meanings.h"
+#include "core/cohort/sheet/row_matching.h"
+#include "core/cohort/sheet/typed_values.h"
+#include "core/stack/stored_path.h"
+
+namespace swellgrid {
+namespace {
+
+struct SheetCell {
+  const std::string& text;
+  FileSystem& files;
+  const Path& sheet;
+};
+
+// With one of `units` after it, or none.
+std::optional<double> Quantity(std::string text, std::initializer_list<const char*> units) {
+  for (const std::string unit : units) {
+    if (absl::EndsWithIgnoreCase(text, unit)) text.resize(text.size() - unit.size());
+  }
+  absl::StripAsciiWhitespace(&text);
+  return TypedNumber(text);
+}
+
+// Counted from the sheet's folder, or moved by --remap. Nothing for a word such as `yes`, which is no file's
+// name.
+std::optional<Path> FileNamed(const SheetCell& cell, const v1::Request& request) {
+  std::string name = cell.text;
+  std::replace(name.begin(), name.end(), '\\', '/');
+  std::vector<Remap> remaps;
+  for (const v1::PathRemap& remap : request.remaps()) remaps.push_back({remap.from(), remap.to()});
+  const Path plain = (cell.sheet.parent_path() / name).lexically_normal();
+  const bool whole = name.starts_with('/') || name.find(":/") == 1;
+  for (const Path& place : whole ? StatedPlacesOf(cell.text, cell.sheet, remaps) : std::vector{plain}) {
+    if (cell.files.Stat(place).ok()) return place;
+  }
+  const std::string suffix = plain.extension();
+  return suffix.size() > 2 && absl::ascii_isalpha(suffix[1]) ? std::optional(plain) : std::nullopt;
+}
+
+struct SettingColumn {
+  Meaning meaning;
+  // For messages: what it sets, and what a cell holds.
+  const char* sets;
+  const char* form;
+  // False if the cell is not of that form.
+  bool (*apply)(const SheetCell& cell, v1::Request& request);
+};
+
+constexpr std::array kSettingColumns = std::to_array<SettingColumn>({
+    {Meaning::kFps, "the frame rate", "a number above 0",
+     [](const SheetCell& cell, v1::Request& request) {
+       request.mutable_settings()->set_fps(Quantity(cell.text, {"fps", "Hz"}).value_or(0));
+       return request.settings().fps() > 0;
+     }},
+    {Meaning::kPxPerMm, "the scale", "a number above 0",
+     [](const SheetCell& cell, v1::Request& request) {
+       request.mutable_settings()->set_px_per_mm(Quantity(cell.text, {"px/mm"}).value_or(0));
+       return request.settings().px_per_mm() > 0;
+     }},
+    {Meaning::kTrace, "the electrode's file", "the name of a file",
+     [](const SheetCell& cell, v1::Request& request) {
+       request.set_trace(FileNamed(cell, request).value_or("").string());
+       return !request.trace().empty();
+     }},
+    {Meaning::kTraceChannel, "the electrode's channel", "a channel's name or number",
+     [](const SheetCell& cell, v1::Request& request) {
+       request.mutable_settings()->set_trace_channel(cell.text);
+       return true;
+     }},
+    {Meaning::kTraceOffset, "the trace's offset", "a number of seconds",
+     [](const SheetCell& cell, v1::Request& request) {
+       const std::optional<double> seconds = Quantity(cell.text, {"sec", "s"});
+       request.mutable_settings()->set_trace_offset_sec(seconds.value_or(0));
+       return seconds.has_value();
+     }},
+});
+
+class SheetSettings {
+ public:
+  SheetSettings(FileSystem& files, const Path& path, const MetadataSheet& sheet, v1::Plan& plan)
+      : files_(files), path_(path), sheet_(sheet), plan_(plan) {}
+
+  absl::Status Apply() {
+    for (const SettingColumn& setting : kSettingColumns) {
+      const std::optional<size_t> column = ColumnMeaning(setting.meaning, sheet_.columns);
+      if (!column || !HasOurMeaning(setting, *column)) continue;
+      if (!matches_) {
+        std::vector<std::string> paths;
+        for (const v1::ProjectPlan& project : plan_.projects()) paths.push_back(project.project().path());
+        SG_ASSIGN_OR_RETURN(matches_, MatchRows(sheet_, paths));
+      }
+      SG_RETURN_IF_ERROR(ApplyColumn(setting, *column));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  // A lab may use the heading for something of its own, as with `trace` for "good" and "noisy".
+  bool HasOurMeaning(const SettingColumn& setting, size_t column) {
+    std::string example;
+    for (const std::string& cell : sheet_.ValuesIn(column)) {
+      v1::Request trial = plan_.projects(0).request();
+      if (SaysNothing(cell)) continue;
+      if (setting.apply({cell, files_, path_}, trial)) return true;
+      example = cell;
+    }
+    if (!example.empty()) {
+      plan_.add_notices(fmt::format(R"({}"{}" does not set {}, since no cell of it is {}: one is "{}")",
+                                    kSettingNoticeStart, sheet_.columns[column], setting.sets, setting.form,
+                                    example));
+    }
+    return false;
+  }
+
+  absl::Status ApplyColumn(const SettingColumn& setting, size_t column) {
+    const std::string& heading = sheet_.columns[column];
+    const std::optional<std::string> ambiguous = AmbiguousNumber(sheet_.ValuesIn(column));
+    std::vector<const MetadataSheet::Row*> rows(plan_.projects_size());
+    for (size_t i = 0; i < sheet_.rows.size(); ++i) {
+      const MetadataSheet::Row& row = sheet_.rows[i];
+      const std::string& cell = row.values[column];
+      if (SaysNothing(cell) || (setting.meaning == Meaning::kTrace && SaysNo(cell))) continue;
+      if (cell == ambiguous) {
+        return BadInput(R"({}: "{}" under "{}" may have decimals or thousands; write it another way)",
+                        row.place, cell, heading);
+      }
+      for (const size_t project : matches_->rows[i].projects) {
+        if (rows[project] != nullptr && ValueKey(rows[project]->values[column]) != ValueKey(cell)) {
+          return BadInput(R"({} and {} give {} different values of "{}", which holds for a whole recording)",
+                          rows[project]->place, row.place, plan_.projects(project).name(), heading);
+        }
+        rows[project] = &row;
+        if (setting.apply({cell, files_, path_}, *plan_.mutable_projects(project)->mutable_request()))
+          continue;
+        return BadInput(R"({}: "{}" under "{}" is not {}; if the column does not give {}, rename it)",
+                        row.place, cell, heading, setting.form, setting.sets);
+      }
+    }
+    const size_t count = rows.size() - std::count(rows.begin(), rows.end(), nullptr);
+    if (count > 0) {
+      plan_.add_notices(fmt::format(
+          R"({}"{}" sets {} of {} recording{}, in place of any that a project or an option gives; )"
+          "rename it if it means something else",
+          kSettingNoticeStart, heading, setting.sets, count, count == 1 ? "" : "s"));
+    }
+    return absl::OkStatus();
+  }
+
+  FileSystem& files_;
+  const Path& path_;
+  const MetadataSheet& sheet_;
+  v1::Plan& plan_;
+  std::optional<RowMatches> matches_;
+};
+
+}  // namespace
+
+absl::Status ApplySheetSettings(FileSystem& files, const v1::Request& request, v1::Plan& plan) {
+  SG_ASSIGN_OR_RETURN(const SheetFile file, SheetOf(files, request));
+  if (file.path.empty()) return absl::OkStatus();
+  const std::string name =
+      file.path.string() + (request.metadata().empty() ? ", as it was last given with --metadata" : "");
+  SG_ASSIGN_OR_RETURN(const MetadataSheet sheet, Within(name, ReadMetadataSheet(file.contents)));
+  return Within(name, SheetSettings(files, file.path, sheet, plan).Apply());
+}
+
+}  // namespace swellgrid

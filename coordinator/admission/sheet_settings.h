@@ -1,0 +1,18 @@
+// The columns of the lab's sheet that set something for each recording, such as its frame rate.
+
+#ifndef SWELLGRID_COORDINATOR_ADMISSION_SHEET_SETTINGS_H_
+#define SWELLGRID_COORDINATOR_ADMISSION_SHEET_SETTINGS_H_
+
+#include "core/base/file_system.h"
+#include "swellgrid/v1/plan.pb.h"
+
+namespace swellgrid {
+
+// Writes each project's cells into its own copy of the request, in place of the options, and adds a notice
+// for each column that takes effect. Of the projects it needs only their paths. The sheet is `--metadata`, or
+// else the one that the output keeps.
+absl::Status ApplySheetSettings(FileSystem& files, const v1::Request& request, v1::Plan& plan);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_COORDINATOR_ADMISSION_SHEET_SETTINGS_H_

@@ -1,0 +1,2 @@
+swellgrid_test(cohort_test
+  LIBRARIES core_cohort)
