@@ -1,5 +1,7 @@
 #include "client/options/request_options.h"
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "client/options/rows.h"
 #include "core/base/size_limits.h"
 #include "core/outputs/outputs.h"
@@ -42,16 +44,38 @@ OptionRows InputRows(v1::Request& request) {
   };
 }
 
+bool IsWord(const std::string& text, const char* word) {
+  return absl::EqualsIgnoreCase(absl::StripAsciiWhitespace(text), word);
+}
+
+absl::Status TakeRate(const std::string& text, v1::Settings& settings) {
+  settings.set_fps_from_files(IsWord(text, "files"));
+  if (settings.fps_from_files()) return absl::OkStatus();
+  SG_ASSIGN_OR_RETURN(const double fps, ParsePositive(text));
+  settings.set_fps(fps);
+  return absl::OkStatus();
+}
+
+absl::Status TakeChannel(const std::string& text, v1::Settings& settings) {
+  if (IsWord(text, "first")) settings.set_channel(v1::CHANNEL_FIRST);
+  if (IsWord(text, "first") || IsWord(text, "luma")) return absl::OkStatus();
+  const absl::StatusOr<int> number = ParseCount(text, 1, kMaxStackFrames);
+  if (!number.ok()) return BadInput("\"{}\" is not luma, first or a channel's number from 1", text);
+  settings.set_channel_number(*number);
+  return absl::OkStatus();
+}
+
 OptionRows MeasuringRows(v1::Settings& settings) {
   return {
-      {"--fps", "X", "Frames per second, in place of the project's",
-       Parsed(ParsePositive, [&](double fps) { settings.set_fps(fps); })},
+      {"--fps", "X|files",
+       "Frames per second, in place of the project's; or the times in the recording's files",
+       [&](const std::string& text) { return TakeRate(text, settings); }},
       {"--px-per-mm", "X", "The scale, in place of the project's",
        Parsed(ParsePositive, [&](double scale) { settings.set_px_per_mm(scale); })},
       {"--baseline-frames", "N", "Frames before each event that are its baseline, in place of its own count",
        Parsed(CountFrom(0, kMaxStackFrames), [&](int count) { settings.set_baseline_frames(count); })},
-      Choice("--channel", {"luma", "first"}, "How colour frames become grey (default luma)",
-             [&](int index) { settings.set_channel(static_cast<v1::Channel>(index)); }),
+      {"--channel", "N|luma|first", "Which channel, from 1; or how colour frames become grey (default luma)",
+       [&](const std::string& text) { return TakeChannel(text, settings); }},
       Choice("--stalls", {"zero", "interpolate", "stop"},
              "Speeds where the front stands still (default zero)",
              [&](int index) { settings.set_stalls(static_cast<v1::StallPolicy>(index)); }),

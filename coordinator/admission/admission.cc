@@ -20,6 +20,7 @@
 #include "core/outputs/export_contents.h"
 #include "core/outputs/overrides.h"
 #include "core/stack/find_stack.h"
+#include "core/stack/time/stack_timing.h"
 #include "core/trace/trace.h"
 
 namespace swellgrid {
@@ -32,6 +33,9 @@ absl::Status CheckSettings(const v1::Settings& settings) {
   if (settings.has_px_per_mm() && !positive(settings.px_per_mm()))
     return BadInput("--px-per-mm must be above 0");
   if (!std::isfinite(settings.trace_offset_sec())) return BadInput("--trace-offset must be a finite number");
+  if (settings.has_fps() && settings.fps_from_files())
+    return BadInput("--fps takes a rate or `files`, not both");
+  if (settings.channel_number() < 0) return BadInput("--channel counts from 1");
   if (settings.baseline_frames() < 0) return BadInput("--baseline-frames must not be below 0");
   const bool known = v1::Layout_IsValid(settings.layout()) && v1::Channel_IsValid(settings.channel()) &&
                      v1::StallPolicy_IsValid(settings.stalls()) && v1::GapPolicy_IsValid(settings.gaps());
@@ -91,15 +95,25 @@ absl::Status AdmitTrace(FileSystem& files, const Project& project, OutputChoice 
   return absl::OkStatus();
 }
 
-absl::Status AdmitProject(FileSystem& files, const Project& project, OutputChoice choice,
-                          v1::ProjectPlan& plan) {
-  *plan.mutable_project() = PinnedFile(project.path(), project.archive().info());
-  SG_ASSIGN_OR_RETURN(FoundStack stack, FindStack(files, project, SearchOf(plan.request())));
+// Puts the project's stack into the plan, and gives the project with its events on that stack's clock.
+absl::StatusOr<std::shared_ptr<const Project>> OpenWithStack(FileSystem& files, v1::ProjectPlan& plan) {
+  SG_ASSIGN_OR_RETURN(std::shared_ptr<const Project> project, OpenProject(files, plan));
+  *plan.mutable_project() = PinnedFile(project->path(), project->archive().info());
+  SG_ASSIGN_OR_RETURN(FoundStack stack, FindStack(files, *project, SearchOf(plan.request())));
   *plan.mutable_frames() = std::move(stack.table);
   plan.set_stack_path(stack.location.string());
   plan.set_stack_embedded(stack.embedded);
-  plan.mutable_notices()->Add(project.notices().begin(), project.notices().end());
   plan.mutable_notices()->Add(stack.notices.begin(), stack.notices.end());
+  SG_ASSIGN_OR_RETURN(const StackTiming timing, TimingOf(plan.frames()));
+  if (timing.changes_nothing() && !plan.request().settings().fps_from_files()) return project;
+  SG_ASSIGN_OR_RETURN(project, OpenProject(files, plan));
+  SG_RETURN_IF_ERROR(CheckUnchanged(plan.project(), project->archive().info()));
+  return project;
+}
+
+absl::Status AdmitProject(FileSystem& files, const Project& project, OutputChoice choice,
+                          v1::ProjectPlan& plan) {
+  plan.mutable_notices()->Add(project.notices().begin(), project.notices().end());
   SG_RETURN_IF_ERROR(AdmitTrace(files, project, choice, plan));
   if (project.events().empty()) plan.add_notices("the project has no events");
 
@@ -121,7 +135,7 @@ absl::Status OpenAndAdmit(FileSystem& files, const FoundProject& found, OutputCh
                           v1::ProjectPlan& plan) {
   SG_RETURN_IF_ERROR(found.fault);
   try {
-    SG_ASSIGN_OR_RETURN(const auto project, OpenProject(files, plan));
+    SG_ASSIGN_OR_RETURN(const auto project, OpenWithStack(files, plan));
     return AdmitProject(files, *project, choice, plan);
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("there is not enough memory to read it");

@@ -93,8 +93,9 @@ class Assembly {
     part.pin = TraceTablePin(plan_, project_);
     const v1::RecordedFile* old = top_.Recorded(part.output);
     if (old != nullptr && !files_.LinkStat(top_.folder() / name).ok()) old = nullptr;
-    const bool stale = old != nullptr && old->pin() != part.pin;
-    const bool outdated = old != nullptr && !stale && top_.IsOutdated(*old);
+    const bool outdated = old != nullptr && top_.IsOutdated(*old) &&
+                          (old->pin() == part.pin || old->pin() == TraceTablePin(plan_, project_, true));
+    const bool stale = old != nullptr && !outdated && old->pin() != part.pin;
     if (!(outputs_.Has(part.output) || outdated) || !plan_.has_trace() || !project_.calibration().fps) {
       if (stale)
         part.notices.push_back(

@@ -1,8 +1,8 @@
 #include "coordinator/slurm/allocation_tokens.h"
 
 #include "coordinator/slurm/batch_job.h"
-#include "coordinator/slurm/program.h"
 #include "core/base/digest.h"
+#include "core/base/program.h"
 #include "core/service/host_name.h"
 #include "core/service/log.h"
 #include "core/service/random_text.h"

@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "coordinator/slurm/batch_job.h"
-#include "coordinator/slurm/program.h"
+#include "core/base/program.h"
 
 namespace swellgrid {
 namespace {

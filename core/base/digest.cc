@@ -27,6 +27,12 @@ Sha256& Sha256::Add(Bytes bytes) {
   return *this;
 }
 
+Sha256 Sha256::Copy() const {
+  Sha256 copy;
+  if (EVP_MD_CTX_copy_ex(copy.context_.get(), context_.get()) != 1) throw std::bad_alloc();
+  return copy;
+}
+
 std::string Sha256::Finish() {
   std::array<uint8_t, SHA256_DIGEST_LENGTH> digest{};
   EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr);

@@ -19,6 +19,8 @@ class Sha256 {
 
   Sha256& Add(Bytes bytes);
   Sha256& Add(std::string_view text) { return Add(AsBytes(text)); }
+  // One to which the same has been added.
+  Sha256 Copy() const;
   // In lower-case hex. Nothing may be added afterwards.
   std::string Finish();
 

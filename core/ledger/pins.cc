@@ -7,6 +7,7 @@
 #include "core/base/json.h"
 #include "core/outputs/overrides.h"
 #include "core/project/python_json.h"
+#include "core/stack/time/stack_timing.h"
 
 namespace swellgrid {
 namespace {
@@ -24,10 +25,17 @@ Pin& AddFrames(Pin& pin, const v1::FrameTable& table, std::span<const uint64_t> 
   return pin;
 }
 
-// The rate that the project or the command line states for the event, whichever rate is then used.
-double StatedRate(const Event& event) {
-  const double rate = AsNumber(Member(*event.calibration.settings, "frames_per_sec")).value_or(0);
+// The rate that the project or the command line states, whichever rate is then used.
+double StatedRate(const Calibration& calibration) {
+  const double rate = AsNumber(Member(*calibration.settings, "frames_per_sec")).value_or(0);
   return std::isfinite(rate) && rate > 0 ? rate : 0;
+}
+
+// An even clock adds nothing to its rate.
+Pin& AddTimes(Pin& pin, const FrameClock& clock, FrameRange frames) {
+  for (FrameIndex frame = frames.first; !clock.even() && frame <= frames.last; ++frame)
+    pin.Add(clock.PeriodsAfter(FrameIndex(0), frame.value()));
+  return pin;
 }
 
 class InputList {
@@ -54,7 +62,7 @@ InputList InputsOf(const v1::ProjectPlan& plan, const EventInputs& known) {
   const v1::Settings& settings = plan.request().settings();
   const Event& event = known.event;
   const TraceAttachment trace = known.project.trace().value_or(TraceAttachment{});
-  Pin frames(event.frames.first.value(), known.sample), baseline;
+  Pin frames(event.frames.first.value(), known.sample), baseline, times;
   InputList inputs;
   inputs.Add(kFramesInput, kFromFrames, AddFrames(frames, plan.frames(), known.source_pins, event.frames));
   inputs.Add("the baseline", kFromFrames,
@@ -64,6 +72,8 @@ InputList InputsOf(const v1::ProjectPlan& plan, const EventInputs& known) {
   inputs.Add("the masks", kFromMarks, Pin(known.parts.masks));
   inputs.Add("the ROI", kFromMarks, Pin(known.parts.roi));
   inputs.Add("the frame rate", kFromMarks, Pin(event.calibration.fps.value_or(0)));
+  inputs.Add("the frames' times", kFromMarks,
+             AddTimes(times, event.calibration.clock(), event.baseline_and_frames()));
   inputs.Add("the scale", kFromMarks, Pin(event.calibration.px_per_mm.value_or(0)));
   inputs.Add("the event's label", kFromMarks, Pin(event.label));
   inputs.Add("the event's settings", kFromMarks, Pin(PythonJsonText(*event.flags)));
@@ -71,6 +81,8 @@ InputList InputsOf(const v1::ProjectPlan& plan, const EventInputs& known) {
   inputs.Add("--stalls", kFromPolicies, Pin(settings.stalls()));
   inputs.Add("--gaps", kFromPolicies, Pin(settings.gaps()));
   inputs.Add("the trace", kFromTrace, Pin(plan.trace().size(), plan.trace().modified_ns()));
+  if (plan.frames().colour_sample() != 0)
+    inputs.AddOption("--channel N", kFromFrames, Pin(plan.frames().colour_sample()));
   if (!settings.trace_channel().empty())
     inputs.AddOption("--trace-channel", kFromTrace, Pin(settings.trace_channel()));
   if (settings.has_trace_offset_sec())
@@ -163,17 +175,20 @@ v1::EventPins PinsOf(const v1::ProjectPlan& plan, const EventInputs& inputs) {
   Pin pin(kPinSeed, settings.layout(), settings.channel(), frames.first.value(), event.frames.first.value());
   pins.set_frames(AddFrames(pin, plan.frames(), inputs.source_pins, frames).value());
   pin.Add(event.id, event.label, inputs.digest, event.baseline_count);
-  pins.set_pictures(pin.Add(StatedRate(event), event.calibration.px_per_mm.value_or(0)).value());
+  pins.set_pictures(pin.Add(StatedRate(event.calibration), event.calibration.px_per_mm.value_or(0)).value());
   pins.set_measurements(pin.Add(settings.stalls(), settings.gaps()).value());
   pins.set_with_trace(pin.Add(plan.trace().size(), plan.trace().modified_ns()).value());
   return pins;
 }
 
-uint64_t TraceTablePin(const v1::ProjectPlan& plan, const Project& project) {
+uint64_t TraceTablePin(const v1::ProjectPlan& plan, const Project& project, bool on_stated_rate) {
   const TraceChoice choice = TraceChoiceOf(project, plan.request().settings());
+  const Calibration& calibration = project.calibration();
+  const int frames = plan.frames().frame_count();
   Pin pin(kPinSeed, plan.trace().size(), plan.trace().modified_ns(), choice.channel.number, choice.offset_sec,
-          project.calibration().fps.value_or(0), plan.frames().frame_count());
+          on_stated_rate ? StatedRate(calibration) : calibration.fps.value_or(0), frames);
   if (!choice.channel.typed.empty()) pin.Add(choice.channel.typed);
+  if (!on_stated_rate) AddTimes(pin, calibration.clock(), {FrameIndex(0), FrameIndex(frames - 1)});
   return pin.value();
 }
 
@@ -209,7 +224,11 @@ void AdoptSample(const v1::EventPins& now, v1::EventPins& then) {
 }
 
 absl::StatusOr<std::shared_ptr<const Project>> OpenProject(FileSystem& files, const v1::ProjectPlan& plan) {
-  return Project::Open(files, plan.project().path(), OverridesOf(plan.request().settings()));
+  Overrides overrides = OverridesOf(plan.request().settings());
+  if (plan.has_frames()) {
+    SG_ASSIGN_OR_RETURN(overrides.timing, TimingOf(plan.frames()));
+  }
+  return Project::Open(files, plan.project().path(), overrides);
 }
 
 }  // namespace swellgrid

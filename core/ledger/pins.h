@@ -72,7 +72,8 @@ struct EventInputs {
 };
 
 v1::EventPins PinsOf(const v1::ProjectPlan& plan, const EventInputs& inputs);
-uint64_t TraceTablePin(const v1::ProjectPlan& plan, const Project& project);
+// `on_stated_rate` gives the pin that its first edition had, whose clock took nothing from the stack.
+uint64_t TraceTablePin(const v1::ProjectPlan& plan, const Project& project, bool on_stated_rate = false);
 
 // For the record of one of the output's files.
 uint64_t PinOf(const v1::EventPins& pins, v1::Output output);

@@ -68,7 +68,7 @@ Json EventEntry(const Event& event) {
           {"start_idx", event.frames.first.value()},
           {"end_idx", event.frames.last.value()},
           {"duration_frames", event.frames.size()},
-          {"duration_sec", JsonOf(event.frames.size() / event.calibration.fps.value_or(kEmpty))},
+          {"duration_sec", JsonOf(event.calibration.clock().Duration(event.frames))},
           {"label", event.label},
           {"flags", event.flags ? *event.flags : Json::object()},
           {"baseline_start_idx", of_baseline(event.baseline.first)},

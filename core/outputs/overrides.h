@@ -13,6 +13,9 @@ inline Overrides OverridesOf(const v1::Settings& settings) {
   if (settings.has_baseline_frames()) overrides.baseline_frames = settings.baseline_frames();
   if (settings.has_fps()) overrides.fps = settings.fps();
   if (settings.has_px_per_mm()) overrides.px_per_mm = settings.px_per_mm();
+  overrides.fps_from_files = settings.fps_from_files();
+  overrides.channel_number = settings.channel_number();
+  overrides.desktop_rates = settings.layout() == v1::LAYOUT_DESKTOP;
   return overrides;
 }
 

@@ -3,6 +3,7 @@
 #ifndef SWELLGRID_CORE_PROJECT_CALIBRATION_H_
 #define SWELLGRID_CORE_PROJECT_CALIBRATION_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,27 @@
 
 namespace swellgrid {
 
-// `settings` replace those of `base`, if it has any, key by key; `overrides` replace both.
+// `settings` replace those of `base`, if it has any, key by key; `overrides` replace both. A rate of
+// exactly 1, which the desktop app saves where none was entered, replaces no other.
 Calibration Calibrate(const Calibration& base, const Json& settings, const Overrides& overrides);
+
+// Whether the user has given the rate, now or when the project was written, so that it holds whatever the
+// files say.
+bool IsRateGiven(const Calibration& calibration, const Overrides& overrides);
+
+// `stated` with the stack's clock. The files' rate holds if the stated one is absent, is 1, or is within 5%
+// of it or of their mean rate over `frames`; any other is an error that names both.
+absl::StatusOr<Calibration> OnClock(const Calibration& stated, const StackTiming& timing,
+                                    const Overrides& overrides, FrameRange frames);
+
+// For a project whose files give another rate than it states.
+std::optional<std::string> RateOfFilesNotice(const Calibration& stated, const Calibration& used,
+                                             const StackTiming& timing, const Overrides& overrides);
+// For an event whose rate is not its project's.
+std::optional<std::string> OwnRateNotice(const Calibration& project, const Calibration& event);
+
+// The settings of a new project: `overrides`, or else what the recording's files say.
+Json SettingsOfRecording(std::optional<double> px_per_mm, const Overrides& overrides);
 
 // Why a stored frame rate or scale does not count, where that would surprise.
 std::vector<std::string> UnusableSettings(const Calibration& calibration);

@@ -1,6 +1,8 @@
 #include "core/project/project.h"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/digest.h"
 #include "core/base/json.h"
@@ -32,6 +34,11 @@ absl::StatusOr<StackInfo> ParseStack(const Json& stored) {
   SG_ASSIGN_OR_RETURN(stack.frame_count, IntegerAt(stored, {"frame_count"}));
   SG_ASSIGN_OR_RETURN(stack.size.height, IntegerAt(stored, {"frame_height"}));
   SG_ASSIGN_OR_RETURN(stack.size.width, IntegerAt(stored, {"frame_width"}));
+  const Json& recording = Member(stored, kRecordingKey);
+  stack.recording_movie = Path(AsString(Member(recording, "movie"))).filename().string();
+  stack.recording_member = Path(AsString(Member(recording, "member"))).filename().string();
+  SG_ASSIGN_OR_RETURN(stack.recording_channel, IntegerAt(recording, {"channel"}, 0));
+  if (stack.recording_channel < 0) return BadInput("its channel is {}", stack.recording_channel);
   if (std::min({stack.frame_count, stack.size.height, stack.size.width}) < 1) {
     return BadInput("it states {} frames of {}, which is no stack", stack.frame_count, ToString(stack.size));
   }
@@ -85,6 +92,42 @@ void AddPrompts(Sha256& digest, const Prompts& prompts) {
   }
 }
 
+// The masks of every `step`th frame of a stream.
+class PickedMasks : public MaskStream {
+ public:
+  PickedMasks(std::unique_ptr<MaskStream> all, int step) : all_(std::move(all)), step_(step) {}
+
+  bool has_masks() const override { return all_->has_masks(); }
+  absl::StatusOr<MaskLayers> Next() override {
+    for (int between = std::exchange(started_, true) ? step_ - 1 : 0; between > 0; --between)
+      SG_RETURN_IF_ERROR(all_->Next().status());
+    return all_->Next();
+  }
+  absl::Status Finish() override { return all_->Finish(); }
+
+ private:
+  const std::unique_ptr<MaskStream> all_;
+  const int step_;
+  bool started_ = false;
+};
+
+// Gives the event the frames of the picked channel that lie among those that the project gives it.
+absl::Status CountInTimePoints(const StackTiming& timing, const Overrides& overrides, Event& event) {
+  const auto first_from = [&](FrameIndex stored) {
+    const int after_first = std::max(0, stored.value() - timing.stored_first);
+    return std::min((after_first + timing.stored_step - 1) / timing.stored_step, timing.frame_count);
+  };
+  const int first = first_from(event.frames.first), end = first_from(event.frames.last + 1);
+  if (end <= first) return BadInput("none of its frames is of the channel that --channel picks");
+  if (!overrides.baseline_frames)
+    event.baseline_count = (event.baseline_count + timing.stored_step - 1) / timing.stored_step;
+  event.frames = {FrameIndex(first), FrameIndex(end - 1)};
+  event.baseline = {FrameIndex(std::max(0, first - event.baseline_count)), FrameIndex(first - 1)};
+  event.stored_first = timing.stored_first;
+  event.stored_step = timing.stored_step;
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 Project::Project(Path path, const Overrides& overrides) : path_(std::move(path)), overrides_(overrides) {}
@@ -120,11 +163,29 @@ absl::Status Project::Load() {
   calibration_ = Calibrate({}, defaults, overrides_);
 
   SG_ASSIGN_OR_RETURN(stored_, ReadEvents(*this, defaults));
-  for (const StoredEvent& stored : stored_) {
+  if (overrides_.timing) {
+    const Calibration stated = calibration_;
+    SG_ASSIGN_OR_RETURN(calibration_, OnClock(stated, *overrides_.timing, overrides_, {}));
+    if (const auto notice = RateOfFilesNotice(stated, calibration_, *overrides_.timing, overrides_))
+      notices_.push_back(*notice);
+  }
+  events_.reserve(stored_.size());
+  for (StoredEvent& stored : stored_) {
     places_.emplace(stored.event.id, events_.size());
-    events_.push_back(stored.event);
+    Event& event = events_.emplace_back(stored.event);
+    if (!overrides_.timing || !stored.fault.ok()) continue;
+    absl::StatusOr<Event> timed = OnStack(event, *overrides_.timing);
+    if (timed.ok()) event = *std::move(timed);
+    stored.fault = timed.status();
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<Event> Project::OnStack(const Event& event, const StackTiming& timing) const {
+  Event timed = Stored(event).event;
+  SG_RETURN_IF_ERROR(CountInTimePoints(timing, overrides_, timed));
+  SG_ASSIGN_OR_RETURN(timed.calibration, OnClock(timed.calibration, timing, overrides_, timed.frames));
+  return timed;
 }
 
 const Event* Project::FindEvent(std::string_view id) const {
@@ -139,6 +200,7 @@ absl::StatusOr<std::vector<std::string>> Project::CheckEvent(const Event& event)
   SG_ASSIGN_OR_RETURN(const EventMarks marks, ReadMarks(*this, stored));
   SG_ASSIGN_OR_RETURN(const DecodedRoi roi, stored.roi->Decode());
   std::vector<std::string> notices = UnusableSettings(event.calibration);
+  if (const auto notice = OwnRateNotice(calibration_, event.calibration)) notices.push_back(*notice);
   notices.insert(notices.end(), marks.prompts.notices.begin(), marks.prompts.notices.end());
   notices.insert(notices.end(), roi.notices.begin(), roi.notices.end());
   const std::string usual = fmt::format("events/{}/masks.npz", stored.archive_folder);
@@ -150,8 +212,9 @@ absl::StatusOr<std::vector<std::string>> Project::CheckEvent(const Event& event)
   return notices;
 }
 
-absl::StatusOr<std::string> Project::EventDigest(const Event& event, DigestParts* parts) const {
-  const StoredEvent& stored = Stored(event);
+absl::StatusOr<std::string> Project::EventDigest(const Event& on_stack, DigestParts* parts) const {
+  const StoredEvent& stored = Stored(on_stack);
+  const Event& event = stored.event;
   SG_ASSIGN_OR_RETURN(const EventMarks marks, ReadMarks(*this, stored));
   SG_ASSIGN_OR_RETURN(const DecodedRoi roi, stored.roi->Decode());
   Sha256 digest;
@@ -181,7 +244,12 @@ absl::StatusOr<std::shared_ptr<const BitMask>> Project::Roi(const Event& event) 
 
 absl::StatusOr<std::unique_ptr<MaskStream>> Project::OpenMasks(const Event& event, FrameRange frames) const {
   SG_ASSIGN_OR_RETURN(EventMarks marks, ReadMarks(*this, Stored(event)));
-  return StreamMarks(std::move(marks), stack_.size, frames);
+  const auto stored = [&](FrameIndex frame) {
+    return FrameIndex(event.stored_first + frame.value() * event.stored_step);
+  };
+  auto all = StreamMarks(std::move(marks), stack_.size, {stored(frames.first), stored(frames.last)});
+  if (event.stored_step == 1) return all;
+  return std::make_unique<PickedMasks>(std::move(all), event.stored_step);
 }
 
 }  // namespace swellgrid

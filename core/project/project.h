@@ -29,11 +29,18 @@ struct StackInfo {
   std::string dtype;
   std::string frame_names_digest;
   std::string source_fingerprint;
-  // In a project made for a recording that the desktop app cannot read as it lies: the name of one of its
-  // files in `input_dir`, and the `--channel N` that it was listed with, or 0.
-  std::string recording_file;
+  // In a project made for a recording that the desktop app cannot read as it lies: the name of its movie in
+  // `input_dir`, and the name of a member, as a v1::RecordingPlace has them.
+  std::string recording_movie;
+  std::string recording_member;
+  // The `--channel N` that the project was written with, or 0.
   int recording_channel = 0;
+
+  bool names_recording() const { return !recording_movie.empty() || !recording_member.empty(); }
 };
+
+// The key in stack.json of an object with those three, as `movie`, `member` and `channel`.
+inline constexpr const char* kRecordingKey = "swellgrid_recording";
 
 // What the stack's files add to the project's account of it.
 struct StackTiming {
@@ -47,6 +54,8 @@ struct StackTiming {
   int stored_step = 1;
   // Of the stack, after picking.
   int frame_count = 0;
+
+  bool changes_nothing() const { return !fps && !times && stored_first == 0 && stored_step == 1; }
 };
 
 struct EmbeddedFile {
@@ -66,6 +75,8 @@ struct Overrides {
   std::optional<double> fps;
   std::optional<double> px_per_mm;
   bool fps_from_files = false;
+  // `--channel N`, or 0.
+  int channel_number = 0;
   // Whether the project's rates hold as the desktop app takes them, whatever the files say.
   bool desktop_rates = false;
   // Absent until the stack has been found.
@@ -126,14 +137,14 @@ class Project {
     std::string masks;
     std::string roi;
   };
-  absl::StatusOr<std::string> EventDigest(const Event& event, DigestParts* parts = nullptr) const;
+  absl::StatusOr<std::string> EventDigest(const Event& on_stack, DigestParts* parts = nullptr) const;
   // Null where the event has none. The project's own ROI is decoded once.
   absl::StatusOr<std::shared_ptr<const BitMask>> Roi(const Event& event) const;
   // The layers of `frames`. The project must outlive the stream.
   absl::StatusOr<std::unique_ptr<MaskStream>> OpenMasks(const Event& event, FrameRange frames) const;
 
-  // The event with the frames and the clock that it has on a stack, for a project that was opened without
-  // Overrides::timing. The result may stand for one of events() in the calls above.
+  // The event with the frames and the clock that it has on a stack, as events() have them if the project was
+  // opened with Overrides::timing. The result may stand for one of events() in the calls above.
   absl::StatusOr<Event> OnStack(const Event& event, const StackTiming& timing) const;
 
   // For the project's writer.

@@ -4,7 +4,10 @@
 
 #include "absl/strings/str_join.h"
 #include "core/base/unicode.h"
+#include "core/project/calibration.h"
 #include "core/stack/frame_names.h"
+#include "core/stack/place/shared_folder.h"
+#include "core/stack/recording/recording_files.h"
 #include "core/stack/side_by_side.h"
 #include "core/stack/survey.h"
 
@@ -14,22 +17,23 @@ namespace {
 struct Candidate {
   Path location;
   bool embedded = false;
+  // Whether only its name and its place beside the project speak for it.
+  bool beside = false;
   std::vector<NamedFile> files;
 
   std::string name() const { return embedded ? "the embedded stack" : location.string(); }
 };
 
-absl::StatusOr<Candidate> InFolder(FileSystem& files, const Path& folder) {
-  SG_ASSIGN_OR_RETURN(std::vector<std::string> names, files.List(folder));
-  Candidate candidate{.location = folder};
-  for (std::string& name : names) {
-    if (!IsFrameFile(name)) continue;
-    NamedFile& named = candidate.files.emplace_back();
-    named.file.set_path(folder.string() + "/" + name);
-    named.name = std::move(name);
+absl::StatusOr<Candidate> InFolder(FileSystem& files, const Path& folder, const StackInfo& stated) {
+  if (stated.names_recording()) {
+    const std::string& name =
+        stated.recording_movie.empty() ? stated.recording_member : stated.recording_movie;
+    SG_RETURN_IF_ERROR(files.Stat(folder / name).status());
+    return Candidate{.location = folder};
   }
-  if (candidate.files.empty()) return BadInput("{}: it has no TIFF, PNG, JPEG or BMP files", folder.string());
-  return candidate;
+  SG_ASSIGN_OR_RETURN(std::vector<std::string> names, ImageNamesIn(files, folder));
+  if (names.empty()) return BadInput("{}: it has no TIFF, PNG, JPEG or BMP files", folder.string());
+  return Candidate{.location = folder, .files = FilesIn(folder, std::move(names))};
 }
 
 Candidate InProject(const Project& project) {
@@ -40,11 +44,12 @@ Candidate InProject(const Project& project) {
     named.file.set_path(candidate.location.string());
     named.file.set_archive_entry(embedded.entry);
   }
+  SortNaturally(candidate.files, &NamedFile::name);
   return candidate;
 }
 
 absl::StatusOr<Candidate> Locate(FileSystem& files, const Project& project, const StackSearch& search) {
-  if (search.stack) return Within("--stack", InFolder(files, AbsolutePath(*search.stack)));
+  if (search.stack) return Within("--stack", InFolder(files, AbsolutePath(*search.stack), project.stack()));
   const std::string& stored = project.stack().input_dir;
   std::vector<Path> tried;
   std::vector<std::string> reasons;
@@ -52,7 +57,7 @@ absl::StatusOr<Candidate> Locate(FileSystem& files, const Project& project, cons
     for (const Path& place : places) {
       if (std::find(tried.begin(), tried.end(), place) != tried.end()) continue;
       tried.push_back(place);
-      absl::StatusOr<Candidate> candidate = InFolder(files, place);
+      absl::StatusOr<Candidate> candidate = InFolder(files, place, project.stack());
       if (candidate.ok()) return *std::move(candidate);
       reasons.push_back(Message(candidate.status()));
     }
@@ -61,15 +66,20 @@ absl::StatusOr<Candidate> Locate(FileSystem& files, const Project& project, cons
   if (auto stated = first_of(StatedPlacesOf(stored, project.path(), search.remaps)))
     return *std::move(stated);
   if (Candidate embedded = InProject(project); !embedded.files.empty()) return embedded;
-  if (auto beside = first_of(PlacesBeside(stored, project.path()))) return *std::move(beside);
+  if (auto beside = first_of(PlacesBeside(stored, project.path()))) {
+    beside->beside = true;
+    return *std::move(beside);
+  }
   return BadInput(
       "cannot find its frames, which were in \"{}\"{}{}{}. Give their folder with --stack DIR, or use "
       "--remap OLD=NEW",
       stored, reasons.empty() ? "" : " (", absl::StrJoin(reasons, "; "), reasons.empty() ? "" : ")");
 }
 
-absl::Status CheckDimensions(const Candidate& candidate, const v1::FrameTable& table,
-                             const StackInfo& stated) {
+absl::Status CheckDimensions(const Candidate& candidate, const Survey& survey, const StackInfo& stated) {
+  const v1::FrameTable& table = survey.table;
+  if (table.frame_count() < stated.frame_count)
+    SG_RETURN_IF_ERROR(Within(candidate.name(), survey.cut_short));
   if (table.frame_count() != stated.frame_count || table.frame_count() == 0) {
     const v1::SourceFile* only = table.files_size() == 1 ? &table.files(0) : nullptr;
     return BadInput(
@@ -100,70 +110,138 @@ bool HasStatedNames(const v1::FrameTable& table, const StackInfo& stated) {
          NamesDigestOf(table, Composed) == digest || NamesDigestOf(table, Decomposed) == digest;
 }
 
-// How the stack differs from the one that the project was made on, and whether that proves it to be another.
-struct Difference {
-  std::string what;
+// How the stack stands to the one that the project was made on.
+struct Likeness {
+  // Empty if they do not differ.
+  std::string difference;
+  // Whether the difference proves it to be another.
   bool decisive = true;
+  bool fingerprint_matches = false;
 };
 
-absl::StatusOr<std::optional<Difference>> FindDifference(FileSystem& files, const StackInfo& stated,
-                                                         const Survey& survey, Fingerprint* fingerprint,
-                                                         v1::Channel channel) {
+absl::StatusOr<Likeness> Compare(FileSystem& files, const StackInfo& stated, const Survey& survey,
+                                 const Fingerprint* fingerprint, v1::Channel channel) {
   const v1::FrameTable& table = survey.table;
-  if (!HasStatedNames(table, stated)) return Difference{"its files have other names"};
+  if (!HasStatedNames(table, stated)) return Likeness{"its files have other names"};
   if (!stated.dtype.empty() && stated.dtype != table.pixel_type() && stated.dtype != survey.other_type_name) {
-    return Difference{fmt::format("its pixels are {}, not {}", table.pixel_type(), stated.dtype),
-                      survey.unambiguous};
+    return Likeness{fmt::format("its pixels are {}, not {}", table.pixel_type(), stated.dtype),
+                    survey.unambiguous};
   }
-  if (fingerprint == nullptr) return std::nullopt;
-  SG_ASSIGN_OR_RETURN(const std::unique_ptr<Stack> stack, Stack::Open(files, table, channel));
-  SG_ASSIGN_OR_RETURN(const bool matches, fingerprint->Matches(*stack, stated.source_fingerprint));
-  if (matches) return std::nullopt;
-  return Difference{"its files have other contents", survey.unambiguous};
+  if (fingerprint == nullptr) return Likeness{};
+  // The project does not say how the desktop made grey of colour frames.
+  for (const v1::Channel grey :
+       {channel, channel == v1::CHANNEL_LUMA ? v1::CHANNEL_FIRST : v1::CHANNEL_LUMA}) {
+    SG_ASSIGN_OR_RETURN(const std::unique_ptr<Stack> stack, Stack::Open(files, table, grey));
+    const absl::StatusOr<bool> matches = fingerprint->Matches(*stack, stated.source_fingerprint);
+    if (grey == channel) SG_RETURN_IF_ERROR(matches.status());
+    if (matches.value_or(false)) return Likeness{.fingerprint_matches = true};
+  }
+  return Likeness{"its files have other contents", survey.unambiguous};
 }
+
+// Finds one project's stack.
+class StackFinder {
+ public:
+  StackFinder(FileSystem& files, const Project& project, const StackSearch& search, Candidate candidate)
+      : files_(files),
+        project_(project),
+        stated_(project.stack()),
+        search_(search),
+        candidate_(std::move(candidate)) {}
+
+  absl::StatusOr<FoundStack> Find() {
+    SG_ASSIGN_OR_RETURN(Survey survey, stated_.names_recording() && !candidate_.embedded ? AsRecording() : AsDesktop());
+    return FoundStack{candidate_.location, candidate_.embedded, std::move(survey.table), std::move(notices_)};
+  }
+
+ private:
+  TimeChoice Choice(bool in_project) const {
+    const Overrides& overrides = project_.overrides();
+    const std::optional<double> fps = project_.calibration().fps;
+    const int saved_channel = in_project && stated_.names_recording() ? 0 : stated_.recording_channel;
+    return {.channel_number = overrides.channel_number != 0 ? overrides.channel_number : saved_channel,
+            .given_fps = IsRateGiven(project_.calibration(), overrides) ? fps.value_or(0) : 0,
+            .in_project = in_project,
+            .has_rate = fps.has_value() && !overrides.fps_from_files,
+            .as_desktop = in_project && overrides.desktop_rates && !overrides.fps_from_files};
+  }
+
+  void AddNotices(const std::vector<std::string>& notices) {
+    for (const std::string& notice : notices) notices_.push_back(candidate_.name() + ": " + notice);
+  }
+
+  // For a project that was made for one recording in the folder.
+  absl::StatusOr<Survey> AsRecording() {
+    v1::RecordingPlace place;
+    place.set_path(stated_.recording_movie.empty() ? candidate_.location
+                                                   : candidate_.location / stated_.recording_movie);
+    place.set_member(stated_.recording_member);
+    SG_ASSIGN_OR_RETURN(ListedFrames listed,
+                        InFile(place.path(), ListFramesAt(files_, place, search_.channel, Choice(false))));
+    AddNotices(listed.notices);
+    SG_RETURN_IF_ERROR(Check(listed.survey, nullptr));
+    return std::move(listed.survey);
+  }
+
+  // For a project that counts every page of every file in the folder.
+  absl::StatusOr<Survey> AsDesktop() {
+    const SourceOpener opener(files_, &project_.archive(), stated_.size, stated_.frame_count);
+    // The fingerprint starts with the count and the names. Taking those as stated lets one pass serve.
+    std::unique_ptr<Fingerprint> fingerprint;
+    if (!stated_.source_fingerprint.empty()) {
+      std::string names_digest = stated_.frame_names_digest;
+      if (names_digest.empty()) {
+        SG_ASSIGN_OR_RETURN(const Survey first,
+                            SurveyFiles(files_, opener, candidate_.files, search_.channel, nullptr));
+        names_digest = NamesDigestOf(first.table, std::identity());
+      }
+      fingerprint = std::make_unique<Fingerprint>(stated_.frame_count, names_digest);
+    }
+    SG_ASSIGN_OR_RETURN(Survey survey, SurveyFiles(files_, opener, std::move(candidate_.files),
+                                                   search_.channel, fingerprint.get()));
+    if (!survey.notice.empty()) notices_.push_back(survey.notice);
+    SG_RETURN_IF_ERROR(Check(survey, fingerprint.get()));
+    SG_ASSIGN_OR_RETURN(
+        const std::vector<std::string> notices,
+        Within(candidate_.name(), ArrangeInTime(survey, ReadNames(survey.names), Choice(true))));
+    AddNotices(notices);
+    return survey;
+  }
+
+  absl::Status Check(const Survey& survey, const Fingerprint* fingerprint) {
+    SG_RETURN_IF_ERROR(CheckDimensions(candidate_, survey, stated_));
+    SG_ASSIGN_OR_RETURN(const Likeness likeness,
+                        Compare(files_, stated_, survey, fingerprint, search_.channel));
+    if (!likeness.difference.empty() && likeness.decisive) {
+      const std::string doubt = fmt::format("{} is not the recording that the project was made on: {}",
+                                            candidate_.name(), likeness.difference);
+      if (!search_.trust_stack)
+        return BadInput("{}. Give the right folder with --stack, or use it anyway with --trust-stack", doubt);
+      notices_.push_back(doubt + "; it is used because of --trust-stack");
+    } else if (!likeness.difference.empty()) {
+      notices_.push_back(
+          fmt::format("{} cannot be confirmed as the recording that the project was made on, since the "
+                      "desktop reads frames "
+                      "of this kind differently",
+                      candidate_.name()));
+    }
+    if (!candidate_.beside || likeness.fingerprint_matches || search_.trust_stack) return absl::OkStatus();
+    return CheckFolderIsNoOthers(files_, project_, candidate_.location, search_.remaps);
+  }
+
+  FileSystem& files_;
+  const Project& project_;
+  const StackInfo& stated_;
+  const StackSearch& search_;
+  Candidate candidate_;
+  std::vector<std::string> notices_;
+};
 
 }  // namespace
 
 absl::StatusOr<FoundStack> FindStack(FileSystem& files, const Project& project, const StackSearch& search) {
-  const StackInfo& stated = project.stack();
   SG_ASSIGN_OR_RETURN(Candidate candidate, Locate(files, project, search));
-  const SourceOpener opener(files, &project.archive(), stated.size, stated.frame_count);
-
-  // The fingerprint starts with the count and the names. Taking those as stated lets one pass serve.
-  std::unique_ptr<Fingerprint> fingerprint;
-  if (!stated.source_fingerprint.empty()) {
-    std::string names_digest = stated.frame_names_digest;
-    if (names_digest.empty()) {
-      SG_ASSIGN_OR_RETURN(const Survey first,
-                          SurveyFiles(files, opener, candidate.files, search.channel, nullptr));
-      names_digest = NamesDigestOf(first.table, std::identity());
-    }
-    fingerprint = std::make_unique<Fingerprint>(stated.frame_count, names_digest);
-  }
-  SG_ASSIGN_OR_RETURN(Survey survey, SurveyFiles(files, opener, std::move(candidate.files), search.channel,
-                                                 fingerprint.get()));
-  SG_RETURN_IF_ERROR(CheckDimensions(candidate, survey.table, stated));
-  SG_ASSIGN_OR_RETURN(const auto difference,
-                      FindDifference(files, stated, survey, fingerprint.get(), search.channel));
-
-  FoundStack found{
-      .location = candidate.location, .embedded = candidate.embedded, .table = std::move(survey.table)};
-  if (!survey.notice.empty()) found.notices.push_back(survey.notice);
-  if (!difference) return found;
-  if (!difference->decisive) {
-    found.notices.push_back(
-        fmt::format("{} cannot be confirmed as the recording that the project was made on: colour and lossy "
-                    "frames depend on "
-                    "--channel and on the decoder, and these do not read as they did in the desktop",
-                    candidate.name()));
-    return found;
-  }
-  const std::string doubt = fmt::format("{} is not the recording that the project was made on: {}",
-                                        candidate.name(), difference->what);
-  if (!search.trust_stack)
-    return BadInput("{}. Give the right folder with --stack, or use it anyway with --trust-stack", doubt);
-  found.notices.push_back(doubt + "; it is used because of --trust-stack");
-  return found;
+  return StackFinder(files, project, search, std::move(candidate)).Find();
 }
 
 absl::StatusOr<std::vector<std::string>> HashSources(FileSystem& files, const v1::FrameTable& table,

@@ -28,7 +28,8 @@ struct FoundStack {
 };
 
 // Finds the project's stack, lists its frames and checks that it is the one that the events were marked on.
-// It reads every header, and the pixels of at most nine frames.
+// The table has the frames of one channel, with their times. It reads every header, and the pixels of at most
+// nine frames.
 absl::StatusOr<FoundStack> FindStack(FileSystem& files, const Project& project, const StackSearch& search);
 
 // The SHA-256 of each of the table's files, in hex, computed side by side. `after_piece` is called from

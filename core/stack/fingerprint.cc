@@ -46,10 +46,7 @@ Fingerprint::Fingerprint(int frame_count, std::string_view names_digest) : frame
   AddFile(fmt::format("{}{}", frame_count, names_digest));
 }
 
-void Fingerprint::AddFile(std::string_view part) {
-  as_floats_.Add(part);
-  as_stored_.Add(part);
-}
+void Fingerprint::AddFile(std::string_view part) { files_.Add(part); }
 
 absl::Status Fingerprint::PartOf(Source& source, std::string& part) {
   static_assert(Source::kBlock == 4096);
@@ -63,7 +60,8 @@ absl::Status Fingerprint::PartOf(Source& source, std::string& part) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::string> Fingerprint::Finish(Sha256& digest, PixelType type, const Stack& stack) const {
+absl::StatusOr<std::string> Fingerprint::Finish(PixelType type, const Stack& stack) const {
+  Sha256 digest = files_.Copy();
   const FrameFormat format = stack.format();
   const std::vector<FrameIndex> samples = SampleFrames(frame_count_);
   const std::array<Buffer, 2> frames = {Buffer(format.bytes()), Buffer(format.bytes())};
@@ -81,10 +79,10 @@ absl::StatusOr<std::string> Fingerprint::Finish(Sha256& digest, PixelType type, 
   return digest.Finish();
 }
 
-absl::StatusOr<bool> Fingerprint::Matches(const Stack& stack, std::string_view expected) {
-  SG_ASSIGN_OR_RETURN(const std::string as_floats, Finish(as_floats_, PixelType::kFloat32, stack));
+absl::StatusOr<bool> Fingerprint::Matches(const Stack& stack, std::string_view expected) const {
+  SG_ASSIGN_OR_RETURN(const std::string as_floats, Finish(PixelType::kFloat32, stack));
   if (as_floats == expected || stack.format().type == PixelType::kFloat32) return as_floats == expected;
-  SG_ASSIGN_OR_RETURN(const std::string as_stored, Finish(as_stored_, stack.format().type, stack));
+  SG_ASSIGN_OR_RETURN(const std::string as_stored, Finish(stack.format().type, stack));
   return as_stored == expected;
 }
 

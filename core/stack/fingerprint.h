@@ -22,15 +22,15 @@ class Fingerprint {
   void AddFile(std::string_view part);
 
   // The desktop hashes the pixels as float32 at first save, and in their own type after a rebind. Either
-  // matches. It may be called once.
-  absl::StatusOr<bool> Matches(const Stack& stack, std::string_view expected);
+  // matches.
+  absl::StatusOr<bool> Matches(const Stack& stack, std::string_view expected) const;
 
  private:
-  absl::StatusOr<std::string> Finish(Sha256& digest, PixelType type, const Stack& stack) const;
+  absl::StatusOr<std::string> Finish(PixelType type, const Stack& stack) const;
 
   int frame_count_;
-  Sha256 as_floats_;
-  Sha256 as_stored_;
+  // Of all but the pixels.
+  Sha256 files_;
 };
 
 }  // namespace swellgrid

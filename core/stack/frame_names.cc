@@ -17,6 +17,11 @@ bool IsFrameFile(std::string_view name) {
   return std::find(kSuffixes.begin(), kSuffixes.end(), LowerCased(name.substr(dot))) != kSuffixes.end();
 }
 
+bool IsTiffFile(std::string_view name) {
+  const std::string lower = LowerCased(name);
+  return lower.ends_with(".tif") || lower.ends_with(".tiff");
+}
+
 std::string NaturalKey(std::string_view name) {
   constexpr std::string_view kDigits = "0123456789";
   const std::string lower = LowerCased(name);

@@ -1,15 +1,11 @@
 #include "core/stack/source_file.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 
 #include "core/base/pinned_file.h"
 #include "core/formats/image/decoder.h"
 #include "core/stack/extract_cache.h"
+#include "core/stack/scratch_file.h"
 
 namespace swellgrid {
 namespace {
@@ -41,11 +37,16 @@ absl::StatusOr<Source> SourceOpener::OpenAndPin(v1::SourceFile& file) const {
   return Open(file, 0);
 }
 
+absl::StatusOr<std::shared_ptr<const InputFile>> SourceOpener::OpenOnDisk(const v1::SourceFile& file) const {
+  SG_ASSIGN_OR_RETURN(InputFile input, files_.Open(file.path()));
+  SG_RETURN_IF_ERROR(CheckUnchanged(file, input.info()));
+  return std::make_shared<const InputFile>(std::move(input));
+}
+
 absl::StatusOr<Source> SourceOpener::Open(const v1::SourceFile& file, int page) const {
   if (file.archive_entry().empty()) {
-    SG_ASSIGN_OR_RETURN(InputFile input, files_.Open(file.path()));
-    SG_RETURN_IF_ERROR(CheckUnchanged(file, input.info()));
-    return Source(std::make_shared<const InputFile>(std::move(input)));
+    SG_ASSIGN_OR_RETURN(auto input, OpenOnDisk(file));
+    return Source(std::move(input));
   }
   const uint64_t one_frame = std::min(frame_size_.pixels() * 8 + kMebibyte, 256 * kMebibyte);
   if (page == 0 && file.size() <= one_frame) return InFile(NameOf(file), InflateInMemory(file));
@@ -77,27 +78,14 @@ absl::StatusOr<std::shared_ptr<const InputFile>> SourceOpener::Extract(const v1:
         "pixel and 1 MiB a frame, plus 64 MiB",
         file.size(), frame_count_, ToString(frame_size_));
   }
-  const char* chosen = std::getenv("TMPDIR");
-  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-  const auto failure = [&] {
-    return absl::ErrnoToStatus(errno,
-                               fmt::format("cannot extract it to {} (TMPDIR chooses the folder)", folder));
-  };
-  std::string name = folder + "/swellgrid-XXXXXX";
-  Descriptor scratch(mkostemp(name.data(), O_CLOEXEC));
-  if (scratch.number() < 0 || unlink(name.c_str()) != 0) return failure();
+  SG_ASSIGN_OR_RETURN(ScratchFile scratch, ScratchFile::Create());
   bool started = false;
   SG_RETURN_IF_ERROR(Stream(file, [&](Bytes piece) {
     if (!std::exchange(started, true)) SG_RETURN_IF_ERROR(CheckSignature(piece));
-    while (!piece.empty()) {
-      const ssize_t written = TEMP_FAILURE_RETRY(write(scratch.number(), piece.data(), piece.size()));
-      if (written < 0) return failure();
-      piece = piece.subspan(written);
-    }
-    return absl::OkStatus();
+    return scratch.Append(piece);
   }));
-  return std::make_shared<const InputFile>(std::move(scratch), name,
-                                           FileInfo{.kind = FileInfo::Kind::kFile, .size = file.size()});
+  SG_ASSIGN_OR_RETURN(InputFile extracted, scratch.Contents());
+  return std::make_shared<const InputFile>(std::move(extracted));
 }
 
 absl::Status SourceOpener::Stream(const v1::SourceFile& file,

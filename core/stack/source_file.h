@@ -32,6 +32,9 @@ class SourceOpener {
   // later `page`, is extracted to an unlinked file in $TMPDIR, which the whole process then shares.
   absl::StatusOr<Source> Open(const v1::SourceFile& file, int page) const;
 
+  // The same for a file that is not embedded.
+  absl::StatusOr<std::shared_ptr<const InputFile>> OpenOnDisk(const v1::SourceFile& file) const;
+
   // Passes all of the file's bytes to `visit`, in pieces.
   absl::Status Stream(const v1::SourceFile& file, const std::function<absl::Status(Bytes)>& visit) const;
 

@@ -4,10 +4,11 @@
 #include <atomic>
 #include <optional>
 #include <span>
-#include <tuple>
 
 #include "core/formats/image/decoder.h"
+#include "core/formats/image/tiff/tiff_list.h"
 #include "core/stack/frame_names.h"
+#include "core/stack/recording/frame_file.h"
 #include "core/stack/side_by_side.h"
 
 namespace swellgrid {
@@ -19,22 +20,12 @@ constexpr size_t kBatchFiles = 256;
 struct Reading {
   // None for a folder that is named like a frame.
   std::optional<Listing> listing;
+  absl::Status cut_short;
   std::string fingerprint_part;
 };
 
-absl::Status TooManyFrames() { return BadInput("the stack has more frames than the limit of 1,000,000"); }
-
-std::vector<NamedFile*> InNaturalOrder(std::vector<NamedFile>& named) {
-  std::vector<std::pair<std::string, NamedFile*>> keyed;
-  keyed.reserve(named.size());
-  for (NamedFile& file : named) keyed.emplace_back(NaturalKey(file.name), &file);
-  std::sort(keyed.begin(), keyed.end(), [](const auto& a, const auto& b) {
-    return std::tie(a.first, a.second->name) < std::tie(b.first, b.second->name);
-  });
-  std::vector<NamedFile*> ordered;
-  ordered.reserve(named.size());
-  for (const auto& [key, file] : keyed) ordered.push_back(file);
-  return ordered;
+absl::Status TooManyFrames() {
+  return BadInput("the stack has more frames than the limit of {}", fmt::group_digits(kMaxStackFrames));
 }
 
 bool IsFolder(FileSystem& files, const v1::SourceFile& file) {
@@ -42,7 +33,39 @@ bool IsFolder(FileSystem& files, const v1::SourceFile& file) {
   return info.ok() && info->kind == FileInfo::Kind::kFolder;
 }
 
-absl::Status AddFile(NamedFile& named, const Listing& listing, Survey& survey) {
+absl::Status List(Source& source, bool first_channel, Reading& reading) {
+  absl::StatusOr<Listing> listing = ListFrames(source, first_channel);
+  reading.cut_short = listing.status();
+  if (!listing.ok()) listing = ListWholeTiffPages(source, first_channel);
+  if (!listing.ok()) return reading.cut_short;
+  const int64_t pages = std::ssize(listing->offsets), stated = listing->metadata.stated_pages;
+  // A page that was split off a stack keeps the stack's description.
+  if (reading.cut_short.ok() && pages > 1 && pages < stated)
+    reading.cut_short = BadInput("it holds {} of the {} frames that it states", pages, stated);
+  reading.listing = *std::move(listing);
+  return absl::OkStatus();
+}
+
+void AddMetadata(const std::string& name, const Listing& listing, Survey& survey) {
+  const StackMetadata& metadata = listing.metadata;
+  std::vector<int> channels;
+  for (const std::string& channel : metadata.channel_names) {
+    channels.push_back(
+        static_cast<int>(std::ranges::find(survey.channel_names, channel) - survey.channel_names.begin()));
+    if (channels.back() == std::ssize(survey.channel_names)) survey.channel_names.push_back(channel);
+  }
+  for (PageFacts page : metadata.pages) {
+    page.channel = channels[page.channel];
+    survey.pages.push_back(page);
+  }
+  survey.pages.resize(survey.table.frames_size(),
+                      {.channel = -1, .seconds = SecondsInName(name).value_or(NAN)});
+  if (!survey.interval_sec) survey.interval_sec = metadata.interval_sec;
+  if (!survey.px_per_mm) survey.px_per_mm = metadata.px_per_mm;
+}
+
+absl::Status AddFile(NamedFile& named, const Reading& reading, Survey& survey) {
+  const Listing& listing = *reading.listing;
   v1::FrameTable& table = survey.table;
   const FrameFormat format = listing.format;
   const int pages = static_cast<int>(listing.offsets.size());
@@ -65,9 +88,13 @@ absl::Status AddFile(NamedFile& named, const Listing& listing, Survey& survey) {
     frame.set_offset(listing.offsets[page]);
   }
   table.set_frame_count(table.frames_size());
+  AddMetadata(named.name, listing, survey);
+  survey.cut_before_end = !survey.cut_short.ok();
+  survey.cut_short.Update(Within(named.name, reading.cut_short));
   *table.add_files() = std::move(named.file);
   survey.unambiguous &= listing.unambiguous;
   if (survey.notice.empty() && !listing.notice.empty()) survey.notice = named.name + ": " + listing.notice;
+  survey.names.push_back(std::move(named.name));
   return absl::OkStatus();
 }
 
@@ -77,14 +104,12 @@ absl::StatusOr<Survey> SurveyFiles(FileSystem& files, const SourceOpener& opener
                                    std::vector<NamedFile> named, v1::Channel channel,
                                    Fingerprint* fingerprint) {
   if (named.size() > kMaxStackFrames) return TooManyFrames();
-  const std::vector<NamedFile*> ordered = InNaturalOrder(named);
   std::atomic<size_t> frames = 0;
   const auto read = [&](v1::SourceFile& file, Reading& reading) -> absl::Status {
     reading.listing.reset();
     absl::StatusOr<Source> source = opener.OpenAndPin(file);
     if (!source.ok()) return IsFolder(files, file) ? absl::OkStatus() : source.status();
-    SG_ASSIGN_OR_RETURN(reading.listing,
-                        InFile(NameOf(file), ListFrames(*source, channel == v1::CHANNEL_FIRST)));
+    SG_RETURN_IF_ERROR(InFile(NameOf(file), List(*source, channel == v1::CHANNEL_FIRST, reading)));
     frames += reading.listing->offsets.size();
     if (frames > kMaxStackFrames) return TooManyFrames();
     if (fingerprint == nullptr) return absl::OkStatus();
@@ -92,17 +117,32 @@ absl::StatusOr<Survey> SurveyFiles(FileSystem& files, const SourceOpener& opener
   };
 
   Survey survey;
-  std::vector<Reading> readings(std::min(kBatchFiles, ordered.size()));
-  for (size_t first = 0; first < ordered.size(); first += kBatchFiles) {
-    const auto batch = std::span(ordered).subspan(first, std::min(kBatchFiles, ordered.size() - first));
-    SG_RETURN_IF_ERROR(SideBySide(batch.size(), [&](size_t i) { return read(batch[i]->file, readings[i]); }));
+  std::vector<Reading> readings(std::min(kBatchFiles, named.size()));
+  for (size_t first = 0; first < named.size(); first += kBatchFiles) {
+    const auto batch = std::span(named).subspan(first, std::min(kBatchFiles, named.size() - first));
+    SG_RETURN_IF_ERROR(SideBySide(batch.size(), [&](size_t i) { return read(batch[i].file, readings[i]); }));
     for (size_t i = 0; i < batch.size(); ++i) {
       if (!readings[i].listing || readings[i].listing->offsets.empty()) continue;
-      SG_RETURN_IF_ERROR(AddFile(*batch[i], *readings[i].listing, survey));
+      SG_RETURN_IF_ERROR(AddFile(batch[i], readings[i], survey));
       if (fingerprint != nullptr) fingerprint->AddFile(readings[i].fingerprint_part);
     }
   }
   return survey;
+}
+
+std::vector<NamedFile> FilesIn(const Path& folder, std::vector<std::string> names) {
+  std::vector<NamedFile> named(names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    named[i].file.set_path((folder / names[i]).string());
+    named[i].name = std::move(names[i]);
+  }
+  return named;
+}
+
+absl::StatusOr<Survey> SurveyOnDisk(FileSystem& files, const Path& folder, std::vector<std::string> names,
+                                    v1::Channel channel) {
+  return SurveyFiles(files, SourceOpener(files, nullptr, {}, 0), FilesIn(folder, std::move(names)), channel,
+                     nullptr);
 }
 
 }  // namespace swellgrid

@@ -3,10 +3,12 @@
 #ifndef SWELLGRID_CORE_STACK_SURVEY_H_
 #define SWELLGRID_CORE_STACK_SURVEY_H_
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/formats/image/description/stack_metadata.h"
 #include "core/stack/fingerprint.h"
 #include "core/stack/source_file.h"
 
@@ -19,19 +21,36 @@ struct NamedFile {
 };
 
 struct Survey {
+  // Every page is a frame of it, and has no time yet.
   v1::FrameTable table;
+  // Of the table's files.
+  std::vector<std::string> names;
+  // Of the table's frames. The channel is -1 for a page that its file does not describe.
+  std::vector<PageFacts> pages;
+  std::vector<std::string> channel_names;
+  // Each is the first that a file states.
+  std::optional<double> interval_sec;
+  std::optional<double> px_per_mm;
   // Of all the files: see Listing.
   bool unambiguous = true;
   std::string_view other_type_name;
   // The first that a file gave, led by its name.
   std::string notice;
+  // The first file that ends before it says that it does, of which the whole pages are taken; and whether
+  // another file follows it.
+  absl::Status cut_short;
+  bool cut_before_end = false;
 };
 
-// Puts `named` in natural order and reads the files side by side, adding each to `fingerprint` if there is
-// one. Refuses a file that cannot be used, and frames that differ in size or type.
+// Reads the files side by side, adding each to `fingerprint` if there is one. Refuses a file that cannot be
+// used, and frames that differ in size or type.
 absl::StatusOr<Survey> SurveyFiles(FileSystem& files, const SourceOpener& opener,
                                    std::vector<NamedFile> named, v1::Channel channel,
                                    Fingerprint* fingerprint);
+
+std::vector<NamedFile> FilesIn(const Path& folder, std::vector<std::string> names);
+absl::StatusOr<Survey> SurveyOnDisk(FileSystem& files, const Path& folder, std::vector<std::string> names,
+                                    v1::Channel channel);
 
 }  // namespace swellgrid
 

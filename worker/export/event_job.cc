@@ -3,6 +3,7 @@
 #include <tbb/parallel_invoke.h>
 
 #include "core/outputs/event/event_writer.h"
+#include "core/stack/time/stack_timing.h"
 #include "worker/export/analysis_setup.h"
 #include "worker/export/drawings.h"
 #include "worker/export/frame_images.h"
@@ -14,11 +15,12 @@
 namespace swellgrid {
 namespace {
 
-// The event, if it is still as it was at admission.
-absl::StatusOr<const Event*> PinnedEvent(const v1::Job& job, const Project& project) {
+// The event on the clock of the job's frames, if it is still as it was at admission.
+absl::StatusOr<Event> PinnedEvent(const v1::Job& job, const Project& project) {
   if (const Event* event = project.FindEvent(job.event_id())) {
     SG_ASSIGN_OR_RETURN(const std::string digest, project.EventDigest(*event));
-    if (digest == job.event_digest()) return event;
+    SG_ASSIGN_OR_RETURN(const StackTiming timing, TimingOf(job.frames()));
+    if (digest == job.event_digest()) return project.OnStack(*event, timing);
   }
   return BadInput("the project changed after it was admitted; run it again");
 }
@@ -111,15 +113,15 @@ absl::StatusOr<v1::JobResult> Export(const JobContext& context, uint64_t band_by
 absl::StatusOr<v1::JobResult> RunEventJob(const v1::Job& job, const Project& project, FileSystem& files,
                                           Backend& backend, JobBudget budget, JobControl& control) {
   control.frames_done = 0;
-  SG_ASSIGN_OR_RETURN(const Event* event, PinnedEvent(job, project));
-  SG_ASSIGN_OR_RETURN(const auto roi, project.Roi(*event));
+  SG_ASSIGN_OR_RETURN(const Event event, PinnedEvent(job, project));
+  SG_ASSIGN_OR_RETURN(const auto roi, project.Roi(event));
   SG_ASSIGN_OR_RETURN(const auto stack, Stack::Open(files, job.frames(), job.settings().channel()));
   const FrameFormat format = stack->format();
   if (format.size != project.stack().size) {
     return BadInput("frames are {}, the project's are {}", ToString(format.size),
                     ToString(project.stack().size));
   }
-  const Processing& processing = event->processing;
+  const Processing& processing = event.processing;
   SG_ASSIGN_OR_RETURN(const auto workspace,
                       backend.NewWorkspace({format, roi, processing.horizontal_bar_denoise,
                                             processing.smoothing, processing.stabilization}));
@@ -130,7 +132,7 @@ absl::StatusOr<v1::JobResult> RunEventJob(const v1::Job& job, const Project& pro
   constexpr size_t kFlushesBehind = 8;
   StagedFolder folder(files, job.staging_path(), job.flush(), kFlushesBehind);
   const JobContext context{job,     OutputSet::Of(job.outputs()),
-                           project, *event,
+                           project, event,
                            roi,     roi ? roi->Bounds() : Box(),
                            files,   frames,
                            lanes,   folder,
@@ -138,7 +140,7 @@ absl::StatusOr<v1::JobResult> RunEventJob(const v1::Job& job, const Project& pro
   SG_ASSIGN_OR_RETURN(v1::JobResult result, Export(context, budget.band_bytes));
   clock.Report(result);
   result.set_backend(backend.name());
-  result.set_pixels(format.size.pixels() * event->baseline_and_frames().size());
+  result.set_pixels(format.size.pixels() * event.baseline_and_frames().size());
   result.set_bytes_read(stack->bytes_read());
   return result;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/image.h"
+#include "core/formats/image/description/stack_metadata.h"
 #include "core/formats/image/source.h"
 
 namespace swellgrid {
@@ -24,6 +25,7 @@ struct Listing {
   // What other readers call its pixel type, where they differ from us.
   std::string_view other_type_name;
   std::string notice;
+  StackMetadata metadata;
 };
 
 struct FrameRequest {

@@ -54,7 +54,7 @@ std::vector<Table::Row> FrameRows(const ManifestInputs& inputs, const ExportedEv
     const v1::FrameSource& source = inputs.frames.frames(frame.value() - inputs.frames.first_frame());
     rows.push_back({event.id, baseline ? "baseline" : "event", frame.value(), source.name(),
                     ShownPath(inputs.frames.files(source.file())), event.folder + "/" + name.path,
-                    frame.value() / event.calibration.fps.value_or(kEmpty)});
+                    event.calibration.clock().Seconds(frame)});
   }
   return rows;
 }

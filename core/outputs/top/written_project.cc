@@ -13,10 +13,12 @@ Json OptionsJson(const v1::Settings& settings) {
   constexpr const char* kGaps[] = {"ignore", "interpolate", "stop"};
   return {{"layout", settings.layout() == v1::LAYOUT_DESKTOP ? "desktop" : "reference"},
           {"channel", settings.channel() == v1::CHANNEL_FIRST ? "first" : "luma"},
+          {"channel_number", settings.channel_number() != 0 ? Json(settings.channel_number()) : Json()},
           {"stalls", kStalls[settings.stalls()]},
           {"gaps", kGaps[settings.gaps()]},
           {"baseline_frames", settings.has_baseline_frames() ? Json(settings.baseline_frames()) : Json()},
-          {"fps", settings.has_fps() ? Json(settings.fps()) : Json()},
+          {"fps",
+           settings.has_fps() ? Json(settings.fps()) : (settings.fps_from_files() ? Json("files") : Json())},
           {"px_per_mm", settings.has_px_per_mm() ? Json(settings.px_per_mm()) : Json()}};
 }
 

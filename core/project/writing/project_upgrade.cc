@@ -85,6 +85,8 @@ class Upgrade {
   absl::Status EditStack(Json& stack) {
     StateWholeNumbers(stack, {"frame_count", "frame_height", "frame_width"});
     MakeAbsolute(stack, "input_dir", additions_.stack_folder);
+    if (const int channel = project_.overrides().channel_number; channel != 0)
+      ObjectAt(stack, kRecordingKey)["channel"] = channel;
     return absl::OkStatus();
   }
 
@@ -96,8 +98,8 @@ class Upgrade {
       Json& row = rows[stored.row];
       row["event_id"] = event.id;
       if (Member(row, "label").is_null()) row["label"] = event.id;
-      row["global_start_idx"] = event.frames.first.value();
-      row["global_end_idx"] = event.frames.last.value();
+      row["global_start_idx"] = stored.event.frames.first.value();
+      row["global_end_idx"] = stored.event.frames.last.value();
       Json& flags = ObjectAt(row, "flags");
       StateWholeNumbers(flags, {"baseline_pre_frames", "analysis_scope_start_idx", "analysis_scope_end_idx",
                                 "analysis_local_event_start_idx", "analysis_local_event_end_idx"});

@@ -78,26 +78,6 @@ TEST(Tiff, RefusesDirectoriesThatFormALoop) {
   EXPECT_THAT(ErrorOf(List(file.replace(file.size() - 4, 4, LittleEndian(10, 4)))), HasSubstr("form a loop"));
 }
 
-TEST(Tiff, NoticesChannelsAndSlicesButNotTimePoints) {
-  const auto notice = [](const std::string& description, int samples = 1) {
-    const TestImage page = Noise({2, 2}, samples, 0, 255);
-    return Must(List(TiffOf({page, page}, {.description = description}))).notice;
-  };
-  EXPECT_THAT(notice("ImageJ=1.54f\nimages=2\nchannels=2\n"),
-              HasSubstr("ImageJ description states 2 channels;"));
-  EXPECT_THAT(notice(R"(<OME><Pixels SizeC="1" SizeZ="2" SizeT="1"/></OME>)"),
-              HasSubstr("OME description states 2 slices;"));
-  EXPECT_EQ(notice(R"(<OME><Pixels PhysicalSizeZ="2.5" SizeC="1" SizeT="2" SizeZ="1"/></OME>)"), "");
-  for (const char* settings : {"SI.VERSION_MAJOR = 2020\nSI.hChannels.channelSave = [1;3]\n",
-                               "Frame Tag = 1\nscanimage.SI4.channelsSave = [1 2]\n",
-                               "state.configPath=''\rstate.acq.numberOfChannelsSave=2\r"}) {
-    EXPECT_THAT(notice(settings), HasSubstr("ScanImage description states 2 channels;"));
-  }
-  EXPECT_EQ(notice("SI.VERSION_MAJOR = 2020\nSI.hChannels.channelSave = 2\n"), "");
-  EXPECT_EQ(notice("ImageJ=1.54f\nimages=2\nframes=2\n"), "");
-  EXPECT_EQ(notice(R"(<OME><Pixels SizeC="3" SizeZ="1" SizeT="2"/></OME>)", 3), "");
-}
-
 TEST(Tiff, NoticesASecondSampleThatIsNotAlpha) {
   const auto notice = [](uint32_t kind, bool first_channel) {
     return Must(List(PlainTiff("ab", {{TIFFTAG_SAMPLESPERPIXEL, 2}, {TIFFTAG_EXTRASAMPLES, kind}}),

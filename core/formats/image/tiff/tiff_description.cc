@@ -1,65 +1,97 @@
 #include "core/formats/image/tiff/tiff_description.h"
 
 #include <algorithm>
-#include <charconv>
+#include <utility>
+
+#include "core/formats/image/description/ome_xml.h"
+#include "core/formats/image/description/stated_values.h"
 
 namespace swellgrid {
 namespace {
-
-// The number after `key`, and after a quotation mark if there is one.
-int64_t CountAfter(std::string_view text, std::string_view key) {
-  const size_t at = text.find(key);
-  if (at == std::string_view::npos) return 1;
-  text.remove_prefix(at + key.size());
-  if (text.starts_with('"') || text.starts_with('\'')) text.remove_prefix(1);
-  int64_t count = 1;
-  std::from_chars(text.data(), text.data() + text.size(), count);
-  return std::max<int64_t>(count, 1);
-}
-
-// How many numbers the rest of the line after `key` lists, as in `[1;2]`.
-int64_t NumbersAfter(std::string_view text, std::string_view key) {
-  const size_t at = text.find(key);
-  if (at == std::string_view::npos) return 1;
-  text.remove_prefix(at + key.size());
-  text = text.substr(0, text.find_first_of("]\r\n"));
-  return 1 + std::count_if(text.begin(), text.end(), [](char c) { return c == ';' || c == ' ' || c == ','; });
-}
 
 // Of the numbers in the list that `text` starts with, as in `6, 512, 512]`.
 double ProductOf(std::string_view text) {
   double product = 1;
   for (text = text.substr(0, text.find(']')); !text.empty();) {
-    product *= CountAfter(text, "");
+    product *= CountOf(LeadingNumber(text));
     text.remove_prefix(std::min(text.find(' '), text.size() - 1) + 1);
   }
   return product;
 }
 
+// Each page's own account goes before that of the whole file, which a crash leaves unwritten.
+void TakePages(const StackMetadata& of_pages, StackMetadata& metadata) {
+  const std::vector<PageFacts> of_file = std::exchange(metadata.pages, of_pages.pages);
+  for (size_t i = 0; i < std::min(of_file.size(), metadata.pages.size()); ++i) {
+    if (std::isnan(metadata.pages[i].seconds)) metadata.pages[i].seconds = of_file[i].seconds;
+  }
+  metadata.channel_names = of_pages.channel_names;
+  if (of_pages.px_per_mm) metadata.px_per_mm = of_pages.px_per_mm;
+  if (of_pages.interval_sec) metadata.interval_sec = of_pages.interval_sec;
+}
+
 }  // namespace
 
-TiffDescription ParseTiffDescription(std::string_view text) {
-  if (text.starts_with("ImageJ=") || text.starts_with("SCIFIO=")) {
-    return {.kind = "ImageJ",
-            .images = CountAfter(text, "\nimages="),
-            .channels = CountAfter(text, "\nchannels="),
-            .slices = CountAfter(text, "\nslices=")};
+void TiffDescription::AddPage(const TiffTexts& texts) {
+  if (!std::exchange(started_, true)) {
+    first_ = texts.description;
+    x_resolution_ = texts.x_resolution;
+    y_resolution_ = texts.y_resolution;
+    // ScanImage has kept its settings under Software since 2016.
+    if (ScanImagePages::AreSettings(texts.software)) {
+      scan_image_.emplace(texts.software);
+    } else if (!is_imagej() && !first_.starts_with('<') && ScanImagePages::AreSettings(first_)) {
+      scan_image_.emplace(first_);
+    }
+    if (!texts.micro_manager.empty()) micro_manager_.emplace();
   }
-  if (constexpr std::string_view kShape = R"({"shape": [)"; text.starts_with(kShape)) {
-    const bool truncated = text.find(R"("truncated": true)") != std::string_view::npos;
-    return {.truncated_samples = truncated ? ProductOf(text.substr(kShape.size())) : 0};
+  if (scan_image_) scan_image_->Add(texts.description);
+  if (texts.micro_manager.empty()) micro_manager_.reset();
+  if (micro_manager_) micro_manager_->Add(texts.micro_manager);
+}
+
+double TiffDescription::FramesBackToBack(double samples, bool rest_lost) const {
+  if (is_imagej()) return CountOf(NumberAfter(first_, "\nimages="));
+  constexpr std::string_view kShape = R"({"shape": [)";
+  const bool one_directory = rest_lost || first_.find(R"("truncated": true)") != std::string::npos;
+  if (!first_.starts_with(kShape) || !one_directory) return 1;
+  return ProductOf(std::string_view(first_).substr(kShape.size())) / samples;
+}
+
+StackMetadata TiffDescription::DescribeImageJ(int pages) const {
+  const auto count = [&](std::string_view key) { return CountOf(NumberAfter(first_, key)); };
+  const std::string_view unit = TextAfter(first_, "\nunit=").value_or("");
+  StackMetadata metadata{
+      .interval_sec =
+          SecondsOf(NumberAfter(first_, "\nfinterval="), TextAfter(first_, "\ntunit=").value_or("s")),
+      .px_per_mm = ScaleOf(1 / x_resolution_, unit, 1 / (y_resolution_ > 0 ? y_resolution_ : x_resolution_),
+                           TextAfter(first_, "\nyunit=").value_or(unit))};
+  // A page that was split off a stack keeps the stack's description.
+  if (pages == 1) return metadata;
+  metadata.stated_pages = count("\nimages=");
+  int channels = count("\nchannels="), slices = count("\nslices=");
+  if (CountsOnlyTime(channels, slices, count("\nframes="))) (slices > 1 ? slices : channels) = 1;
+  if (channels == 1 && slices == 1) return metadata;
+  for (int page = 0; page < pages; ++page)
+    metadata.pages.push_back({.channel = page % channels, .slice = page / channels % slices});
+  return metadata;
+}
+
+StackMetadata TiffDescription::Describe(int pages, int samples) const {
+  StackMetadata metadata;
+  if (is_imagej()) {
+    metadata = DescribeImageJ(pages);
+  } else if (first_.find("OME") != std::string::npos) {
+    metadata = ReadOmeXml(first_, pages, samples);
   }
-  if (text.starts_with("SI.") || text.starts_with("state.") ||
-      text.find("scanimage.SI") != std::string_view::npos) {
-    // As versions 5 and later, 4 and 3 have it.
-    return {
-        .kind = "ScanImage",
-        .channels = std::max({NumbersAfter(text, ".channelSave = ["), NumbersAfter(text, ".channelsSave = ["),
-                              CountAfter(text, ".numberOfChannelsSave=")})};
-  }
-  if (text.find("OME") == std::string_view::npos) return {};
-  // The space tells it from PhysicalSizeZ.
-  return {.kind = "OME", .channels = CountAfter(text, " SizeC="), .slices = CountAfter(text, " SizeZ=")};
+  if (scan_image_) TakePages(scan_image_->metadata(), metadata);
+  if (micro_manager_) TakePages(micro_manager_->metadata(), metadata);
+  if (!(metadata.interval_sec > 0)) metadata.interval_sec.reset();
+  if (std::ssize(metadata.pages) != pages) metadata.pages.clear();
+  if (metadata.pages.empty()) return metadata;
+  NameAllChannels(std::ranges::max(metadata.pages, {}, &PageFacts::channel).channel + 1,
+                  metadata.channel_names);
+  return metadata;
 }
 
 }  // namespace swellgrid

@@ -1,25 +1,49 @@
 #ifndef SWELLGRID_CORE_FORMATS_IMAGE_TIFF_TIFF_DESCRIPTION_H_
 #define SWELLGRID_CORE_FORMATS_IMAGE_TIFF_TIFF_DESCRIPTION_H_
 
-#include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
+
+#include "core/formats/image/description/micro_manager.h"
+#include "core/formats/image/description/scan_image.h"
+#include "core/formats/image/description/stack_metadata.h"
 
 namespace swellgrid {
 
-// What a program says of a stack in a text of its first TIFF directory. A count that is not stated is 1.
-struct TiffDescription {
-  // `ImageJ`, `OME` or `ScanImage`; empty for any other text.
-  std::string_view kind;
-  // ImageJ's alone.
-  int64_t images = 1;
-  // tifffile's alone, if it wrote one directory for all frames: the samples in them all.
-  double truncated_samples = 0;
-  // OME counts the samples of a colour image among these.
-  int64_t channels = 1;
-  int64_t slices = 1;
+// The tags of one page that may describe the stack.
+struct TiffTexts {
+  std::string_view description;
+  std::string_view software;
+  std::string_view micro_manager;
+  // Pixels to a unit, or 0.
+  double x_resolution = 0;
+  double y_resolution = 0;
 };
 
-TiffDescription ParseTiffDescription(std::string_view text);
+// What ImageJ, OME-XML, ScanImage, Micro-Manager or tifffile says of the pages of a TIFF file.
+class TiffDescription {
+ public:
+  // Each page's, in order.
+  void AddPage(const TiffTexts& texts);
+
+  // How many frames of `samples` samples the file says lie back to back under its first directory, if that is
+  // its only one. With `rest_lost`, it had others that it no longer holds.
+  double FramesBackToBack(double samples, bool rest_lost) const;
+  // For a file of `pages` pages, with `samples` samples to a pixel.
+  StackMetadata Describe(int pages, int samples) const;
+
+ private:
+  bool is_imagej() const { return first_.starts_with("ImageJ=") || first_.starts_with("SCIFIO="); }
+  StackMetadata DescribeImageJ(int pages) const;
+
+  bool started_ = false;
+  std::string first_;
+  double x_resolution_ = 0;
+  double y_resolution_ = 0;
+  std::optional<ScanImagePages> scan_image_;
+  std::optional<MicroManagerPages> micro_manager_;
+};
 
 }  // namespace swellgrid
 

@@ -157,6 +157,21 @@ std::string_view TiffFile::description() const { return Field<const char*>(TIFFT
 
 std::string_view TiffFile::software() const { return Field<const char*>(TIFFTAG_SOFTWARE, ""); }
 
+std::string_view TiffFile::PrivateText(uint32_t tag) const {
+  const TIFFField* field = TIFFFindField(tiff_, tag, TIFF_ANY);
+  if (field == nullptr || TIFFDataWidth(TIFFFieldDataType(field)) != 1 ||
+      TIFFFieldReadCount(field) != TIFF_VARIABLE2) {
+    return "";
+  }
+  uint32_t size = 0;
+  const char* text = nullptr;
+  return TIFFGetField(tiff_, tag, &size, &text) == 1 && text != nullptr ? std::string_view(text, size) : "";
+}
+
+double TiffFile::x_resolution() const { return Field<float>(TIFFTAG_XRESOLUTION, 0); }
+
+double TiffFile::y_resolution() const { return Field<float>(TIFFTAG_YRESOLUTION, 0); }
+
 uint64_t TiffFile::ChunkOffset(uint32_t chunk) const { return TIFFGetStrileOffset(tiff_, chunk); }
 
 uint64_t TiffFile::ChunkBytes(uint32_t chunk) const { return TIFFGetStrileByteCount(tiff_, chunk); }

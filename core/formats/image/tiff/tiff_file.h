@@ -72,6 +72,11 @@ class TiffFile {
   bool IsThumbnail(uint64_t frame_pixels) const;
   std::string_view description() const;
   std::string_view software() const;
+  // The text under a tag that libtiff does not know.
+  std::string_view PrivateText(uint32_t tag) const;
+  // Each is 0 if it is not stated.
+  double x_resolution() const;
+  double y_resolution() const;
 
   // Refuses a feature that we lack, and chunks that the file does not hold.
   absl::StatusOr<TiffPage> Page(bool first_channel);

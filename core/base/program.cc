@@ -1,7 +1,9 @@
-#include "coordinator/slurm/program.h"
+#include "core/base/program.h"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,11 +12,10 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <thread>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "core/base/file_system.h"
-#include "core/service/pause.h"
 
 namespace swellgrid {
 namespace {
@@ -32,13 +33,15 @@ std::vector<char*> PointersTo(const std::vector<std::string>& words) {
   return pointers;
 }
 
-absl::StatusOr<pid_t> Start(const ProgramCall& call, const Streams& streams) {
+absl::StatusOr<pid_t> Spawn(const ProgramCall& call, const Streams& streams) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int stream = 0; stream < std::ssize(streams); ++stream) {
     posix_spawn_file_actions_adddup2(&actions, streams[stream].number(), stream);
   }
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  int unused = STDERR_FILENO + 1;
+  if (call.passed_file >= 0) posix_spawn_file_actions_adddup2(&actions, call.passed_file, unused++);
+  posix_spawn_file_actions_addclosefrom_np(&actions, unused);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   // A group of its own, so that what a site's wrapper script has started ends with it.
@@ -52,14 +55,19 @@ absl::StatusOr<pid_t> Start(const ProgramCall& call, const Streams& streams) {
   return child;
 }
 
+void Kill(pid_t child) {
+  kill(-child, SIGKILL);
+  TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+}
+
 // Gives waitpid's status.
 absl::StatusOr<int> Await(pid_t child, const ProgramCall& call, const std::stop_token& stop) {
   const auto deadline = std::chrono::steady_clock::now() + call.time_limit;
   int how = 0;
   while (waitpid(child, &how, WNOHANG) == 0) {
-    if (Pause(kWaitStep, stop) && std::chrono::steady_clock::now() < deadline) continue;
-    kill(-child, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(child, &how, 0));
+    std::this_thread::sleep_for(kWaitStep);
+    if (!stop.stop_requested() && std::chrono::steady_clock::now() < deadline) continue;
+    Kill(child);
     if (stop.stop_requested()) return absl::CancelledError("interrupted");
     return absl::DeadlineExceededError(
         fmt::format("{} did not end within {} s", call.words[0], call.time_limit.count() / 1000.0));
@@ -67,14 +75,17 @@ absl::StatusOr<int> Await(pid_t child, const ProgramCall& call, const std::stop_
   return how;
 }
 
-absl::StatusOr<std::string> TextIn(Descriptor stream, const std::string& program) {
-  const FileInfo info{.size = static_cast<uint64_t>(lseek(stream.number(), 0, SEEK_END))};
-  return InputFile(std::move(stream), "the output of " + program, info).ReadAll();
+// It leaves the program's place in the stream where it is.
+absl::StatusOr<std::string> TextIn(const Descriptor& stream, const std::string& program) {
+  struct stat now = {};
+  if (fstat(stream.number(), &now) != 0) return absl::ErrnoToStatus(errno, "the output of " + program);
+  if (now.st_size == 0) return "";
+  return InputFile(Descriptor(fcntl(stream.number(), F_DUPFD_CLOEXEC, 0)), "the output of " + program,
+                   {.size = static_cast<uint64_t>(now.st_size)})
+      .ReadAll();
 }
 
-}  // namespace
-
-absl::StatusOr<std::string> RunProgram(const ProgramCall& call, const std::stop_token& stop) {
+absl::StatusOr<Streams> StreamsFor(const ProgramCall& call) {
   const std::string& program = call.words[0];
   Streams streams;
   for (Descriptor& stream : streams) {
@@ -85,15 +96,52 @@ absl::StatusOr<std::string> RunProgram(const ProgramCall& call, const std::stop_
       std::ssize(call.input)) {
     return absl::ErrnoToStatus(errno, "cannot start " + program);
   }
-  SG_ASSIGN_OR_RETURN(const pid_t child, Start(call, streams));
+  return streams;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> RunProgram(const ProgramCall& call, const std::stop_token& stop) {
+  const std::string& program = call.words[0];
+  SG_ASSIGN_OR_RETURN(const Streams streams, StreamsFor(call));
+  SG_ASSIGN_OR_RETURN(const pid_t child, Spawn(call, streams));
   const absl::StatusOr<int> how = Await(child, call, stop);
-  if (how.ok() && *how == 0) return TextIn(std::move(streams[STDOUT_FILENO]), program);
-  const std::string said = LastLinesOf(TextIn(std::move(streams[STDERR_FILENO]), program).value_or(""));
+  if (how.ok() && *how == 0) return TextIn(streams[STDOUT_FILENO], program);
+  const std::string said = LastLinesOf(TextIn(streams[STDERR_FILENO], program).value_or(""));
   if (!how.ok()) return said.empty() ? how.status() : Within(said, how.status());
   if (!said.empty()) return absl::FailedPreconditionError(said);
   return absl::UnknownError(WIFEXITED(*how)
                                 ? fmt::format("{} ended with status {}", program, WEXITSTATUS(*how))
                                 : fmt::format("{} died of signal {}", program, WTERMSIG(*how)));
+}
+
+absl::StatusOr<std::unique_ptr<RunningProgram>> RunningProgram::Start(const ProgramCall& call) {
+  SG_ASSIGN_OR_RETURN(Streams streams, StreamsFor(call));
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "cannot start " + call.words[0]);
+  Descriptor output(ends[0]);
+  streams[STDOUT_FILENO] = Descriptor(ends[1]);
+  // The most that an ordinary account may ask for. A smaller pipe is only slower.
+  fcntl(output.number(), F_SETPIPE_SZ, 1 << 20);
+  SG_ASSIGN_OR_RETURN(const pid_t child, Spawn(call, streams));
+  return std::unique_ptr<RunningProgram>(
+      new RunningProgram(child, std::move(output), std::move(streams[STDERR_FILENO])));
+}
+
+RunningProgram::~RunningProgram() { Kill(child_); }
+
+absl::Status RunningProgram::Read(MutableBytes into) {
+  while (!into.empty()) {
+    const ssize_t got = TEMP_FAILURE_RETRY(read(output_.number(), into.data(), into.size()));
+    if (got < 0) return absl::ErrnoToStatus(errno, "cannot read a program's output");
+    if (got == 0) return absl::OutOfRangeError("its output ends too soon");
+    into = into.subspan(got);
+  }
+  return absl::OkStatus();
+}
+
+std::string RunningProgram::complaints() const {
+  return LastLinesOf(TextIn(errors_, "a program").value_or(""));
 }
 
 std::string LastLinesOf(const std::string& messages) {

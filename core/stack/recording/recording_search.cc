@@ -1,0 +1,200 @@
+#include "core/stack/recording/recording_search.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "absl/strings/str_join.h"
+#include "core/formats/video/video.h"
+#include "core/stack/frame_names.h"
+#include "core/stack/recording/movie_parts.h"
+#include "core/stack/recording/recording_files.h"
+#include "core/stack/recording/vendor_formats.h"
+#include "core/stack/time/file_numbers.h"
+
+namespace swellgrid {
+namespace {
+
+// Fewer pictures in a series are snapshots.
+constexpr size_t kLeastFrames = 8;
+
+v1::RecordingPlace PlaceAt(const Path& path, const std::string& member = "") {
+  v1::RecordingPlace place;
+  place.set_path(path.string());
+  place.set_member(member);
+  return place;
+}
+
+v1::RecordingPlace PlaceOfParts(const Path& folder, std::span<const std::string> parts) {
+  return PlaceAt(folder / parts.front(), parts.size() > 1 ? parts.back() : "");
+}
+
+// Whether it has several time points. For a file that cannot be read, `otherwise`.
+bool IsMovie(FileSystem& files, const Path& folder, const std::string& name, bool otherwise) {
+  if (!IsTiffFile(name)) return false;
+  const absl::StatusOr<Survey> survey = SurveyOnDisk(files, folder, {name}, v1::CHANNEL_FIRST);
+  if (!survey.ok()) return otherwise;
+  std::set<std::array<int, 3>> planes;
+  for (const PageFacts& page : survey->pages) planes.insert({page.channel, page.slice, page.position});
+  // One pass through more planes than this is a film.
+  constexpr size_t kMostPlanes = 32;
+  return survey->pages.size() > std::min(planes.size(), kMostPlanes) ||
+         (otherwise && !survey->cut_short.ok());
+}
+
+// What a folder's image files are.
+struct Images {
+  // By family.
+  std::map<std::string, std::vector<std::string>> movies;
+  std::vector<std::vector<std::string>> series;
+  std::vector<std::string> strays;
+};
+
+Images SortImages(FileSystem& files, const Path& folder, const std::vector<std::string>& names) {
+  const std::vector<NameReading> readings = ReadNames(names);
+  std::map<int, std::vector<std::string>> by_series;
+  for (size_t i = 0; i < names.size(); ++i) by_series[readings[i].series].push_back(names[i]);
+  Images images;
+  for (auto& [number, series] : by_series) {
+    if (series.size() >= kLeastFrames && !IsMovie(files, folder, series.front(), false) &&
+        !IsMovie(files, folder, series[series.size() / 2], false)) {
+      images.series.push_back(std::move(series));
+      continue;
+    }
+    for (std::string& name : series) {
+      const absl::StatusOr<FileInfo> info = files.Stat(folder / name);
+      if (info.ok() && info->kind == FileInfo::Kind::kFolder) continue;
+      (IsMovie(files, folder, name, true) ? images.movies[FamilyOf(name)] : images.strays)
+          .push_back(std::move(name));
+    }
+  }
+  for (auto& [family, movies] : images.movies) SortFamily(movies);
+  return images;
+}
+
+std::string PassedOver(const Path& folder, std::vector<std::string> names) {
+  constexpr size_t kMostShown = 5;
+  const size_t more = names.size() - std::min(names.size(), kMostShown);
+  names.resize(names.size() - more);
+  return fmt::format("{}: passed over, as no part of a recording: {}{}", folder.string(),
+                     absl::StrJoin(names, ", "), more == 0 ? "" : fmt::format(" and {} more", more));
+}
+
+class FolderSearch {
+ public:
+  FolderSearch(FileSystem& files, const Path& root, std::string_view export_mark)
+      : files_(files), root_(root), export_mark_(export_mark) {}
+
+  RecordingSearch Run(const FileInfo& info) {
+    AddFolder("", info);
+    std::ranges::sort(search_.recordings, {}, [](const FoundRecording& found) {
+      return std::pair(NaturalKey(found.name.string()), found.name);
+    });
+    search_.is_one_recording = search_.recordings.size() == 1 && in_root_ && search_.recordings[0].fault.ok();
+    if (search_.is_one_recording) search_.recordings[0].name = root_.filename();
+    return std::move(search_);
+  }
+
+ private:
+  Path PathOf(const Path& below) const { return below.empty() ? root_ : root_ / below; }
+  Path NameOfFolder(const Path& below) const { return below.empty() ? root_.filename() : below; }
+
+  void AddFolder(const Path& below, const FileInfo& info) {
+    // A link may lead back up.
+    if (!folders_.emplace(info.device, info.inode).second) return;
+    const Path folder = PathOf(below);
+    absl::StatusOr<std::vector<std::string>> names = files_.List(folder);
+    if (!names.ok()) {
+      // Every ext4 disk has this folder, which only root may read.
+      if (folder.filename() != "lost+found") Add(PlaceAt(folder), NameOfFolder(below), names.status());
+      return;
+    }
+    if (std::ranges::count(*names, export_mark_) != 0) return;
+    SortNaturally(*names);
+    std::vector<std::string> images;
+    std::ranges::copy_if(*names, std::back_inserter(images), IsFrameFile);
+    AddImages(below, images);
+    for (const std::string& name : *names) {
+      if (name.starts_with('.') || name == "__MACOSX" || IsFrameFile(name)) continue;
+      const absl::StatusOr<FileInfo> entry = files_.Stat(folder / name);
+      if (entry.ok() && entry->kind == FileInfo::Kind::kFolder) {
+        AddFolder(below / name, *entry);
+      } else if (IsVideoFile(name)) {
+        Add(PlaceAt(folder / name), below / name, entry.status());
+      } else if (IsVendorFile(name) && !IsConverted(name, images)) {
+        Add(PlaceAt(folder / name), below / name, NeedsConverting(folder / name));
+      }
+    }
+  }
+
+  static bool IsConverted(const Path& name, const std::vector<std::string>& images) {
+    return std::ranges::any_of(images, [&](const Path& image) {
+      return IsTiffFile(image.string()) &&
+             (image.stem() == name.stem() || image.stem().stem() == name.stem());
+    });
+  }
+
+  void AddImages(const Path& below, const std::vector<std::string>& names) {
+    const Path folder = PathOf(below);
+    const Images images = SortImages(files_, folder, names);
+    const bool alone = images.series.size() == 1 && images.movies.empty();
+    for (const std::vector<std::string>& series : images.series)
+      Add(PlaceAt(folder, series.front()), alone ? NameOfFolder(below) : below / series.front());
+    in_root_ |= alone && below.empty();
+    for (const auto& [family, movies] : images.movies) {
+      for (const std::span<const std::string> parts : RecordingsAmong(files_, folder, movies)) {
+        Add(PlaceOfParts(folder, parts), below / parts.front());
+        in_root_ |= parts.size() > 1 && below.empty();
+      }
+    }
+    if (!images.strays.empty()) search_.notices.push_back(PassedOver(folder, images.strays));
+  }
+
+  void Add(v1::RecordingPlace place, Path name, absl::Status fault = absl::OkStatus()) {
+    // The searched folder's own frames have its name, and so may a folder in it.
+    while (!names_.insert(name).second) name += "_";
+    search_.recordings.push_back({std::move(place), std::move(name), std::move(fault)});
+  }
+
+  FileSystem& files_;
+  const Path root_;
+  const std::string export_mark_;
+  std::set<std::pair<uint64_t, uint64_t>> folders_;
+  std::set<Path> names_;
+  // Whether the searched folder's own files are the frames or the parts of a recording.
+  bool in_root_ = false;
+  RecordingSearch search_;
+};
+
+// The movie, with its other parts and channels.
+v1::RecordingPlace PlaceOfMovie(FileSystem& files, const Path& path) {
+  const Path folder = path.parent_path();
+  const std::string name = path.filename().string(), family = FamilyOf(name);
+  if (!IsFrameFile(name) || !IsMovie(files, folder, name, false)) return PlaceAt(path);
+  std::vector<std::string> movies = ImageNamesIn(files, folder).value_or(std::vector<std::string>());
+  std::erase_if(movies, [&](const std::string& other) { return FamilyOf(other) != family; });
+  SortFamily(movies);
+  for (const std::span<const std::string> parts : RecordingsAmong(files, folder, movies)) {
+    if (std::ranges::count(parts, name) != 0) return PlaceOfParts(folder, parts);
+  }
+  return PlaceAt(path);
+}
+
+}  // namespace
+
+bool IsRecordingFile(std::string_view name) {
+  return IsFrameFile(name) || IsVideoFile(name) || IsVendorFile(name);
+}
+
+RecordingSearch FindRecordings(FileSystem& files, const Path& path, std::string_view export_mark) {
+  const absl::StatusOr<FileInfo> info = files.Stat(path);
+  if (info.ok() && info->kind == FileInfo::Kind::kFolder)
+    return FolderSearch(files, path.has_filename() ? path : path.parent_path(), export_mark).Run(*info);
+  FoundRecording found{.place = PlaceOfMovie(files, path), .fault = info.status()};
+  found.name = Path(found.place.path()).filename();
+  if (info.ok() && IsVendorFile(path.string())) found.fault = NeedsConverting(path);
+  return {.recordings = {std::move(found)}, .is_one_recording = true};
+}
+
+}  // namespace swellgrid

@@ -1,0 +1,65 @@
+#include "core/stack/recording/vendor_formats.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
+
+namespace swellgrid {
+namespace {
+
+struct VendorFormat {
+  std::string_view suffix;
+  std::string_view maker;
+};
+
+constexpr std::array<VendorFormat, 20> kVendorFormats = {{
+    {".cxd", "Hamamatsu"},
+    {".czi", "Zeiss"},
+    {".dcimg", "Hamamatsu"},
+    {".dv", "DeltaVision"},
+    {".his", "Hamamatsu"},
+    {".ims", "Imaris"},
+    {".lei", "Leica"},
+    {".lif", "Leica"},
+    {".lof", "Leica"},
+    {".lsm", "Zeiss"},
+    {".nd2", "Nikon"},
+    {".oib", "Olympus"},
+    {".oif", "Olympus"},
+    {".oir", "Olympus"},
+    {".sif", "Andor"},
+    {".sld", "SlideBook"},
+    {".spe", "Princeton Instruments"},
+    {".stk", "MetaMorph"},
+    {".vsi", "Olympus"},
+    {".zvi", "Zeiss"},
+}};
+
+const VendorFormat* VendorFormatOf(const Path& file) {
+  const std::string suffix = absl::AsciiStrToLower(file.extension().string());
+  const auto found = std::ranges::find(kVendorFormats, suffix, &VendorFormat::suffix);
+  return found == kVendorFormats.end() ? nullptr : &*found;
+}
+
+// For a shell.
+std::string Quoted(const Path& path) {
+  return "'" + absl::StrReplaceAll(path.string(), {{"'", "'\\''"}}) + "'";
+}
+
+}  // namespace
+
+bool IsVendorFile(std::string_view name) { return VendorFormatOf(name) != nullptr; }
+
+absl::Status NeedsConverting(const Path& file) {
+  const VendorFormat& format = *VendorFormatOf(file);
+  return BadInput(
+      "it is in {}'s {} format, which swellgrid does not read. Bio-Formats' bftools make it readable, with "
+      "its "
+      "times and scale: bfconvert -bigtiff {} {}",
+      format.maker, absl::AsciiStrToUpper(std::string(format.suffix.substr(1))), Quoted(file),
+      Quoted(Path(file).replace_extension(".ome.tif")));
+}
+
+}  // namespace swellgrid

@@ -1,0 +1,20 @@
+// Microscopes' own formats, which are named but not read.
+
+#ifndef SWELLGRID_CORE_STACK_RECORDING_VENDOR_FORMATS_H_
+#define SWELLGRID_CORE_STACK_RECORDING_VENDOR_FORMATS_H_
+
+#include <string_view>
+
+#include "core/base/file_system.h"
+
+namespace swellgrid {
+
+// By its suffix.
+bool IsVendorFile(std::string_view name);
+
+// Says what the file is, and gives the command that converts it.
+absl::Status NeedsConverting(const Path& file);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_STACK_RECORDING_VENDOR_FORMATS_H_

@@ -1,0 +1,293 @@
+#include "core/stack/recording/recording.h"
+
+#include "core/base/json.h"
+#include "core/formats/video/ffmpeg.h"
+#include "core/stack/find_stack.h"
+#include "core/stack/frame_reader.h"
+#include "core/stack/recording/frame_file.h"
+#include "core/stack/recording/recording_search.h"
+#include "tests/core/stack/time/movies.h"
+#include "tests/support/status_matchers.h"
+
+namespace swellgrid {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class Recordings : public ::testing::Test {
+ protected:
+  Path In(const Path& name) const { return draft.folder() / "day" / name; }
+  RecordingSearch Search(const Path& name = "") const {
+    return FindRecordings(LocalFileSystem(), In(name), ".export");
+  }
+  std::vector<std::string> Names() const {
+    std::vector<std::string> names;
+    for (const FoundRecording& found : Search().recordings) names.push_back(found.name.string());
+    return names;
+  }
+  absl::StatusOr<Recording> One(const Path& name = "") const {
+    const RecordingSearch search = Search(name);
+    if (search.recordings.size() != 1) return BadInput("there are {} recordings", search.recordings.size());
+    SG_RETURN_IF_ERROR(search.recordings[0].fault);
+    return ListRecording(LocalFileSystem(), search.recordings[0].place, settings);
+  }
+  // A project that is made for the recording must find the same frames and times.
+  void ExpectProjectFinds(const Recording& recording) {
+    draft["stack.json"] = recording.stack_json;
+    draft["events.json"] = "[]";
+    draft["manifest.json"] =
+        Json{{"metadata", {{"global_metrics_defaults", *recording.calibration.settings}}}}.dump();
+    EXPECT_EQ(Must(FindStack(LocalFileSystem(), *Must(draft.Open()), {})).table.DebugString(),
+              recording.table.DebugString());
+  }
+  void Clear() const { std::filesystem::remove_all(In("")); }
+
+  ProjectDraft draft;
+  v1::Settings settings;
+};
+
+// The first pixel of each frame.
+std::vector<int> LevelsOf(const v1::FrameTable& table) {
+  const auto stack = Must(Stack::Open(LocalFileSystem(), table, v1::CHANNEL_LUMA));
+  FrameReader reader(*stack);
+  const Buffer pixels(stack->format().bytes());
+  std::vector<int> levels;
+  for (int i = 0; i < table.frames_size(); ++i) {
+    Must(reader.Read(FrameIndex(table.first_frame() + i), pixels.bytes()));
+    levels.push_back(static_cast<int>(ValuesOf({stack->format(), pixels.data()})[0]));
+  }
+  return levels;
+}
+
+TEST_F(Recordings, ASeasonHasOneForEachMovieAndSeriesAndNoneInAnExport) {
+  for (const char* name : {"m1/slice10.tif", "m1/slice2.tif", "old/a.tif", ".trash/a.tif"})
+    PutFile(In(name), MovieOf(Counting(9, 0, 9)));
+  PutFile(In("old/.export"), "");
+  PutStills(In("m2"), Counting(9), [](int i) { return fmt::format("img{}.tif", i); });
+  PutStills(In("m3"), Counting(18), [](int i) { return fmt::format("slice{}_{:03}.tif", 1 + i / 9, i % 9); });
+  EXPECT_THAT(Names(),
+              ElementsAre("m1/slice2.tif", "m1/slice10.tif", "m2", "m3/slice1_000.tif", "m3/slice2_000.tif"));
+  EXPECT_FALSE(Search().is_one_recording);
+  EXPECT_TRUE(Search("m2").is_one_recording);
+  EXPECT_TRUE(Must(One("m2")).desktop_reads_it);
+  ExpectProjectFinds(Must(One("m2")));
+  EXPECT_FALSE(Must(One("m1/slice2.tif")).desktop_reads_it);
+  ExpectProjectFinds(Must(One("m1/slice2.tif")));
+}
+
+TEST_F(Recordings, OptionsGoBeforeWhatTheFileStates) {
+  PutFile(In("a.tif"),
+          MovieOf(Counting(4), R"(<OME><Pixels SizeT="4" TimeIncrement="2" PhysicalSizeX="25"/></OME>)"));
+  EXPECT_EQ(Must(One()).calibration.fps, 0.5);
+  EXPECT_EQ(Must(One()).calibration.px_per_mm, 40);
+  settings.set_fps(3);
+  settings.set_px_per_mm(7);
+  EXPECT_EQ(Must(One()).calibration.fps, 3);
+  EXPECT_EQ(Must(One()).calibration.px_per_mm, 7);
+  ExpectProjectFinds(Must(One()));
+}
+
+TEST_F(Recordings, ChannelsAsPagesSeriesOrMoviesNeedOneToBePicked) {
+  const auto expect_second = [&](const std::string& name) {
+    settings.set_channel_number(0);
+    EXPECT_THAT(ErrorOf(One()), AllOf(HasSubstr("2 channels"), HasSubstr("--channel N"))) << name;
+    settings.set_channel_number(2);
+    const Recording recording = Must(One());
+    EXPECT_EQ(recording.table.frame_count(), 9);
+    EXPECT_EQ(recording.table.frames(1).name(), name);
+    EXPECT_EQ(recording.table.timing(), v1::TIMING_EVEN);
+    ExpectProjectFinds(recording);
+    Clear();
+  };
+  PutFile(In("a.tif"), MovieOf(Counting(18), "ImageJ=1\nimages=18\nchannels=2\nframes=9\n"));
+  expect_second("a.tif_p0003");
+  PutStills(In(""), Counting(18),
+            [](int i) { return fmt::format("TSeries-001_Cycle00001_Ch{}_{:06}.tif", 1 + i / 9, 1 + i % 9); });
+  expect_second("TSeries-001_Cycle00001_Ch2_000002.tif");
+  PutStills(In(""), Counting(18),
+            [](int i) { return fmt::format("img_{:09}_{}_000.tif", i % 9, i < 9 ? "Fura" : "Phase"); });
+  expect_second("img_000000001_Phase_000.tif");
+  for (const char* name : {"C1-a.tif", "C2-a.tif"}) PutFile(In(name), MovieOf(Counting(9)));
+  expect_second("C2-a.tif_p0001");
+  for (int i = 0; i < 9; ++i)
+    PutFile(In(fmt::format("t{}.tif", i)), MovieOf({1, 2}, "ImageJ=1\nimages=2\nchannels=2\n"));
+  expect_second("t1.tif_p0001");
+}
+
+TEST_F(Recordings, PartsAreJoinedIfTheirNamesOrPicturesSaySo) {
+  for (const std::vector<const char*>& names :
+       {std::vector{"s_MMStack_Pos0.ome.tif", "s_MMStack_Pos0_1.ome.tif", "s_MMStack_Pos0_2.ome.tif"},
+        {"f_00001_00001.tif", "f_00001_00002.tif", "f_00001_00003.tif"},
+        {"s.tif", "s_X2.tif", "s_X3.tif"},
+        {"s part 9.tif", "s part 10.tif", "s part 11.tif"}}) {
+    Clear();
+    for (int i = 0; i < 3; ++i) PutFile(In(names[i]), MovieOf({50 * i, 50 * i + 1}));
+    EXPECT_THAT(LevelsOf(Must(One()).table), ElementsAre(0, 1, 50, 51, 100, 101));
+    EXPECT_EQ(Must(One(names[1])).table.frame_count(), 6);
+    std::filesystem::remove(In(names[1]));
+    EXPECT_THAT(ErrorOf(One()), HasSubstr("is missing")) << names[1];
+  }
+  Clear();
+  for (int i = 0; i < 2; ++i) PutFile(In(fmt::format("film_{}.tif", i)), MovieOf(Counting(9, 9 * i)));
+  EXPECT_EQ(LevelsOf(Must(One()).table), Counting(18));
+  for (int i = 0; i < 2; ++i) PutFile(In(fmt::format("film_{}.tif", i)), MovieOf({5, 6, 40, 6, 5}));
+  EXPECT_THAT(Names(), ElementsAre("film_0.tif", "film_1.tif"));
+}
+
+TEST_F(Recordings, PartsAreJoinedIfTheirClockRunsOnButPositionsNever) {
+  PutFile(In("a1.tif"), MovieOf({0, 0}, OmeWithTimes({0, 2})));
+  PutFile(In("a2.tif"), MovieOf({99, 99}, OmeWithTimes({5, 7})));
+  PutFile(In("a3.tif"), MovieOf({99, 99}, OmeWithTimes({600, 602})));
+  for (const char* name : {"s_MMStack_Pos0.ome.tif", "s_MMStack_Pos1.ome.tif"})
+    PutFile(In(name), MovieOf({1, 1}));
+  EXPECT_THAT(Names(), ElementsAre("a1.tif", "a3.tif", "s_MMStack_Pos0.ome.tif", "s_MMStack_Pos1.ome.tif"));
+  EXPECT_EQ(Must(One("a1.tif")).calibration.clock().Seconds(2), 5);
+  ExpectProjectFinds(Must(One("a1.tif")));
+}
+
+TEST_F(Recordings, DecimalSecondsAreInTheOrderOfTheirValues) {
+  PutStills(In(""), Counting(12, 39), [](int i) { return fmt::format("{:g}.tif", i / 4.0); });
+  const std::vector<std::string> names = FrameNamesOf(Must(One()).table);
+  EXPECT_THAT(std::vector(names.begin(), names.begin() + 4),
+              ElementsAre("9.75.tif", "10.tif", "10.25.tif", "10.5.tif"));
+  ExpectProjectFinds(Must(One()));
+}
+
+TEST_F(Recordings, ACounterThatRollsOverGoesOn) {
+  for (const int lowest : {0, 1}) {
+    Clear();
+    PutStills(In(""), Counting(10, 9995),
+              [&](int i) { return fmt::format("IMG_{:04}.tif", i < 10000 ? i : i - 10000 + lowest); });
+    const Recording recording = Must(One());
+    EXPECT_EQ(recording.table.frames(0).name(), "IMG_9995.tif");
+    EXPECT_EQ(recording.table.frames(5).name(), fmt::format("IMG_000{}.tif", lowest));
+    EXPECT_EQ(recording.table.timing(), v1::TIMING_EVEN);
+  }
+  Clear();
+  PutStills(In(""), Counting(70), [](int i) { return fmt::format("{:02}.tif", i < 30 ? i : i + 30); });
+  EXPECT_THAT(ErrorOf(One()), HasSubstr("either frames were lost there, or the counter rolled over"));
+}
+
+TEST_F(Recordings, ASnapshotIsPassedOverByName) {
+  PutStills(In(""), Counting(9), [](int i) { return fmt::format("img_{:04}.tif", i); });
+  for (const char* stray : {"graticule 4x.tif", "img_0003 copy.tif"})
+    PutFile(In(stray), TiffOf({Noise({3, 3}, 1, 0, 9)}));
+  EXPECT_THAT(Search().notices,
+              ElementsAre(AllOf(HasSubstr("graticule 4x.tif"), HasSubstr("img_0003 copy.tif"))));
+  EXPECT_EQ(Must(One()).table.frame_count(), 9);
+  ExpectProjectFinds(Must(One()));
+  EXPECT_THAT(ErrorOf(One("img_0001.tif")), HasSubstr("name their folder"));
+}
+
+TEST_F(Recordings, AHeaderThatPromisesMoreFramesGivesThoseThatThereAre) {
+  PutFile(In("a.tif"), MovieOf(Counting(5), "ImageJ=1\nimages=9\nframes=9\n"));
+  EXPECT_THAT(Must(One()).notices, Contains(HasSubstr("5 of the 9")));
+  const std::string one_directory =
+      TiffOf({Noise({30, 40}, 1, 0, 255)}, {.description = "ImageJ=1\nimages=9\n"});
+  PutFile(In("a.tif"), WithValue(one_directory, 257, 10));
+  EXPECT_EQ(Must(One()).table.frame_count(), 3);
+  EXPECT_THAT(Must(One()).notices, Contains(HasSubstr("3 of its 9")));
+}
+
+TEST_F(Recordings, AVendorsFileIsNamedWithItsCommandUntilItIsConverted) {
+  PutFile(In("it's.ND2"), "x");
+  EXPECT_THAT(ErrorOf(One()),
+              AllOf(HasSubstr("Nikon's ND2"), HasSubstr("bfconvert"), HasSubstr("it'\\''s.ome.tif'")));
+  PutFile(In("it's.ome.tif"), MovieOf({1, 2}));
+  EXPECT_THAT(Names(), ElementsAre("it's.ome.tif"));
+}
+
+TEST_F(Recordings, FramesAsFilesKeepTheClock) {
+  PutFile(In("late/a.tif"), MovieOf(Counting(8), OmeWithTimes({3, 4.1, 6, 7, 8.25, 9, 11, 12})));
+  PutStills(In("lost"), {3, 4, 5, 9, 10, 11, 12, 14}, [](int i) { return fmt::format("{}.tif", i); });
+  settings.set_px_per_mm(1);
+  for (const std::string name : {"late", "lost"}) {
+    const v1::FrameTable table = Must(One(name)).table;
+    const std::vector<uint8_t> pixels(ProjectDraft::kSize.pixels(), 9);
+    for (int i = 0; i < 8; ++i) {
+      const FrameFile file = Must(FrameAsFile(table, FrameIndex(i), {{ProjectDraft::kSize}, pixels.data()}));
+      PutFile(In(name + " again") / file.name, file.contents);
+    }
+    const Recording again = Must(One(name + " again"));
+    EXPECT_EQ(again.table.timing(), table.timing());
+    EXPECT_EQ(again.table.frames(4).time(), name == "late" ? 5.25 : 7);
+    EXPECT_EQ(LevelsOf(again.table), std::vector(8, 9));
+  }
+}
+
+class Videos : public Recordings {
+ protected:
+  void SetUp() override {
+    if (!IsInPath("ffmpeg")) GTEST_SKIP() << "ffmpeg is not installed";
+  }
+
+  // Of 30 frames, of which frame i has the level 8 i.
+  void PutVideo(const std::string& name, const std::vector<std::string>& options) {
+    std::vector<std::string> words = {"-f",    "rawvideo", "-pix_fmt", "gray", "-s",
+                                      "48x32", "-r",       "25",       "-i",   "pipe:0"};
+    words.insert(words.end(), options.begin(), options.end());
+    words.push_back(In(name));
+    ProgramCall call = Must(FfmpegCall(words));
+    for (const int level : Counting(30, 0, 8))
+      call.input.append(static_cast<size_t>(48) * 32, static_cast<char>(level));
+    std::filesystem::create_directories(In(""));
+    Must(RunProgram(call, {}));
+  }
+};
+
+MATCHER(IsAbout, "") { return std::abs(std::get<0>(arg) - std::get<1>(arg)) <= 2; }
+
+TEST_F(Videos, EachContainerGivesItsFramesFromAnyStart) {
+  settings.set_fps(2);
+  for (const auto& [name, options] : std::vector<std::pair<std::string, std::vector<std::string>>>{
+           {"a.avi", {"-c:v", "mjpeg", "-q:v", "2"}},
+           {"b.AVI", {"-c:v", "mpeg4", "-bf", "2", "-q:v", "2"}},
+           {"c.mp4", {"-c:v", "mpeg4", "-bf", "2", "-g", "7", "-q:v", "2"}},
+           {"d.mov", {"-c:v", "png"}},
+           {"-e: 1.mkv", {"-c:v", "ffv1", "-f", "matroska"}},
+           {"f.gif", {"-pix_fmt", "gray"}}}) {
+    PutVideo(name, options);
+    const v1::FrameTable table = Must(One(name)).table;
+    EXPECT_EQ(table.timing(), v1::TIMING_EVEN) << name;
+    EXPECT_THAT(LevelsOf(table), ::testing::Pointwise(IsAbout(), Counting(30, 0, 8))) << name;
+    EXPECT_THAT(LevelsOf(SliceOf(table, {FrameIndex(19), FrameIndex(22)})),
+                ::testing::Pointwise(IsAbout(), Counting(4, 152, 8)))
+        << name;
+  }
+}
+
+TEST_F(Videos, NeedARateAndKeepTheirDepthAndGaps) {
+  PutVideo("a.mkv", {"-vf", "select='not(between(n,10,12))'", "-vsync", "passthrough", "-c:v", "ffv1",
+                     "-pix_fmt", "gray16le"});
+  EXPECT_THAT(ErrorOf(One()),
+              AllOf(HasSubstr("25 frames/s"), HasSubstr("--fps X"), HasSubstr("--fps files")));
+  settings.set_fps_from_files(true);
+  EXPECT_DOUBLE_EQ(Must(One()).calibration.clock().Seconds(10), 13 / 25.0);
+  settings.set_fps_from_files(false);
+  settings.set_fps(2);
+  const Recording recording = Must(One());
+  EXPECT_EQ(recording.calibration.clock().Seconds(10), 6.5);
+  EXPECT_THAT(recording.notices, ElementsAre(HasSubstr("3 of 30")));
+  ExpectProjectFinds(recording);
+  const auto stack = Must(Stack::Open(LocalFileSystem(), recording.table, v1::CHANNEL_LUMA));
+  const Buffer pixels(stack->format().bytes());
+  for (const int frame : {5, 2, 9, 5}) {
+    Must(stack->Read(FrameIndex(frame), pixels.bytes()));
+    EXPECT_EQ(ValuesOf({stack->format(), pixels.data()})[0], frame * 8 * 257);
+  }
+}
+
+TEST_F(Videos, OneThatIsCutShortOrIsAPlaylistIsRefused) {
+  settings.set_fps(2);
+  PutVideo("a.mp4", {"-c:v", "mpeg4"});
+  PutFile(In("list.avi"), "ffconcat version 1.0\nfile a.mp4\n");
+  EXPECT_THAT(ErrorOf(One("list.avi")), HasSubstr("not an AVI"));
+  PutFile(In("a.mp4"), ContentsOf(In("a.mp4")).substr(0, 300));
+  EXPECT_THAT(ErrorOf(One("a.mp4")), HasSubstr("damaged or cut short"));
+}
+
+}  // namespace
+}  // namespace swellgrid
