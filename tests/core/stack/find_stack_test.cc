@@ -18,9 +18,9 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-constexpr Size kSize = {60, 70};
+constexpr Size kStackSize = {60, 70};
 
-TestImage Frame(int index, int samples = 1) { return Noise(kSize, samples, 0, 255, index); }
+TestImage Frame(int index, int samples = 1) { return Noise(kStackSize, samples, 0, 255, index); }
 
 std::vector<TestImage> Frames(int first, int count) {
   std::vector<TestImage> frames;
@@ -244,10 +244,10 @@ TEST_F(FindStackTest, OnlyCompressedFramesAreSlowToDecode) {
   PutFrames(1);
   PutFile(In("frames/f1.png"), PngOf(Frame(1)));
   const auto stack = Must(Stack::Open(LocalFileSystem(), Must(Find()).table, v1::CHANNEL_LUMA));
-  const Buffer pixels(kSize.pixels());
+  const Buffer pixels(kStackSize.pixels());
   Must(stack->Read(FrameIndex(0), pixels.bytes()));
   EXPECT_FALSE(stack->slow_to_decode());
-  EXPECT_GE(stack->bytes_read(), kSize.pixels());
+  EXPECT_GE(stack->bytes_read(), kStackSize.pixels());
   Must(stack->Read(FrameIndex(1), pixels.bytes()));
   EXPECT_TRUE(stack->slow_to_decode());
 }
