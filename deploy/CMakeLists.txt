@@ -18,7 +18,7 @@ install(FILES systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME swellgrid.
 install(DIRECTORY systemd/etc grafana prometheus DESTINATION ${CMAKE_INSTALL_DATADIR}/swellgrid
   PATTERN *_test.yml EXCLUDE)
 install(PROGRAMS slurm/swellgrid-array.sh DESTINATION ${CMAKE_INSTALL_DATADIR}/swellgrid/slurm)
-install(FILES ../README.md ../CHANGELOG.md TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md package/copyright TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)
 
 # The licences of what is compiled into the program.

@@ -9,6 +9,7 @@
 #include "client/terminal/interrupt.h"
 #include "client/terminal/terminal.h"
 #include "coordinator/slurm/batch_job.h"
+#include "core/service/chunks.h"
 #include "core/service/log.h"
 #include "core/service/metrics_server.h"
 #include "worker/agent/agent_metrics.h"
@@ -40,6 +41,7 @@ absl::Status Coordinate(const DaemonOptions& options) {
   }
   // Each waiting call has a thread, and would otherwise keep what it freed in a heap of its own.
   mallopt(M_ARENA_MAX, 2);
+  ReuseBatchMemory();
   return UntilStopped([&](const std::stop_token& stop) { return RunDaemon(options, stop); });
 }
 

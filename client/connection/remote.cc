@@ -5,6 +5,7 @@
 
 #include "client/terminal/interrupt.h"
 #include "client/terminal/terminal.h"
+#include "core/service/chunks.h"
 #include "core/service/local_route.h"
 
 namespace swellgrid {
@@ -50,6 +51,7 @@ ExitStatus WithCoordinator(const RemoteOptions& options,
                            const std::function<absl::StatusOr<ExitStatus>(Remote&)>& command) {
   const absl::StatusOr<Access> access = FindAccess(options.access);
   if (!access.ok()) return Fail(access.status(), ExitStatus::kRefused, options.json);
+  ReuseBatchMemory();
   std::stop_source stop;
   const InterruptWatch watch([&] { stop.request_stop(); });
   const Connection connection(

@@ -1,5 +1,6 @@
 #include "core/service/chunks.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,6 +24,12 @@ uint64_t BytesIn(const Batch& batch) {
 }
 
 }  // namespace
+
+void ReuseBatchMemory() {
+  mallopt(M_MMAP_THRESHOLD, 2 * kBatchBytes);
+  // Each call holds its batch about four times: as a message, serialized, encrypted and received.
+  mallopt(M_TRIM_THRESHOLD, 4 * kCallsInFlight * kBatchBytes);
+}
 
 void AddPieces(uint64_t offset, uint64_t size, v1::Input& input) {
   for (uint64_t done = 0; done < size; done += kChunkBytes) {

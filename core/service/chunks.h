@@ -19,6 +19,10 @@ inline constexpr int kBatchChunks = 256;
 
 using Batch = google::protobuf::RepeatedPtrField<v1::Chunk>;
 
+// Has this process keep the memory of one batch for the next. By default the C library hands blocks of this
+// size back to the kernel, which must then map and clear them again.
+void ReuseBatchMemory();
+
 // Adds the pieces that cover a stretch of the input's file.
 void AddPieces(uint64_t offset, uint64_t size, v1::Input& input);
 // Adds a request for a chunk to the last batch, or to a new one if that is full.

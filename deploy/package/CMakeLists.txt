@@ -1,5 +1,6 @@
 add_executable(launcher EXCLUDE_FROM_ALL launcher.cc)
 target_link_options(launcher PRIVATE -static LINKER:--gc-sections)
+add_library(no_jbig SHARED EXCLUDE_FROM_ALL no_jbig.cc)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The swellgrid project")

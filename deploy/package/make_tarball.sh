@@ -1,5 +1,5 @@
 #!/bin/bash
-# make_tarball.sh program|checks BUILD DIST [XZ_OPTION...]: one tarball of `./dev package`, from what is built already.
+# make_tarball.sh program|checks BUILD DIST: one tarball of `./dev package`, from what is built already.
 set -euo pipefail
 umask 022
 
@@ -7,9 +7,9 @@ here=$(dirname "$(readlink -f "$0")")
 kind=$1
 build=$2
 dist=$3
-# The long dictionary stores once the GPU code that several programs hold.
-compression=(--x86 '--lzma2=preset=2,dict=64MiB')
-(($# == 3)) || compression=("${@:4}")
+# The long dictionary stores once the GPU code that several programs hold. Add no filter, such as --x86: Buildah and
+# Podman cannot unpack those.
+compression=('--lzma2=preset=0,dict=64MiB')
 
 # The parts of the C library that the GPU's driver or a name service may ask for. The node's own would not fit ours.
 C_LIBRARY=(ld-linux-x86-64.so.2 libanl.so.1 libc.so.6 libdl.so.2 libm.so.6 libpthread.so.0 libresolv.so.2 librt.so.1
@@ -40,21 +40,24 @@ add_libraries() {
   mkdir -p "$folder/lib/libc"
   install -m 644 "${libraries[@]}" "${LOADED_LATER[@]/#/$SYSTEM_LIBRARIES/}" "$folder/lib"
   install "${C_LIBRARY[@]/#/$SYSTEM_LIBRARIES/}" "$folder/lib/libc"
-  rm -f "${C_LIBRARY[@]/#/$folder/lib/}"
+  rm -f "${C_LIBRARY[@]/#/$folder/lib/}" "$folder/lib/libjbig.so.0"
+  patchelf --replace-needed libjbig.so.0 libno_jbig.so "$folder"/lib/libtiff.so.*
 }
 
-# Each library's licence, the texts to which those refer, and the Debian source that it was built from.
+# Each library's licence and notices, the texts to which those refer, and the Debian source that it was built from.
 add_licences() {
-  local licences=$folder/share/doc/swellgrid/licences names owners packages package
+  local licences=$folder/share/doc/swellgrid/licences names owners packages package notice
   mapfile -t names < <(find "$folder/lib" -name '*.so*' -printf '*/x86_64-linux-gnu*/%f\n')
   owners=$(dpkg-query --search "${names[@]}" | cut -d: -f1 | sort -u)
-  mapfile -t packages <<<"$owners"
+  mapfile -t packages < <(sort -u - "$here/../../cmake/library_packages.txt" <<<"$owners")
+  "$here/list_licences.sh" "${packages[@]}" >"$licences/SOURCES"
   for package in "${packages[@]}"; do
     cp "/usr/share/doc/$package/copyright" "$licences/$package"
+    for notice in "/usr/share/doc/$package"/NOTICE*; do
+      [[ ! -f $notice ]] || cp "$notice" "$licences/$package.${notice##*/}"
+    done
   done
-  cp -r /usr/share/common-licenses "$licences"
-  dpkg-query --show --showformat='${Package}: apt-get source ${source:Package}=${source:Version}\n' "${packages[@]}" \
-    >"$licences/SOURCES"
+  cp -r /usr/share/common-licenses "$here/launcher.cc" "$licences"
 }
 
 lay_out_program() {
@@ -82,6 +85,8 @@ cmake --install "$build" --prefix "$folder" >/dev/null
 "lay_out_$kind"
 add_libraries
 add_licences
+# Ours, and so not among those that Debian has a licence for.
+install --strip -m 644 "$build/deploy/package/libno_jbig.so" "$folder/lib"
 
 mkdir -p "$dist"
 tarball=$dist/$name.tar.xz

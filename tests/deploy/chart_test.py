@@ -85,7 +85,8 @@ class ChartTest(SandboxTest):
     def test_its_pods_pass_their_probes_and_finish_a_job_for_a_user_who_follows_the_notes(self):
         data = self.enterContext(shared_folder(4242))
         (self.folder / "shared").symlink_to(data)
-        settings = f"data.claim=shared,data.group=4242,data.path={data}"
+        # An address at which users reach it, but at which nothing answers inside the pod.
+        settings = f"data.claim=shared,data.group=4242,data.path={data},coordinator.advertise=localhost:7443"
         image = self.enterContext(built_image(self.folder, f"127.0.0.1 localhost\n127.0.0.2 swellgrid-lab\n{API_ADDRESS} {API_HOST}\n"))
         pods = Pods(self.sandbox, image, "imaging", rendered(settings))
         self.addCleanup(pods.close)
@@ -97,6 +98,7 @@ class ChartTest(SandboxTest):
         notes = run("helm", "install", "lab", CHART, "--dry-run=client", f"--set={settings}").stdout
         access = self.folder / "ada.json"
         access.write_text(run(*pods.command("swellgrid-lab", "sh", "-c", re.search("'(swellgrid token add .*)'", notes)[1])).stdout)
+        access.write_text(access.read_text().replace("localhost:7443", "localhost:7370"))  # In place of a load balancer.
         project = write_project(data / "ada/mouse.swell")
         for output, *options in ([data / "ada/out"], [self.folder / "fetched", "--upload"]):
             run(PROGRAM, "submit", project, "-o", output, "--wait", f"--access={access}", *options)

@@ -65,6 +65,7 @@ class DebTest(SandboxTest):
         self.machine.run("swellgrid", "demo", "/home/ada/demo", user="ada")
         assert_is_the_demos_export(self.root / "home/ada/demo/export")
         self.assertEqual(self.machine.run("man", "--where", "swellgrid"), "/usr/share/man/man1/swellgrid.1.gz")
+        self.assertIn("licences/", (self.root / "usr/share/doc/swellgrid/copyright").read_text())
         self.assertEqual(self.machine.property(COORDINATOR, "ActiveState"), "inactive")
         self.assertEqual(self.machine.property(COORDINATOR, "UnitFileState"), "disabled")
 

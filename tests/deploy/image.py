@@ -53,7 +53,8 @@ def built_image(folder: Path, hosts: str) -> Iterator[Image]:
                 os.makedirs(f"{root}{target}")
                 run("tar", "-C", f"{root}{target}", "-xf", tarball)
             elif instruction == "RUN" and not rest.startswith("apt-get"):
-                run("chroot", root, "sh", "-c", rest)
+                run("chroot", f"--userspec={image.user}", root, "env", f"PATH={image.environment['PATH']}:/usr/sbin",
+                    "sh", "-c", rest)
             elif instruction == "USER":
                 image.user = rest
             elif instruction == "ENTRYPOINT":

@@ -1,6 +1,8 @@
 """The packages of the build that holds the program, and throw-away copies of this machine to install them on."""
 
 import csv
+import fcntl
+import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,9 +18,15 @@ def version() -> str:
 
 
 def make_tarball(kind: str, folder: Path) -> Path:
-    """With the quickest compression."""
-    made = run(ROOT / "deploy/package/make_tarball.sh", kind, BUILD, folder, "-0", "--threads=0")
-    return Path(made.stdout.rstrip("\n").split("\t")[1])
+    """As it is released. Where $SWELLGRID_TARBALLS names a folder, it is made once, there, for all test files."""
+    folder = Path(os.environ.get("SWELLGRID_TARBALLS", folder)) / f"{kind}-tarball"
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "made", "a+") as made:
+        fcntl.flock(made, fcntl.LOCK_EX)
+        if made.seek(0, os.SEEK_END) == 0:
+            made.write(run(ROOT / "deploy/package/make_tarball.sh", kind, BUILD, folder).stdout)
+    [tarball] = folder.glob("*.tar.xz")
+    return tarball
 
 
 def make_deb(folder: Path, release: int = 1) -> Path:

@@ -1,6 +1,8 @@
 """The tarballs, in root file systems that have no C library, or the one of Rocky 8."""
 
+import re
 import shutil
+import struct
 import tempfile
 import unittest
 from pathlib import Path
@@ -28,17 +30,18 @@ __attribute__((constructor)) static void Start(void) {
 
 
 def setUpModule():
-    global TARBALL
+    global TARBALL, UNPACKED
     folder = unittest.enterModuleContext(tempfile.TemporaryDirectory())
     TARBALL = make_tarball("program", Path(folder))
     run("tar", "-C", folder, "-xf", TARBALL)
+    UNPACKED = Path(folder) / TARBALL.name.removesuffix(".tar.xz")
 
 
 class TarballTest(SandboxTest):
     def setUp(self):
         self.root = self.folder / "root"
         self.unpacked = self.root / PLACE
-        shutil.copytree(str(TARBALL).removesuffix(".tar.xz"), self.unpacked)
+        shutil.copytree(UNPACKED, self.unpacked)
         for name in ("bin", "work", "tmp"):
             (self.root / name).mkdir()
         (self.root / "bin/sg").symlink_to(f"../{PLACE}/bin/swellgrid")
@@ -122,9 +125,41 @@ class TarballTest(SandboxTest):
 
     def test_the_libraries_come_with_their_licences_and_sources(self):
         licences = self.unpacked / "share/doc/swellgrid/licences"
-        for name in ("libc6", "libstdc++6", "libgrpc++-dev", "fonts-dejavu-core", "common-licenses/LGPL-2.1"):
+        for name in ("libc6", "libstdc++6", "libgrpc++-dev", "fonts-dejavu-core", "common-licenses/LGPL-2.1", "liblerc4.NOTICE",
+                     "launcher.cc", "../copyright"):
             self.assertGreater((licences / name).stat().st_size, 500, name)
-        self.assertIn("libc6: apt-get source glibc=", (licences / "SOURCES").read_text())
+        for package in ("libc6", "libcairo2", "libstdc++6"):
+            self.assertRegex((licences / "SOURCES").read_text(), rf"(?m)^{re.escape(package)} \S+=\S+ copyleft$")
+
+    def test_no_library_is_gpl_only(self):
+        self.assertEqual(list(self.unpacked.rglob("libjbig*")), [])
+        check = ROOT / "deploy/package/list_licences.sh"
+        self.assertIn("may not be bundled", run(check, "libc6", "libjbig0", status=1).stderr)
+        self.assertIn("may be copyleft", run(check, "libreadline8", status=1).stderr)
+
+    def test_a_jbig_frame_is_refused_before_libtiff_would_need_libjbig(self):
+        project = write_project(self.root / "work/mouse.swell")
+        # Width, height, one bit to a pixel, JBIG, white is zero, and a strip of 20 bytes at the file's start.
+        tags = {256: 8, 257: 8, 258: 1, 259: 34661, 262: 0, 273: 8, 278: 8, 279: 20}
+        frames = list(project.parent.rglob("*.tif"))
+        for frame in frames:
+            frame.write_bytes(struct.pack("<2sHIH", b"II", 42, 8, len(tags))
+                              + b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items()) + bytes(4))
+        self.assertTrue(frames)
+        refusal = run(*self.inside("/bin/sg", "run", "/work/mouse.swell", "-o", "/work/out"), status=2)
+        self.assertIn("compression 34661", refusal.stderr)
+
+    def test_buildah_unpacks_what_is_compressed_as_it_is(self):
+        # Only its launcher, with the filters that the file itself lists: Buildah takes half a minute over the whole.
+        blocks = [line.split("\t") for line in run("xz", "--robot", "-lvv", TARBALL).stdout.splitlines()]
+        [filters] = {fields[-1] for fields in blocks if fields[0] == "block"}
+        sample = self.folder / "sample.tar.xz"
+        run("tar", "-C", UNPACKED, "-I", f"xz {filters}", "-cf", sample, "bin")
+        buildah = ["buildah", "--storage-driver=vfs", f"--root={self.folder}/storage", f"--runroot={self.folder}/run"]
+        container = run(*buildah, "from", "scratch").stdout.strip()
+        run(*buildah, "add", container, sample, "/unpacked/")
+        added = Path(run(*buildah, "mount", container).stdout.strip())
+        run("cmp", added / "unpacked/bin/swellgrid", UNPACKED / "bin/swellgrid")
 
     def test_the_checks_start_in_an_empty_root_and_on_the_nodes_own_c_library(self):
         run("tar", "-C", self.root, "-xf", make_tarball("checks", self.folder))
