@@ -7,6 +7,7 @@
 #include "coordinator/admission/admission.h"
 #include "coordinator/jobs/job_kinds.h"
 #include "core/base/digest.h"
+#include "core/ledger/plan.h"
 #include "core/service/chunks.h"
 #include "core/stack/stack.h"
 
@@ -25,12 +26,13 @@ std::vector<Need> NeedsOf(const v1::ProjectPlan& project, const PlannedJob& plan
   const auto whole = [](const v1::SourceFile& file) { return Need{file, {{0, file.size()}}}; };
   std::vector<Need> needs = {whole(project.project())};
   if (job.has_trace()) needs.push_back(whole(job.trace()));
-  const auto stack = Stack::Open(LocalFileSystem(), job.frames(), job.settings().channel());
+  const v1::FrameTable frames = FramesReadBy(job);
+  const auto stack = Stack::Open(LocalFileSystem(), frames, job.settings().channel());
   // If a frame does not decode, the job is to say so as it does in `run`, and to cost the other events
   // nothing.
   const auto ranges = stack.ok() ? (*stack)->NeededRanges() : stack.status();
-  for (int i = 0; i < job.frames().files_size(); ++i) {
-    const v1::SourceFile& file = job.frames().files(i);
+  for (int i = 0; i < frames.files_size(); ++i) {
+    const v1::SourceFile& file = frames.files(i);
     if (file.archive_entry().empty()) needs.push_back(ranges.ok() ? Need{file, (*ranges)[i]} : whole(file));
   }
   return needs;

@@ -45,13 +45,32 @@ struct Cells {
     if (figures.has_peak_area_mm2()) area = Figure(figures.peak_area_mm2(), "mm²");
     if (figures.has_mean_speed_um_per_sec()) speed = Figure(figures.mean_speed_um_per_sec(), "µm/s");
     if (figures.has_wave_speed_mm_per_min()) wave_speed = Figure(figures.wave_speed_mm_per_min(), "mm/min");
+    if (figures.has_wave_amplitude()) amplitude = fmt::format("{:+.1f}%", 100 * figures.wave_amplitude());
   }
 
   std::string frames;
   std::string area;
   std::string speed;
   std::string wave_speed;
+  std::string amplitude;
 };
+
+// A line for each flag; on a terminal, only of the events that the table has room for.
+std::string FlagsText(const v1::ProjectOutcome& project, std::string_view lead, int width) {
+  std::string text;
+  int flagged = 0;
+  for (const Event& event : project.events()) {
+    if (event.figures().flags().empty() || (++flagged > kMostRows && width > 0)) continue;
+    for (const v1::QualityFlag& flag : event.figures().flags()) {
+      text += Wrapped(Printable(fmt::format("{}flag: event \"{}\": {}: {}", lead, event.label(), flag.name(),
+                                            flag.detail())),
+                      width);
+    }
+  }
+  if (flagged > kMostRows && width > 0)
+    text += fmt::format("{}and {} more with flags: see --json\n", lead, flagged - kMostRows);
+  return text;
+}
 
 std::string TableText(const v1::ProjectOutcome& project, int width) {
   TerminalTable table({{"event"},
@@ -60,20 +79,21 @@ std::string TableText(const v1::ProjectOutcome& project, int width) {
                        {"peak area", true},
                        {"wave speed", true},
                        {"mean speed", true},
+                       {"ΔI/I₀", true},
                        {"notices", true}});
   int rows = 0;
   for (const Event& event : project.events()) {
     if (event.state() == Event::STATE_NOT_SELECTED || ++rows > kMostRows) continue;
     const Cells cells(event);
     table.Add({CutTo(Printable(event.label()), kLabelColumns), std::string(WordOf(event.state())),
-               cells.frames, cells.area, cells.wave_speed, cells.speed,
+               cells.frames, cells.area, cells.wave_speed, cells.speed, cells.amplitude,
                event.notices().empty() ? "" : std::to_string(event.notices_size())});
   }
   std::string text =
       Printable(fmt::format("{} → {}", project.name(), ShortPath(project.export_path()))) + "\n";
   if (rows > 0) text += table.Text("  ");
   if (rows > kMostRows) text += fmt::format("  and {} more: see events_manifest.md\n", rows - kMostRows);
-  return text + NoticesText(project, "  ", width) + "\n";
+  return text + FlagsText(project, "  ", width) + NoticesText(project, "  ", width) + "\n";
 }
 
 std::string PlainText(const v1::ProjectOutcome& project) {
@@ -86,9 +106,10 @@ std::string PlainText(const v1::ProjectOutcome& project) {
     if (!cells.area.empty()) line += ", peak area " + cells.area;
     if (!cells.wave_speed.empty()) line += ", wave speed " + cells.wave_speed;
     if (!cells.speed.empty()) line += ", mean speed " + cells.speed;
+    if (!cells.amplitude.empty()) line += ", amplitude " + cells.amplitude;
     text += Printable(line) + "\n";
   }
-  return text + NoticesText(project, project.name() + ": ", 0);
+  return text + FlagsText(project, project.name() + ": ", 0) + NoticesText(project, project.name() + ": ", 0);
 }
 
 template <typename Value>
@@ -104,6 +125,8 @@ Json ListOf(const google::protobuf::RepeatedPtrField<std::string>& texts) {
 
 Json EventJson(const Event& event) {
   const v1::EventFigures& figures = event.figures();
+  Json flags = Json::object();
+  for (const v1::QualityFlag& flag : figures.flags()) flags[flag.name()] = flag.detail();
   return {{"id", event.id()},
           {"label", event.label()},
           {"folder", event.folder()},
@@ -117,6 +140,8 @@ Json EventJson(const Event& event) {
            IfKnown(figures.has_mean_speed_um_per_sec(), figures.mean_speed_um_per_sec())},
           {"wave_speed_mm_per_min",
            IfKnown(figures.has_wave_speed_mm_per_min(), figures.wave_speed_mm_per_min())},
+          {"wave_amplitude", IfKnown(figures.has_wave_amplitude(), figures.wave_amplitude())},
+          {"quality_flags", std::move(flags)},
           {"backend", TextOrNull(event.backend())},
           {"fallback_reason", TextOrNull(event.fallback_reason())},
           {"stage_seconds",

@@ -11,6 +11,8 @@
 #include "core/ledger/record.h"
 #include "core/ledger/replacement.h"
 #include "core/project/safe_name.h"
+#include "core/results/nearby_events.h"
+#include "core/results/signal_frames.h"
 
 namespace swellgrid {
 namespace {
@@ -92,6 +94,22 @@ absl::Status AddCalibrationNotices(const EventAdmission& admission, const Event&
   return absl::OkStatus();
 }
 
+// What the wave's signal and DC shift need beyond the event itself.
+void AddSurroundings(const EventAdmission& admission, const Event& event, v1::Job& job) {
+  std::vector<FrameIndex> frames = ExtraSignalFrames(event, admission.plan.frames().frame_count());
+  for (FrameIndex frame = event.baseline_and_frames().first; frame <= event.frames.last; ++frame)
+    frames.push_back(frame);
+  std::ranges::sort(frames);
+  for (const FrameIndex frame : frames) job.add_read_frames(frame.value());
+  if (!job.has_trace()) return;
+  for (const NearbyEvent& earlier : EventsBefore(event, admission.project.events())) {
+    v1::EarlierEvent& added = *job.add_earlier_events();
+    added.set_label(earlier.label);
+    added.set_start_sec(earlier.start_sec);
+    added.set_end_sec(earlier.end_sec);
+  }
+}
+
 void AddJob(const EventAdmission& admission, const Event& event, OutputSet make, v1::EventPlan& planned) {
   const v1::ProjectPlan& plan = admission.plan;
   v1::Job& job = *planned.mutable_job();
@@ -102,6 +120,7 @@ void AddJob(const EventAdmission& admission, const Event& event, OutputSet make,
   SetOutputs(make - kSummary, *job.mutable_outputs());
   SetOutputs(make & admission.choice.required, *job.mutable_required());
   if (plan.has_trace()) *job.mutable_trace() = plan.trace();
+  if (MeasuredFor(make).Has(v1::OUTPUT_ARRIVAL)) AddSurroundings(admission, event, job);
   planned.set_job_frames(event.baseline_and_frames().size());
   planned.set_estimated_bytes(EstimateEventBytes(plan, event, make));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ledger/pins.h"
+#include "core/ledger/plan.h"
 #include "core/service/chunks.h"
 
 namespace swellgrid {
@@ -29,7 +30,8 @@ absl::StatusOr<v1::Inputs> Relay::InputsOnDisk(const OpenJob& job) {
     add(PinnedFile(whole.project_path(), now));
   }
   if (whole.has_trace()) add(whole.trace());
-  for (const v1::SourceFile& file : whole.frames().files()) {
+  const v1::FrameTable frames = FramesReadBy(whole);
+  for (const v1::SourceFile& file : frames.files()) {
     if (file.archive_entry().empty()) add(file);
   }
   return inputs;

@@ -23,8 +23,10 @@ bool IsSound(const v1::FrameTable& table) {
 
 bool IsSound(const v1::EventPlan& event, const v1::FrameTable& table) {
   const int last = event.outcome().last_frame();
-  return last >= 0 && last < table.frame_count() && event.job_frames() > 0 &&
-         event.job_frames() <= last + 1 && event.estimated_bytes() <= kMaxBytes;
+  const auto in_stack = [&](int frame) { return frame >= 0 && frame < table.frame_count(); };
+  return std::ranges::all_of(event.job().read_frames(), in_stack) && last >= 0 &&
+         last < table.frame_count() && event.job_frames() > 0 && event.job_frames() <= last + 1 &&
+         event.estimated_bytes() <= kMaxBytes;
 }
 
 bool IsSound(const v1::Input& input) {

@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "core/base/json.h"
 #include "core/results/figure_table.h"
+#include "core/results/thresholds.h"
 
 namespace swellgrid {
 namespace {
@@ -109,10 +110,13 @@ std::string MethodsParagraph(std::span<const Json* const> parts, const std::set<
   std::string text = SegmentationSentences(parts, releases);
   text += SentencesOn(parts, "frames_per_sec", "The frame rate was <frames_per_sec frame>/s.");
   text += SentencesOn(parts, "scale_px_per_mm", "The scale was <scale_px_per_mm pixel>/mm.");
-  text +=
-      " Masks were restricted to the region of interest (ROI), where one was drawn. The arrival time of a "
-      "pixel "
-      "was the time of the first mask that covered it.";
+  text += fmt::format(
+      " Masks were restricted to the region of interest (ROI), where one was drawn. Objects that lasted {} s "
+      "or less were "
+      "left out, as were masks that changed by over {} times their usual growth and then changed back. The "
+      "arrival "
+      "time of a pixel was the start of its main stretch of frames under the mask.",
+      kSpeckSec, kAbruptChange);
   for (const Figure& figure : FigureTable()) text += SentencesOn(parts, figure.key, figure.method);
   return text;
 }

@@ -24,7 +24,10 @@ std::string TitleOf(std::string_view subject, const Event& event) {
 }
 
 double ClockAt(const Event& event, FrameIndex frame) {
-  return (frame - event.frames.first) / event.calibration.fps.value_or(1);
+  const FrameClock clock = event.calibration.clock();
+  const FrameIndex start = event.frames.first;
+  return event.calibration.fps ? clock.SecondsAfter(start, frame - start)
+                               : clock.PeriodsAfter(start, frame - start);
 }
 
 std::string ClockLabel(const Event& event) {

@@ -7,6 +7,8 @@
 #include "core/base/json.h"
 #include "core/outputs/overrides.h"
 #include "core/project/python_json.h"
+#include "core/results/nearby_events.h"
+#include "core/results/signal_frames.h"
 #include "core/stack/time/stack_timing.h"
 
 namespace swellgrid {
@@ -83,6 +85,15 @@ InputList InputsOf(const v1::ProjectPlan& plan, const EventInputs& known) {
   inputs.Add("the trace", kFromTrace, Pin(plan.trace().size(), plan.trace().modified_ns()));
   if (plan.frames().colour_sample() != 0)
     inputs.AddOption("--channel N", kFromFrames, Pin(plan.frames().colour_sample()));
+  Pin around, earlier;
+  for (const FrameIndex frame : ExtraSignalFrames(event, plan.frames().frame_count()))
+    AddFrames(around, plan.frames(), known.source_pins, {frame, frame});
+  inputs.Add("the frames around the event", kFromSurroundings, around);
+  if (plan.has_trace()) {
+    for (const NearbyEvent& other : EventsBefore(event, known.project.events()))
+      earlier.Add(other.label, other.start_sec, other.end_sec);
+  }
+  inputs.Add("the events before it, which may own its DC shift", kFromSurroundings, earlier);
   if (!settings.trace_channel().empty())
     inputs.AddOption("--trace-channel", kFromTrace, Pin(settings.trace_channel()));
   if (settings.has_trace_offset_sec())

@@ -8,8 +8,24 @@ v1::Job EventJobOf(const v1::ProjectPlan& project, int index) {
   const v1::EventPlan& event = project.events(index);
   const FrameIndex last(event.outcome().last_frame());
   v1::Job job = event.job();
-  *job.mutable_frames() = SliceOf(project.frames(), {last - (event.job_frames() - 1), last});
+  FrameRange frames{last - (event.job_frames() - 1), last};
+  if (!job.read_frames().empty())
+    frames = {FrameIndex(job.read_frames(0)), FrameIndex(*job.read_frames().rbegin())};
+  *job.mutable_frames() = SliceOf(project.frames(), frames);
   return job;
+}
+
+v1::FrameTable FramesReadBy(const v1::Job& job) {
+  const v1::FrameTable& all = job.frames();
+  v1::FrameTable read = all;
+  if (job.read_frames().empty()) return read;
+  read.clear_frames();
+  for (const int64_t frame : job.read_frames()) {
+    if (const int64_t place = frame - all.first_frame(); place >= 0 && place < all.frames_size())
+      *read.add_frames() = all.frames(place);
+  }
+  const FrameIndex first(read.first_frame());
+  return SliceOf(read, {first, first + (read.frames_size() - 1)});
 }
 
 v1::ProjectOutcome OutcomeOf(const v1::ProjectPlan& project) {

@@ -11,6 +11,9 @@ namespace swellgrid {
 
 // The job of an event that has one, with its part of the frame table.
 v1::Job EventJobOf(const v1::ProjectPlan& project, int index);
+// The frames that a job may read, and their files: what a worker without the disk must be sent. They are not
+// consecutive, so the table is good for nothing else.
+v1::FrameTable FramesReadBy(const v1::Job& job);
 
 // How things stand before any job has run.
 v1::ProjectOutcome OutcomeOf(const v1::ProjectPlan& project);

@@ -82,6 +82,8 @@ constexpr std::array kFiles = std::to_array<FileRow>({
     {EventFile::kArrivalMap, "metrics/arrival_time_sec.tiff", kNone},
     {EventFile::kArrivalPicture, "plots/arrival_map.png", kNone},
     {EventFile::kDirectionTable, "metrics/speed_by_direction.csv", kNone},
+    {EventFile::kTimeCourseTable, "metrics/wave_time_course.csv", kNone},
+    {EventFile::kTimeCoursePlot, "plots/wave_time_course.png", kNone},
     {EventFile::kDcShiftPlot, "plots/dc_shift.png", kNone},
     {EventFile::kProjectFrameTable, ".results/frame_metrics.csv", kSame},
     {EventFile::kProjectSummary, ".results/summary_metrics.json", kSame},

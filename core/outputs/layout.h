@@ -57,6 +57,8 @@ enum class EventFile {
   kArrivalMap,
   kArrivalPicture,
   kDirectionTable,
+  kTimeCourseTable,
+  kTimeCoursePlot,
   kDcShiftPlot,
   kProjectFrameTable,
   kProjectSummary,

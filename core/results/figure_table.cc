@@ -8,6 +8,7 @@
 
 #include "core/project/python_json.h"
 #include "core/project/writing/project_builder.h"
+#include "core/results/thresholds.h"
 
 namespace swellgrid {
 namespace {
@@ -39,6 +40,7 @@ Json SearchNote(const Event& event) { return event.flags ? Member(*event.flags, 
 
 Cell WhyEmpty(const Metrics& metrics, const Findings& findings) {
   std::vector<std::string> reasons = findings.spread->why_empty;
+  reasons.insert(reasons.end(), findings.signal.why_empty.begin(), findings.signal.why_empty.end());
   if (!metrics.event.calibration.fps) reasons.emplace_back("no speeds or times: there is no frame rate");
   if (!metrics.event.calibration.px_per_mm) reasons.emplace_back("no speeds or area: there is no scale");
   if (findings.dc_shift && !findings.dc_shift->why_empty.empty())
@@ -77,9 +79,38 @@ std::vector<Figure> ArrivalFigures() {
        SG_FIGURE(f.spread->coherence)},
       {"recruited_area_mm2", "Recruited area", kMm2, kWithArrival, kHeadline,
        SG_FIGURE(m.measured.has_masks ? m.Mm2(f.spread->recruited_px) : kEmpty),
-       "Recruited area counted the pixels that any mask covered."},
+       "Recruited area counted the pixels that had an arrival time."},
       {"time_to_half_area_sec", "Time to half the recruited area", kSeconds, kWithArrival, kHeadline,
-       SG_FIGURE(f.spread->frames_to_half / m.fps())},
+       SG_FIGURE(f.spread->periods_to_half / m.fps())},
+  };
+}
+
+// The signal counts frames where there is no frame rate.
+Cell SignalSeconds(const Metrics& metrics, double sec) {
+  return metrics.event.calibration.fps ? sec : kEmpty;
+}
+
+std::vector<Figure> SignalFigures() {
+  return {
+      {"wave_amplitude", "Wave amplitude, ΔI/I₀", kNoUnit, kWithArrival, kHeadline,
+       SG_FIGURE(f.signal.amplitude),
+       fmt::format(
+           "Light was sampled in patches of up to {} mm across the recruited area, each aligned on its own "
+           "arrival time. Wave amplitude was the median over the patches of ΔI/I₀ at the peak of the leading "
+           "phase, with I₀ the patch's own median over about {} s or more just before the front.",
+           kSignalPatchMm, kSignalBaselineSec)},
+      {"wave_duration_sec", "Wave duration", kSeconds, kWithArrival, kHeadline,
+       SG_FIGURE(SignalSeconds(m, f.signal.duration_sec)),
+       "Wave duration was the width of the patches' mean time course at half its peak."},
+      {"wave_rise_sec", "Wave rise", kSeconds, kWithArrival, kHeadline,
+       SG_FIGURE(SignalSeconds(m, f.signal.rise_sec)),
+       fmt::format("Rise time ran from {:.0f}% to {:.0f}% of the mean time course's peak, less the blur of "
+                   "the frame interval (subtracted in quadrature).",
+                   100 * kSignalLowShare, 100 * kSignalHighShare)},
+      {"wave_recovery_sec", "Wave recovery", kSeconds, kWithArrival, kHeadline,
+       SG_FIGURE(SignalSeconds(m, f.signal.recovery_sec)),
+       fmt::format("Recovery time ran from {:.0f}% back to {:.0f}% of that peak, with the same correction.",
+                   100 * kSignalHighShare, 100 * kSignalLowShare)},
   };
 }
 
@@ -91,15 +122,18 @@ std::vector<Figure> PerFrameFigures() {
       {"overall_avg_speed_um_per_sec", "Contour speed", kUmPerSec, kAsDesktop, kHeadline,
        SG_FIGURE(MeanOf(m.speed_um_per_sec)),
        fmt::format(
-           "Contour speed was the mean distance per unit time between the smoothed outlines of masks "
+           "Contour speed was the mean distance per unit time between the smoothed outlines of the largest "
+           "object in masks "
            "<speed_stride_frames frame> apart, over the points that advanced by more than {} mm; steps "
-           "without such an advance were <stalls>, and steps without an outline were <gaps>.",
+           "without such an advance were <stalls>, and steps without an outline, or across a merge, were "
+           "<gaps>.",
            kMinShiftMm)},
       {"overall_max_speed_um_per_sec", "Peak contour speed", kUmPerSec, kAsDesktop, kColumn,
        SG_FIGURE(MaxOf(m.speed_um_per_sec))},
-      {"max_delta_i_over_baseline_i", "Peak ΔI/I₀", kNoUnit, kAsDesktop, kHeadline,
+      {"max_delta_i_over_baseline_i", "Peak ΔI/I₀ of the whole ROI's mean", kNoUnit, kAsDesktop, kColumn,
        SG_FIGURE(MaxOf(m.delta_i_over_baseline_i)),
-       "The change in intensity was ΔI/I₀ = (I − I₀) / I₀, with I the mean of the ROI and I₀ its mean over "
+       "The ROI's change in intensity was ΔI/I₀ = (I − I₀) / I₀, with I the mean of the ROI and I₀ its mean "
+       "over "
        "the "
        "<baseline_frames frame> before the event; colour frames, if any, were reduced to <channel>."},
   };
@@ -116,12 +150,18 @@ std::vector<Figure> TraceFigures() {
        SG_FIGURE(ShiftInMillivolts(f.dc_shift))},
       {"dc_shift_amplitude", "DC shift amplitude", kNoUnit, kWithTrace, kColumn,
        SG_FIGURE(f.dc_shift->amplitude),
-       fmt::format(
-           "The DC trace was averaged in bins of {} s and smoothed by a running median of {} s. The "
-           "amplitude of the DC shift was its largest departure from a line fitted to the trace before "
-           "the event, its duration was its width at half that amplitude, and its delay ran from the "
-           "event's first frame to the first half-amplitude crossing.",
-           1 / kDcBinsPerSec, kDcSmoothingSec)},
+       fmt::format("The DC trace was averaged in bins of {} s and smoothed by a running median of {} s; "
+                   "deflections of up to {} s "
+                   "were removed as artefacts. Shifts began at edges of over {} standard deviations of the "
+                   "quiet trace, and each was "
+                   "given to at most one event: one during which it began, or one that started while it was "
+                   "under way, within {} s "
+                   "of its onset. Its amplitude was its largest departure from the level just before it, "
+                   "continued with the drift "
+                   "outside all shifts and the fading of the shift before. Its duration was its width at "
+                   "half that amplitude, and its "
+                   "delay ran from the event's first frame to the first half-amplitude crossing.",
+                   1 / kDcBinsPerSec, kDcSmoothingSec, kDcArtefactSec, kDcLeastEdge, kDcEarliestOnsetSec)},
       {"dc_shift_unit", "DC shift unit", kNoUnit, kWithTrace, kColumn, SG_FIGURE(f.dc_shift->unit)},
       {"dc_shift_duration_sec", "DC shift duration", kSeconds, kWithTrace, kHeadline,
        SG_FIGURE(f.dc_shift->recovery_sec - f.dc_shift->onset_sec)},
@@ -134,8 +174,8 @@ std::vector<Figure> TraceFigures() {
 std::vector<Figure> ContextFigures() {
   return {
       {"event_start_time_sec", "Start", kSeconds, kAsDesktop, kColumn,
-       SG_FIGURE(m.event.frames.first.value() / m.fps())},
-      {"duration_sec", "Duration", kSeconds, kNever, kColumn, SG_FIGURE(m.event.frames.size() / m.fps())},
+       SG_FIGURE(m.clock.Seconds(m.event.frames.first))},
+      {"duration_sec", "Duration", kSeconds, kNever, kColumn, SG_FIGURE(m.clock.Duration(m.event.frames))},
       {"frames_per_sec", "Frame rate", {"frames/s"}, kAsDesktop, kDetail, SG_FIGURE(m.fps())},
       {"scale_px_per_mm", "Scale", {"px/mm"}, kAsDesktop, kDetail, SG_FIGURE(m.px_per_mm())},
       {"roi_pixels", "ROI", kPixels, kAsDesktop, kColumn, SG_FIGURE(m.measured.roi_px.value_or(0))},
@@ -179,7 +219,7 @@ std::span<const Figure> FigureTable() {
   static const std::vector<Figure> kTable = [] {
     std::vector<Figure> table;
     for (const std::vector<Figure>& part :
-         {ArrivalFigures(), PerFrameFigures(), TraceFigures(), ContextFigures()})
+         {ArrivalFigures(), SignalFigures(), PerFrameFigures(), TraceFigures(), ContextFigures()})
       table.insert(table.end(), part.begin(), part.end());
     return table;
   }();

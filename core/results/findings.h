@@ -12,21 +12,15 @@
 
 namespace swellgrid {
 
-// A wave whose directions agree less than this has no one direction.
-inline constexpr double kLeastCoherence = 0.5;
-// The DC trace is averaged in bins, and then smoothed by a running median. A shift lasts tens of seconds, so
-// this takes away spikes and noise and leaves it whole.
-inline constexpr double kDcBinsPerSec = 10;
-inline constexpr double kDcSmoothingSec = 1;
-
-// Of the local speeds of some tiles, in pixels a frame. One that is not defined is kEmpty.
+// Of the local speeds of some tiles, in pixels per period of the usual frame rate. One that is not defined is
+// kEmpty.
 struct SpeedQuartiles {
   double q1 = kEmpty;
   double median = kEmpty;
   double q3 = kEmpty;
 };
 
-// In pixels and frames, so that it needs no calibration. Angles are as on the screen: 0 is right and 90 up.
+// In pixels and periods, so that it needs no calibration. Angles are as on the screen: 0 is right and 90 up.
 struct WaveSpread {
   struct Sector {
     double direction_deg = 0;
@@ -41,10 +35,10 @@ struct WaveSpread {
   };
 
   int64_t recruited_px = 0;
-  // The first and last event frame, from 0, at which a pixel is first covered.
+  // The first and last event frame, from 0, at which the wave reaches a pixel.
   int first_arrival = 0;
   int last_arrival = 0;
-  double frames_to_half = kEmpty;
+  double periods_to_half = kEmpty;
   SpeedQuartiles speed;
   // The side of the tiles that gave it.
   std::optional<int> tile_px;
@@ -58,11 +52,27 @@ struct WaveSpread {
   std::vector<std::string> why_empty;
 };
 
+// How the light changes where the wave passes, as ΔI/I₀. Without a frame rate, its seconds are frames.
+struct WaveSignal {
+  // The mean time course: the time since the arrival, the change, and how many places the film shows then.
+  Series time_sec;
+  Series change;
+  std::vector<int64_t> places;
+
+  double amplitude = kEmpty;
+  // When the course passes half its peak on the way out, and how long it stays past that.
+  double onset_sec = kEmpty;
+  double duration_sec = kEmpty;
+  double rise_sec = kEmpty;
+  double recovery_sec = kEmpty;
+  std::vector<std::string> why_empty;
+};
+
 // Times are in seconds from the event's start, and values in `unit`.
 struct DcShift {
   std::string channel;
   std::string unit;
-  // The smoothed trace, and the baseline's line under it.
+  // The smoothed trace, and from the shift's foot on what it would have done without the shift.
   Series time_sec;
   Series trace;
   Series baseline;
@@ -83,6 +93,7 @@ struct SmallFrame {
 struct Findings {
   // With OUTPUT_ARRIVAL or OUTPUT_REPORT; the shift only if there is a trace.
   std::optional<WaveSpread> spread;
+  WaveSignal signal;
   std::optional<DcShift> dc_shift;
   // With OUTPUT_REPORT.
   std::vector<SmallFrame> small_frames;

@@ -25,6 +25,19 @@ inline constexpr double kMinTrackAreaMm2 = 0.00025;
 inline constexpr double kMaxCentroidDistanceMm = 0.10;
 inline constexpr double kMaxBoundaryDistanceMm = 0.05;
 
+// Why a frame's measured mask does not show where the wave was then.
+enum class MaskFault : uint8_t {
+  kNone,
+  // It is a copy of an earlier frame's, made while the wave went on.
+  kHeld,
+  // It is empty, or most of it has dropped out.
+  kLost,
+  kLeak,
+};
+
+// Whether the mask shows the wave at all, if only as it was earlier.
+constexpr bool ShowsWave(MaskFault fault) { return fault == MaskFault::kNone || fault == MaskFault::kHeld; }
+
 struct Speeds {
   // By event frame, after the stall and gap policies.
   Series um_per_sec;
@@ -32,6 +45,8 @@ struct Speeds {
   // The stride that the reference layout takes. Where it is not `stride_frames`, the speeds are not to be
   // trusted.
   int needed_stride_frames = 1;
+  // In the desktop layout: the frames whose speed is not that of one front's advance.
+  std::vector<FrameIndex> misleading;
   std::vector<FrameRange> stalls;
   std::vector<FrameRange> gaps;
 };
@@ -80,14 +95,16 @@ struct Measurements {
   Series area_px;
   Series mask_area_px;
   Series outline_area_px;
+  // By event frame. It has no elements if nothing was measured.
+  std::vector<MaskFault> mask_faults;
   // All kEmpty without a frame rate and a scale.
   Speeds speeds;
   // By baseline frame and then event frame. It has no elements if the frames were not read.
   Series intensity;
   // Absent without a scale, or if it was not asked for.
   std::optional<Lineage> lineage;
-  // By pixel: the event frame, from 0, at which the measured mask first covers it, or -1. It has no elements
-  // unless OUTPUT_ARRIVAL is chosen and the event has masks.
+  // By pixel: the event frame, from 0, that first shows the wave there, or -1. It has no elements unless
+  // OUTPUT_ARRIVAL is chosen and the event has masks.
   std::vector<int32_t> arrival_frame;
 };
 

@@ -53,6 +53,7 @@ Metrics::Metrics(const Event& event, const Measurements& measured, AreaKind area
     : event(event),
       measured(measured),
       area_kind(area_kind),
+      clock(event.calibration.clock()),
       speed_um_per_sec(FullLength(measured.speeds.um_per_sec, event.frames.size())),
       area_px(FullLength(area_kind == AreaKind::kPixels ? measured.area_px : measured.outline_area_px,
                          event.frames.size())),

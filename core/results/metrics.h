@@ -21,11 +21,14 @@ enum class AreaKind { kPixels, kOutline };
 struct Metrics {
   Metrics(const Event& event, const Measurements& measured, AreaKind area_kind);
 
+  // The usual rate. Frames may come unevenly, so times are the clock's.
   double fps() const { return event.calibration.fps.value_or(kEmpty); }
   double px_per_mm() const { return event.calibration.px_per_mm.value_or(kEmpty); }
-  double SecondsFromStart(FrameIndex frame) const { return (frame - event.frames.first) / fps(); }
+  double SecondsFromStart(FrameIndex frame) const {
+    return clock.SecondsAfter(event.frames.first, frame - event.frames.first);
+  }
   double Mm2(double px) const { return px / (px_per_mm() * px_per_mm()); }
-  double MmPerMin(double px_per_frame) const { return px_per_frame * fps() * 60 / px_per_mm(); }
+  double MmPerMin(double px_per_period) const { return px_per_period * fps() * 60 / px_per_mm(); }
   // Of the ROI, or of the frame.
   double Percent(double px) const {
     return 100 * px / measured.roi_px.value_or(measured.frame_size.pixels());
@@ -34,6 +37,7 @@ struct Metrics {
   const Event& event;
   const Measurements& measured;
   AreaKind area_kind;
+  FrameClock clock;
 
   // By event frame, all of them full length.
   Series speed_um_per_sec;

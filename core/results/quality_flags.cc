@@ -13,73 +13,54 @@ using Detail = std::optional<std::string>;
 
 int FrameAt(const Metrics& metrics, size_t i) { return metrics.event.frames.first.value() + i; }
 
-// An empty frame is a gap, not a shrinking.
-Detail Shrinks(const Metrics& metrics) {
-  constexpr double kLeastLoss = 0.1;
-  const double peak_px = MaxOf(metrics.area_px);
-  double most_px = 0;
-  for (size_t i = 0; i < metrics.area_px.size(); ++i) {
-    const double px = metrics.area_px[i];
-    if (px > 0 && most_px - px > kLeastLoss * peak_px) {
-      return fmt::format("by frame {} the mask has shrunk by {:.0f}%", FrameAt(metrics, i),
-                         100 * (1 - px / most_px));
+// `sign` is 1 for a jump and -1 for a drop. A wave grows, and may fade, smoothly.
+Detail AbruptStep(const Metrics& metrics, int sign) {
+  constexpr double kLeastShare = 0.1, kTimesNeighbours = 3;
+  struct Step {
+    int frame;
+    double px_per_period;
+  };
+  std::vector<Step> steps;
+  const std::vector<MaskFault>& faults = metrics.measured.mask_faults;
+  for (int i = 0, last = -1; i < std::ssize(faults); ++i) {
+    if (faults[i] != MaskFault::kNone) continue;
+    if (last >= 0) {
+      steps.push_back({i, (metrics.area_px[i] - metrics.area_px[last]) /
+                              metrics.clock.PeriodsAfter(metrics.event.frames.first + last, i - last)});
     }
-    most_px = std::fmax(most_px, px);
-  }
-  return std::nullopt;
-}
-
-Detail Jumps(const Metrics& metrics) {
-  constexpr double kLeastGain = 0.1, kTimesNeighbours = 3;
-  // Growth a frame, from each mask to the next that is not empty.
-  std::vector<std::pair<size_t, double>> gains;
-  std::optional<size_t> last;
-  for (size_t i = 0; i < metrics.area_px.size(); ++i) {
-    if (!(metrics.area_px[i] > 0)) continue;
-    if (last) gains.emplace_back(i, (metrics.area_px[i] - metrics.area_px[*last]) / (i - *last));
     last = i;
   }
   const double peak_px = MaxOf(metrics.area_px);
-  for (size_t i = 0; gains.size() > 1 && i < gains.size(); ++i) {
-    const auto [frame, gain_px] = gains[i];
-    const double beside_px = std::max(i > 0 ? std::abs(gains[i - 1].second) : 0,
-                                      i + 1 < gains.size() ? std::abs(gains[i + 1].second) : 0);
-    if (gain_px > kLeastGain * peak_px && gain_px > kTimesNeighbours * beside_px) {
-      return fmt::format("at frame {} the mask jumps by {:.0f}% of its peak area", FrameAt(metrics, frame),
-                         100 * gain_px / peak_px);
+  for (size_t i = 0; steps.size() > 1 && i < steps.size(); ++i) {
+    const double px = sign * steps[i].px_per_period;
+    const double beside_px = std::max(i > 0 ? std::abs(steps[i - 1].px_per_period) : 0,
+                                      i + 1 < steps.size() ? std::abs(steps[i + 1].px_per_period) : 0);
+    if (px > kLeastShare * peak_px && px > kTimesNeighbours * beside_px) {
+      return fmt::format("at frame {} the mask {} by {:.0f}% of its peak area",
+                         FrameAt(metrics, steps[i].frame), sign > 0 ? "jumps" : "shrinks",
+                         100 * px / peak_px);
     }
   }
   return std::nullopt;
 }
 
-Detail Gaps(const Metrics& metrics) {
-  const Series& area_px = metrics.area_px;
-  const auto covers = [](double px) { return px > 0; };
-  const auto first = std::find_if(area_px.begin(), area_px.end(), covers);
-  if (first == area_px.end()) return std::nullopt;
-  const auto end = std::find_if(area_px.rbegin(), area_px.rend(), covers).base();
-  const auto gap = std::find(first, end, 0.0);
-  if (gap == end) return std::nullopt;
-  return fmt::format("the mask is empty in {} of the frames between others, first at frame {}",
-                     std::count(first, end, 0.0), FrameAt(metrics, gap - area_px.begin()));
+// Masks that are empty before the wave or after it are no fault.
+Detail Faulty(const Metrics& metrics, MaskFault fault, std::string_view what) {
+  const std::vector<MaskFault>& faults = metrics.measured.mask_faults;
+  const auto has_mask = [](MaskFault other) { return other != MaskFault::kLost; };
+  const auto first = std::ranges::find_if(faults, has_mask);
+  if (first == faults.end()) return std::nullopt;
+  const auto end = std::find_if(faults.rbegin(), faults.rend(), has_mask).base();
+  const auto count = std::count(first, end, fault);
+  if (count == 0) return std::nullopt;
+  return fmt::format("the mask {} in {} frame{}, first at frame {}", what, count, count == 1 ? "" : "s",
+                     FrameAt(metrics, std::find(first, end, fault) - faults.begin()));
 }
 
-Detail LeavesRoi(const Metrics& metrics) {
-  constexpr double kLeastOutside = 0.02;
-  const Series& whole_px = metrics.measured.mask_area_px;
-  const double peak_px = MaxOf(whole_px);
-  for (size_t i = 0; i < whole_px.size(); ++i) {
-    if (whole_px[i] - metrics.area_px[i] > kLeastOutside * peak_px) {
-      return fmt::format("from frame {} the mask reaches outside the ROI, where it is not measured",
-                         FrameAt(metrics, i));
-    }
-  }
-  return std::nullopt;
-}
-
-// By the least-squares line through the baseline frames.
-Detail BaselineDrifts(const Metrics& metrics) {
-  constexpr double kLeastDrift = 0.01, kLeastStandardErrors = 3;
+// By the least-squares line through the baseline frames. A drift that is small beside the wave does no harm.
+Detail BaselineDrifts(const Metrics& metrics, double amplitude) {
+  constexpr double kLeastStandardErrors = 3;
+  const double least_drift = std::fmax(0.02, std::abs(amplitude) / 2);
   const int count = metrics.event.baseline.size();
   if (count < 4) return std::nullopt;
   double xx = 0, xy = 0, yy = 0;
@@ -89,7 +70,7 @@ Detail BaselineDrifts(const Metrics& metrics) {
   }
   const double slope = xy / xx, error = std::sqrt(std::max(yy - slope * xy, 0.0) / (count - 2) / xx),
                drift = slope * (count - 1);
-  if (!(std::abs(drift) > kLeastDrift && std::abs(slope) > kLeastStandardErrors * error)) return std::nullopt;
+  if (!(std::abs(drift) > least_drift && std::abs(slope) > kLeastStandardErrors * error)) return std::nullopt;
   return fmt::format("the intensity drifts by {:+.1f}% over the baseline frames", 100 * drift);
 }
 
@@ -101,17 +82,28 @@ Detail UnusualSpeed(double mm_per_min) {
       kSlowest, kFastest);
 }
 
+Detail SpeedsDiffer(double wave_mm_per_min, double contour_um_per_sec) {
+  constexpr double kMostDifference = 0.3;
+  const double contour_mm_per_min = contour_um_per_sec * 60 / 1000;
+  if (!(std::abs(contour_mm_per_min / wave_mm_per_min - 1) > kMostDifference)) return std::nullopt;
+  return fmt::format("the wave speed is {:.3g} mm/min, but the contour speed {:.3g} mm/min", wave_mm_per_min,
+                     contour_mm_per_min);
+}
+
 }  // namespace
 
-std::vector<QualityFlag> QualityFlags(const Metrics& metrics, const WaveSpread& spread) {
+std::vector<QualityFlag> QualityFlags(const Metrics& metrics, const Findings& findings) {
+  const double mm_per_min = findings.spread ? metrics.MmPerMin(findings.spread->speed.median) : kEmpty;
   std::vector<QualityFlag> flags;
   for (const auto& [name, detail] :
-       {std::pair{"mask_shrinks", Shrinks(metrics)},
-        {"mask_jumps", Jumps(metrics)},
-        {"gaps", Gaps(metrics)},
-        {"leaves_roi", LeavesRoi(metrics)},
-        {"baseline_drifts", BaselineDrifts(metrics)},
-        {"unusual_speed", UnusualSpeed(metrics.MmPerMin(spread.speed.median))}}) {
+       {std::pair{"mask_shrinks", AbruptStep(metrics, -1)},
+        {"mask_jumps", AbruptStep(metrics, 1)},
+        {"mask_leaks", Faulty(metrics, MaskFault::kLeak, "leaks far beyond the wave")},
+        {"masks_held", Faulty(metrics, MaskFault::kHeld, "is a copy of an earlier one")},
+        {"gaps", Faulty(metrics, MaskFault::kLost, "is empty, or mostly lost,")},
+        {"baseline_drifts", BaselineDrifts(metrics, findings.signal.amplitude)},
+        {"unusual_speed", UnusualSpeed(mm_per_min)},
+        {"speeds_differ", SpeedsDiffer(mm_per_min, MeanOf(metrics.speed_um_per_sec))}}) {
     if (detail) flags.push_back({name, *detail});
   }
   return flags;

@@ -19,7 +19,8 @@ struct QualityFlag {
   std::string detail;
 };
 
-std::vector<QualityFlag> QualityFlags(const Metrics& metrics, const WaveSpread& spread);
+// Those that need the wave speed or amplitude are raised only where `findings` has them.
+std::vector<QualityFlag> QualityFlags(const Metrics& metrics, const Findings& findings);
 
 }  // namespace swellgrid
 

@@ -104,7 +104,7 @@ RC_GTEST_PROP(Outlines, AreTheLargestContourWithFiftyCoefficients, ()) {
   const cv::Mat composed = AnyMask(size),
                 measured = *rc::gen::arbitrary<bool>() ? composed : composed & ~AnyMask(size);
   const FrameShapes found = ShapesOf(composed, measured);
-  AssertOutlineOf(measured, found.outline);
+  AssertOutlineOf(measured, found.fronts.empty() ? nullptr : found.fronts[0].outline);
   AssertOutlineOf(composed, found.ComposedOutline());
   cv::Mat labels;
   cv::connectedComponents(composed, labels, 8);
@@ -128,17 +128,19 @@ class SpeedTest : public testing::Test {
   // Only the tip of this triangle moves, so a step's shift is exactly the tip's. A negative reach is a frame
   // with no mask.
   Speeds Measure(const std::vector<float>& reaches) {
-    std::vector<OutlineRef> outlines;
-    outlines.reserve(reaches.size());
-    for (const float reach : reaches)
-      outlines.push_back(reach < 0 ? nullptr : Outline::Of({{{0, -5}, {0, 5}, {reach, 0}}}));
+    std::vector<Fronts> fronts(reaches.size());
+    for (size_t i = 0; i < reaches.size(); ++i) {
+      const std::vector<Point> corners = {{0, -5}, {0, 5}, {reaches[i], 0}};
+      if (reaches[i] >= 0) fronts[i].emplace_back(Outline::Of(corners), corners);
+    }
+    const std::vector<MaskFault> faults(reaches.size());
     Event event{.frames = {FrameIndex(100), FrameIndex(99) + static_cast<int>(reaches.size())},
                 .calibration = {1.0, 100.0}};
     const auto workspace = Must(CpuBackend().NewWorkspace({{{1, 1}}}));
     JobControl control;
     LanePool lanes(*workspace, control, 2);
     StageClock clock;
-    Speeds speeds = Must(MeasureSpeeds(event, settings_, outlines, nullptr, ShiftsOn(lanes, clock)));
+    Speeds speeds = Must(MeasureSpeeds(event, settings_, fronts, faults, nullptr, ShiftsOn(lanes, clock)));
     ApplyPolicies(settings_, event.frames.first, speeds);
     return speeds;
   }

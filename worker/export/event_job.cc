@@ -10,7 +10,7 @@
 #include "worker/export/main_pass.h"
 #include "worker/export/own_writers.h"
 #include "worker/export/shifts.h"
-#include "worker/science/science.h"
+#include "worker/export/wave/wave_pass.h"
 
 namespace swellgrid {
 namespace {
@@ -46,11 +46,11 @@ absl::StatusOr<v1::EventFigures> Conclude(const JobContext& context, PassResults
                                           EventResults& results) {
   Measurements& measurements = results.measurements = std::move(pass.measurements);
   TrackedEvent* tracks = pass.tracks ? &*pass.tracks : nullptr;
-  measurements.speeds.um_per_sec.assign(pass.outlines.size(), kEmpty);
+  measurements.speeds.um_per_sec.assign(pass.fronts.size(), kEmpty);
   if (MeasuredFor(context.outputs).HasAny({v1::OUTPUT_SPEED, v1::OUTPUT_AREA, v1::OUTPUT_LINEAGE})) {
-    SG_ASSIGN_OR_RETURN(measurements.speeds,
-                        MeasureSpeeds(context.event, context.job.settings(), pass.outlines, tracks,
-                                      ShiftsOn(context.lanes, context.clock)));
+    SG_ASSIGN_OR_RETURN(measurements.speeds, MeasureSpeeds(context.event, context.job.settings(), pass.fronts,
+                                                           measurements.mask_faults, tracks,
+                                                           ShiftsOn(context.lanes, context.clock)));
     if (TreatsEmptyRuns(context))
       ApplyPolicies(context.job.settings(), context.event.frames.first, measurements.speeds);
   }
@@ -60,12 +60,9 @@ absl::StatusOr<v1::EventFigures> Conclude(const JobContext& context, PassResults
     measurements.lineage = std::move(tracks->lineage);
     pass.tracks.reset();
   }
-  {
-    const auto measuring = context.clock.Time(Stage::kMeasure);
-    results.findings.small_frames = std::move(pass.small_frames);
-    SG_RETURN_IF_ERROR(AddFindings(context.files, context.job, context.project, context.event, measurements,
-                                   results.findings));
-  }
+  results.findings.small_frames = std::move(pass.small_frames);
+  if (pass.light) SG_RETURN_IF_ERROR(RunWavePass(context, *pass.masks, *pass.light, results));
+  pass.masks.reset(), pass.light.reset();
   absl::StatusOr<v1::EventFigures> figures;
   absl::StatusOr<std::vector<std::string>> notices;
   tbb::parallel_invoke(

@@ -4,7 +4,7 @@
 
 namespace swellgrid {
 
-absl::Status FrameLoader::Load(Lane& lane, FrameIndex frame, Use use, Point offset) {
+absl::StatusOr<FrameView> FrameLoader::Read(Lane& lane, FrameIndex frame, Use use) {
   const auto timer = clock_.Time(Stage::kReadFrames);
   SG_ASSIGN_OR_RETURN(const MutableBytes pixels, lane.FrameBuffer());
   std::unique_lock lock(mutex_);
@@ -25,7 +25,13 @@ absl::Status FrameLoader::Load(Lane& lane, FrameIndex frame, Use use, Point offs
   uint8_t* copy = keep ? kept_.emplace(frame, pixels.size()).first->second.data() : nullptr;
   lock.unlock();
   if (keep) std::copy(pixels.begin(), pixels.end(), copy);
-  return lane.Load(pixels.data(), offset);
+  return FrameView{format(), pixels.data()};
+}
+
+absl::Status FrameLoader::Load(Lane& lane, FrameIndex frame, Use use, Point offset) {
+  const auto timer = clock_.Time(Stage::kReadFrames);
+  SG_ASSIGN_OR_RETURN(const FrameView pixels, Read(lane, frame, use));
+  return lane.Load(pixels.data, offset);
 }
 
 absl::StatusOr<FrameView> GreyOf(Lane& lane, Size size, Buffer& pixels) {

@@ -21,6 +21,10 @@ class FrameLoader {
 
   FrameFormat format() const { return stack_.format(); }
   const Stack& stack() const { return stack_; }
+  // Puts the frame in the lane's buffer, and no further. The view holds until the lane is given another
+  // frame.
+  absl::StatusOr<FrameView> Read(Lane& lane, FrameIndex frame, Use use);
+  // Reads the frame, and makes it the lane's.
   absl::Status Load(Lane& lane, FrameIndex frame, Use use, Point offset = {});
 
  private:

@@ -1,11 +1,15 @@
 #include "worker/export/main_pass.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/outputs/layout.h"
 #include "core/project/writing/mask_array_writer.h"
+#include "core/results/signal_frames.h"
 #include "worker/export/frame_images.h"
 #include "worker/export/mask_sweep.h"
+#include "worker/measure/mask_faults.h"
+#include "worker/science/science.h"
 #include "worker/science/small_frames.h"
 
 namespace swellgrid {
@@ -22,8 +26,15 @@ class MainPass {
     measurements.area_px = measurements.mask_area_px = measurements.outline_area_px = Series(count, kEmpty);
     if (measured_.Has(v1::OUTPUT_INTENSITY))
       measurements.intensity.resize(event_.baseline_and_frames().size());
-    results_.outlines.resize(count);
+    results_.fronts.resize(count);
     results_.composed_outlines.resize(count);
+    if (!measured_.empty()) results_.masks.emplace(context.size());
+    if (measured_.Has(v1::OUTPUT_ARRIVAL)) {
+      const Size size = context.size();
+      results_.light = std::make_unique<LightSamples>(
+          context.roi ? context.roi_bounds : Box{0, 0, size.width, size.height}, WorkingScale(event_, size));
+      signal_frames_ = OwnSignalFrames(event_);
+    }
     if (measured_.Has(v1::OUTPUT_LINEAGE) && event_.calibration.px_per_mm)
       tracker_.emplace(*event_.calibration.px_per_mm);
   }
@@ -47,9 +58,7 @@ class MainPass {
     Measurements& measurements = results_.measurements;
     if (!measurements.has_masks)
       measurements.area_px = measurements.mask_area_px = Series(event_.frames.size(), kEmpty);
-    if (measurements.has_masks && measured_.Has(v1::OUTPUT_ARRIVAL)) {
-      SG_ASSIGN_OR_RETURN(measurements.arrival_frame, context_.lanes.workspace().TakeArrivals());
-    }
+    if (results_.masks) measurements.mask_faults = FindMaskFaults(*results_.masks, event_);
     if (tracker_) results_.tracks = std::move(*tracker_).Finish();
     results_.small_frames = small_frames_.Take();
     return std::move(results_);
@@ -66,8 +75,7 @@ class MainPass {
     Measurements& measurements = results_.measurements;
     const int place = swept.frame - event_.baseline_and_frames().first;
     if (!measurements.intensity.empty() || HasPictures(context_, swept.frame, swept.mask)) {
-      SG_RETURN_IF_ERROR(
-          context_.frames.Load(lane, swept.frame, FrameLoader::Use::kLast, analysis_.OffsetOf(place)));
+      SG_RETURN_IF_ERROR(LoadAndSample(lane, swept.frame, analysis_.OffsetOf(place)));
     }
     const auto timer = context_.clock.Time(Stage::kMeasure);
     if (!measurements.intensity.empty()) {
@@ -83,6 +91,15 @@ class MainPass {
       const auto packing = context_.clock.Time(Stage::kWrite);
       handed_on_[swept.slot].packed = MaskArrayWriter::Compress(swept.mask.composed);
     }
+    return absl::OkStatus();
+  }
+
+  absl::Status LoadAndSample(Lane& lane, FrameIndex frame, Point offset) {
+    const auto loading = context_.clock.Time(Stage::kReadFrames);
+    SG_ASSIGN_OR_RETURN(const FrameView pixels, context_.frames.Read(lane, frame, FrameLoader::Use::kLast));
+    SG_RETURN_IF_ERROR(lane.Load(pixels.data, offset));
+    const auto sampling = context_.clock.Time(Stage::kMeasure);
+    if (std::ranges::binary_search(signal_frames_, frame)) results_.light->Add(frame, pixels);
     return absl::OkStatus();
   }
 
@@ -103,9 +120,9 @@ class MainPass {
     if (measured_.empty() && !for_map) return;
 
     const FrameShapes& shapes = handed_on_[swept.slot].shapes = FindShapes(swept.mask, tracker_.has_value());
-    results_.outlines[place] = shapes.outline;
+    results_.fronts[place] = shapes.fronts;
     if (for_map) results_.composed_outlines[place] = shapes.ComposedOutline();
-    const double outline_area = shapes.outline ? PolygonArea(shapes.outline->Points()) : 0;
+    const double outline_area = shapes.fronts.empty() ? 0 : PolygonArea(shapes.fronts[0].outline->Points());
     if (outline_area > 0) measurements.outline_area_px[place] = outline_area;
   }
 
@@ -116,10 +133,7 @@ class MainPass {
     const auto timer = context_.clock.Time(Stage::kMeasure);
     HandedOn& handed_on = handed_on_[swept.slot];
     if (tracker_) tracker_->Add(swept.frame, std::move(handed_on.shapes));
-    if (measured_.Has(v1::OUTPUT_ARRIVAL)) {
-      SG_RETURN_IF_ERROR(
-          context_.lanes.workspace().AddArrivals(swept.mask.measured, swept.frame - event_.frames.first));
-    }
+    if (results_.masks) results_.masks->Add(swept.mask.measured, swept.mask.measured_px);
     return masks_writer_ ? masks_writer_->Append(handed_on.packed) : absl::OkStatus();
   }
 
@@ -130,6 +144,7 @@ class MainPass {
   PassResults results_;
   SmallFrames small_frames_{context_.outputs.Has(v1::OUTPUT_REPORT) ? event_.frames : FrameRange()};
   std::vector<HandedOn> handed_on_;
+  std::vector<FrameIndex> signal_frames_;
   std::optional<Tracker> tracker_;
   std::optional<MaskArrayWriter> masks_writer_;
 };

@@ -4,6 +4,7 @@
 #ifndef SWELLGRID_WORKER_EXPORT_MAIN_PASS_H_
 #define SWELLGRID_WORKER_EXPORT_MAIN_PASS_H_
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -12,16 +13,21 @@
 #include "worker/export/analysis_setup.h"
 #include "worker/export/job_context.h"
 #include "worker/measure/lineage.h"
+#include "worker/measure/mask_history.h"
+#include "worker/science/signal/light_samples.h"
 
 namespace swellgrid {
 
 struct PassResults {
-  // All but the speeds and the lineage.
+  // All but the speeds, the lineage and the arrival map.
   Measurements measurements;
   // By event frame: of the measured masks and, for a contour map, of the composed ones.
-  std::vector<OutlineRef> outlines;
+  std::vector<Fronts> fronts;
   std::vector<OutlineRef> composed_outlines;
   std::optional<TrackedEvent> tracks;
+  // For the arrival map and the signal.
+  std::optional<MaskHistory> masks;
+  std::unique_ptr<LightSamples> light;
   // For the report.
   std::vector<SmallFrame> small_frames;
 };

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <vector>
 
 namespace swellgrid {
 
@@ -17,6 +18,8 @@ double Quantile(std::span<T> values, double fraction) {
   if (place == below) return *lower;
   return std::lerp(double{*lower}, double{*std::min_element(lower + 1, values.end())}, place - below);
 }
+
+inline double Median(std::vector<double> values) { return Quantile<double>(values, 0.5); }
 
 }  // namespace swellgrid
 

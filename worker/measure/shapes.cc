@@ -1,5 +1,7 @@
 #include "worker/measure/shapes.h"
 
+#include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace swellgrid {
@@ -23,6 +25,27 @@ std::vector<Point> ContourOf(const BitMask& mask, const Components& components, 
   return TraceContour(mask, components.runs[components.items[component].first_run]);
 }
 
+// A component of the measured mask. In descending order, pieces rank as `Largest` ranks them.
+struct RankedPiece {
+  double area = 0;
+  int first_run = 0;
+  int piece = 0;
+  int shape = 0;
+
+  auto operator<=>(const RankedPiece&) const = default;
+};
+
+// Leaves the few that are large enough to be taken for the largest in another frame, or to disturb it when
+// they merge with it.
+void KeepFronts(std::vector<RankedPiece>& pieces) {
+  constexpr size_t kMostFronts = 6;
+  constexpr double kLeastShare = 0.05;
+  const size_t count = std::min(pieces.size(), kMostFronts);
+  std::partial_sort(pieces.begin(), pieces.begin() + count, pieces.end(), std::greater());
+  pieces.resize(count);
+  while (pieces.size() > 1 && pieces.back().area <= kLeastShare * pieces[0].area) pieces.pop_back();
+}
+
 }  // namespace
 
 OutlineRef FrameShapes::ComposedOutline() const {
@@ -43,7 +66,8 @@ FrameShapes FindShapes(const ComposedMask& mask, bool outline_each) {
   const Components& pieces = cut ? cut_pieces : found.components;
   std::vector<std::vector<Point>> cut_contours(pieces.items.size());
   std::vector<Largest> largest_of_shape(found.shapes.size());
-  Largest largest;
+  std::vector<RankedPiece> ranked;
+  ranked.reserve(pieces.items.size());
   const auto contour_of = [&](int piece, int shape) -> const std::vector<Point>& {
     return cut_contours[piece].empty() ? found.shapes[shape].contour : cut_contours[piece];
   };
@@ -55,13 +79,17 @@ FrameShapes FindShapes(const ComposedMask& mask, bool outline_each) {
       cut_contours[piece] = ContourOf(mask.measured, pieces, piece);
     const double area = PolygonArea(contour_of(piece, shape));
     largest_of_shape[shape].Offer(piece, pieces, area);
-    largest.Offer(piece, pieces, area);
+    ranked.push_back({area, pieces.items[piece].first_run, piece, shape});
   }
-  for (int shape = 0; shape < found.shapes.size(); ++shape) {
-    const int piece = largest_of_shape[shape].component;
-    if (piece < 0 || (!outline_each && piece != largest.component)) continue;
-    found.shapes[shape].outline = Outline::Of(contour_of(piece, shape));
-    if (piece == largest.component) found.outline = found.shapes[shape].outline;
+  for (int shape = 0; outline_each && shape < found.shapes.size(); ++shape) {
+    if (const int piece = largest_of_shape[shape].component; piece >= 0)
+      found.shapes[shape].outline = Outline::Of(contour_of(piece, shape));
+  }
+  KeepFronts(ranked);
+  for (const auto& [area, first_run, piece, shape] : ranked) {
+    const bool known = outline_each && piece == largest_of_shape[shape].component;
+    OutlineRef outline = known ? found.shapes[shape].outline : Outline::Of(contour_of(piece, shape));
+    if (outline) found.fronts.emplace_back(std::move(outline), contour_of(piece, shape));
   }
   return found;
 }

@@ -8,6 +8,7 @@
 
 #include "kernels/backend.h"
 #include "worker/measure/components.h"
+#include "worker/measure/fronts.h"
 #include "worker/measure/outline.h"
 
 namespace swellgrid {
@@ -21,8 +22,8 @@ struct Shape {
 };
 
 struct FrameShapes {
-  // Of the measured mask. It is the very outline of the shape that it lies in.
-  OutlineRef outline;
+  // Of the measured mask. The first has the very outline of the shape that it lies in.
+  Fronts fronts;
   Components components;
   // One for each component.
   std::vector<Shape> shapes;

@@ -15,36 +15,102 @@ constexpr double kLeastMedianShiftPx = 1.5;
 constexpr double kLeastGrowth = 1.2;
 constexpr size_t kLeastPairs = 3;
 
+// Two outlines to compare, and the periods of the usual frame rate between them.
+struct TimedStep {
+  OutlineStep outlines;
+  double periods = 0;
+
+  bool exists() const { return outlines.before != nullptr; }
+  bool operator==(const TimedStep&) const = default;
+};
+
+// Which outlines give each frame's speed.
+class StepChooser {
+ public:
+  StepChooser(const Event& event, std::span<const Fronts> fronts, std::span<const MaskFault> faults)
+      : event_(event), clock_(event.calibration.clock()), fronts_(fronts), faults_(faults) {
+    for (int frame = 0, last = 0; frame < frames(); ++frame) {
+      if (faults[frame] == MaskFault::kNone) last = frame;
+      drawn_.push_back(last);
+    }
+  }
+
+  int frames() const { return static_cast<int>(fronts_.size()); }
+  double Periods(int from, int to) const {
+    return clock_.PeriodsAfter(event_.frames.first + from, to - from);
+  }
+
+  // As the desktop has it: the largest outline of each frame, whatever it is of.
+  TimedStep Largest(int frame, int stride) const {
+    if (frame < stride || fronts_[frame].empty() || fronts_[frame - stride].empty()) return {};
+    return {{fronts_[frame - stride][0].outline.get(), fronts_[frame][0].outline.get()},
+            Periods(frame - stride, frame)};
+  }
+
+  // The largest outline and that of the same object earlier. A held mask has the time at which it was drawn.
+  TimedStep OneObject(int frame, int stride) const {
+    constexpr double kFastestMmPerSec = 20.0 / 60, kRoundingPx = 2;
+    if (!Largest(frame, stride).exists() || !ShowsWave(faults_[frame]) || !ShowsWave(faults_[frame - stride]))
+      return {};
+    const double periods = Periods(drawn_[frame - stride], drawn_[frame]);
+    if (periods == 0) return {};
+    const double reach_px =
+        kFastestMmPerSec * *event_.calibration.px_per_mm * periods / *event_.calibration.fps + kRoundingPx;
+    const Front& now = fronts_[frame][0];
+    const Front* before = EarlierSelf(now, fronts_[frame - stride], reach_px);
+    return before == nullptr ? TimedStep() : TimedStep{{before->outline.get(), now.outline.get()}, periods};
+  }
+
+ private:
+  const Event& event_;
+  FrameClock clock_;
+  std::span<const Fronts> fronts_;
+  std::span<const MaskFault> faults_;
+  // By frame: the one whose mask it holds.
+  std::vector<int> drawn_;
+};
+
+// By frame.
+struct StridedShifts {
+  std::vector<TimedStep> steps;
+  Series px;
+};
+
 // The event's shifts at any stride, each measured once.
 class EventShifts {
  public:
-  EventShifts(std::span<const OutlineRef> outlines, double px_per_mm, const MeasureShifts& measure)
-      : outlines_(outlines), px_per_mm_(px_per_mm), measure_(measure) {}
+  EventShifts(const StepChooser& chooser, double px_per_mm, const MeasureShifts& measure)
+      : chooser_(chooser), px_per_mm_(px_per_mm), measure_(measure) {}
 
-  int frames() const { return static_cast<int>(outlines_.size()); }
-  bool HasBoth(int frame, int stride) const {
-    return frame >= stride && outlines_[frame] && outlines_[frame - stride];
-  }
-  OutlineStep Step(int frame, int stride) const {
-    return {outlines_[frame - stride].get(), outlines_[frame].get()};
-  }
+  int frames() const { return chooser_.frames(); }
   absl::StatusOr<Series> Measure(std::span<const OutlineStep> steps) const {
     return measure_(steps, kMinShiftMm * px_per_mm_);
   }
 
-  // By frame.
-  absl::StatusOr<Series> At(int stride) {
+  // Those of one object.
+  absl::StatusOr<StridedShifts> At(int stride) {
     if (const auto known = known_.find(stride); known != known_.end()) return known->second;
+    StridedShifts shifts{std::vector<TimedStep>(frames()), Series(frames(), kEmpty)};
+    SG_RETURN_IF_ERROR(
+        Replace([&](int frame) { return chooser_.OneObject(frame, stride); }, shifts).status());
+    return known_[stride] = shifts;
+  }
+
+  // Gives each frame the step `choose(frame)`, and returns the frames whose step was another.
+  absl::StatusOr<std::vector<int>> Replace(const std::function<TimedStep(int)>& choose,
+                                           StridedShifts& shifts) const {
+    std::vector<int> changed;
     std::vector<OutlineStep> steps;
     for (int frame = 0; frame < frames(); ++frame) {
-      if (HasBoth(frame, stride)) steps.push_back(Step(frame, stride));
+      const TimedStep step = choose(frame);
+      if (!step.exists() || step == shifts.steps[frame]) continue;
+      shifts.steps[frame] = step;
+      changed.push_back(frame);
+      steps.push_back(step.outlines);
     }
     SG_ASSIGN_OR_RETURN(const Series measured, Measure(steps));
-    Series shifts(frames(), kEmpty);
-    for (int frame = 0, step = 0; frame < frames(); ++frame) {
-      if (HasBoth(frame, stride)) shifts[frame] = measured[step++];
-    }
-    return known_[stride] = shifts;
+    for (size_t i = 0; i < changed.size(); ++i) shifts.px[changed[i]] = measured[i];
+    return changed;
   }
 
   absl::StatusOr<int> NeededStride() {
@@ -62,27 +128,28 @@ class EventShifts {
  private:
   // Of the pairs that have both outlines, an empty shift counting as zero.
   absl::StatusOr<Series> OfPairs(int stride) {
-    SG_ASSIGN_OR_RETURN(const Series shifts, At(stride));
+    SG_ASSIGN_OR_RETURN(const StridedShifts shifts, At(stride));
     Series of_pairs;
     for (int frame = 0; frame < frames(); ++frame) {
-      if (HasBoth(frame, stride)) of_pairs.push_back(std::isnan(shifts[frame]) ? 0 : shifts[frame]);
+      if (shifts.steps[frame].exists())
+        of_pairs.push_back(std::isnan(shifts.px[frame]) ? 0 : shifts.px[frame]);
     }
     return of_pairs;
   }
 
-  std::span<const OutlineRef> outlines_;
+  const StepChooser& chooser_;
   double px_per_mm_;
   const MeasureShifts& measure_;
-  std::map<int, Series> known_;
+  std::map<int, StridedShifts> known_;
 };
 
 // Sorts the runs of empty speeds that have values on both sides into stalls and gaps.
-void FindEmptyRuns(const EventShifts& shifts, FrameIndex start, Speeds& speeds) {
+void FindEmptyRuns(const std::vector<TimedStep>& steps, FrameIndex start, Speeds& speeds) {
   int last_value = -1;
   bool had_outlines = true;
-  for (int frame = 0; frame < shifts.frames(); ++frame) {
+  for (int frame = 0; frame < std::ssize(steps); ++frame) {
     if (std::isnan(speeds.um_per_sec[frame])) {
-      had_outlines = had_outlines && shifts.HasBoth(frame, speeds.stride_frames);
+      had_outlines = had_outlines && steps[frame].exists();
       continue;
     }
     if (last_value >= 0 && frame > last_value + 1) {
@@ -93,50 +160,69 @@ void FindEmptyRuns(const EventShifts& shifts, FrameIndex start, Speeds& speeds) 
   }
 }
 
-// The main front's track mostly repeats `event_speeds`.
-absl::Status MeasureTrackSpeeds(const EventShifts& shifts, FrameIndex start, const Speeds& event_speeds,
-                                double um_per_sec_per_px, TrackedEvent& tracked) {
-  const int stride = event_speeds.stride_frames;
+double UmPerSec(const Calibration& calibration, double shift_px, double periods) {
+  return shift_px * (1000 / *calibration.px_per_mm * *calibration.fps / periods);
+}
+
+// The main front's track mostly repeats the steps that `known` has.
+absl::Status MeasureTrackSpeeds(const Event& event, const EventShifts& shifts, const StridedShifts& known,
+                                int stride, TrackedEvent& tracked) {
+  constexpr size_t kStepsAtOnce = 1 << 16;
+  const FrameClock clock = event.calibration.clock();
   std::vector<OutlineStep> steps;
-  std::vector<double*> speeds;
+  std::vector<TrackPoint*> points;
+  const auto set_speed = [&](TrackPoint& point, double px) {
+    point.speed_um_per_sec =
+        UmPerSec(event.calibration, px, clock.PeriodsAfter(point.frame - stride, stride));
+  };
   for (size_t track = 0; track < tracked.lineage.tracks.size(); ++track) {
     const std::vector<TrackedShape>& shapes = tracked.shapes[track];
     for (size_t i = stride; i < shapes.size(); ++i) {
       TrackPoint& point = tracked.lineage.tracks[track].points[i];
       const OutlineStep step{shapes[i - stride].outline.get(), shapes[i].outline.get()};
-      if (step == shifts.Step(point.frame - start, stride)) {
-        point.speed_um_per_sec = event_speeds.um_per_sec[point.frame - start];
+      if (const int frame = point.frame - event.frames.first; step == known.steps[frame].outlines) {
+        set_speed(point, known.px[frame]);
       } else if (step.before != nullptr && step.now != nullptr) {
         steps.push_back(step);
-        speeds.push_back(&point.speed_um_per_sec);
+        points.push_back(&point);
       }
     }
+    if (steps.size() < kStepsAtOnce && track + 1 < tracked.lineage.tracks.size()) continue;
+    SG_ASSIGN_OR_RETURN(const Series measured, shifts.Measure(steps));
+    for (size_t i = 0; i < measured.size(); ++i) set_speed(*points[i], measured[i]);
+    steps.clear(), points.clear();
   }
-  SG_ASSIGN_OR_RETURN(const Series measured, shifts.Measure(steps));
-  for (size_t i = 0; i < measured.size(); ++i) *speeds[i] = measured[i] * um_per_sec_per_px;
   return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::StatusOr<Speeds> MeasureSpeeds(const Event& event, const v1::Settings& settings,
-                                     std::span<const OutlineRef> outlines, TrackedEvent* tracks,
-                                     const MeasureShifts& measure) {
+                                     std::span<const Fronts> fronts, std::span<const MaskFault> faults,
+                                     TrackedEvent* tracks, const MeasureShifts& measure) {
   const Calibration& calibration = event.calibration;
-  Speeds speeds{.um_per_sec = Series(outlines.size(), kEmpty)};
+  Speeds speeds{.um_per_sec = Series(fronts.size(), kEmpty)};
   if (!calibration.fps || !calibration.px_per_mm) return speeds;
 
-  EventShifts shifts(outlines, *calibration.px_per_mm, measure);
+  const StepChooser chooser(event, fronts, faults);
+  EventShifts shifts(chooser, *calibration.px_per_mm, measure);
   SG_ASSIGN_OR_RETURN(speeds.needed_stride_frames, shifts.NeededStride());
-  speeds.stride_frames = settings.layout() == v1::LAYOUT_DESKTOP ? 1 : speeds.needed_stride_frames;
-  const double um_per_sec_per_px = 1000 / *calibration.px_per_mm * *calibration.fps / speeds.stride_frames;
-  SG_ASSIGN_OR_RETURN(speeds.um_per_sec, shifts.At(speeds.stride_frames));
-  for (double& speed : speeds.um_per_sec) speed *= um_per_sec_per_px;
+  const bool as_desktop = settings.layout() == v1::LAYOUT_DESKTOP;
+  speeds.stride_frames = as_desktop ? 1 : speeds.needed_stride_frames;
+  SG_ASSIGN_OR_RETURN(StridedShifts chosen, shifts.At(speeds.stride_frames));
+  if (as_desktop) {
+    SG_ASSIGN_OR_RETURN(const std::vector<int> changed,
+                        shifts.Replace([&](int frame) { return chooser.Largest(frame, 1); }, chosen));
+    for (const int frame : changed) {
+      if (!std::isnan(chosen.px[frame])) speeds.misleading.push_back(event.frames.first + frame);
+    }
+  }
+  for (size_t i = 0; i < fronts.size(); ++i)
+    speeds.um_per_sec[i] = UmPerSec(calibration, chosen.px[i], chosen.steps[i].periods);
 
-  const FrameIndex start = event.frames.first;
   if (tracks != nullptr)
-    SG_RETURN_IF_ERROR(MeasureTrackSpeeds(shifts, start, speeds, um_per_sec_per_px, *tracks));
-  FindEmptyRuns(shifts, start, speeds);
+    SG_RETURN_IF_ERROR(MeasureTrackSpeeds(event, shifts, chosen, speeds.stride_frames, *tracks));
+  FindEmptyRuns(chosen.steps, event.frames.first, speeds);
   return speeds;
 }
 

@@ -11,6 +11,7 @@
 #include "core/project/event.h"
 #include "core/results/measurements.h"
 #include "swellgrid/v1/job.pb.h"
+#include "worker/measure/fronts.h"
 #include "worker/measure/lineage.h"
 #include "worker/measure/outline.h"
 
@@ -28,11 +29,11 @@ struct OutlineStep {
 using MeasureShifts =
     std::function<absl::StatusOr<Series>(std::span<const OutlineStep> steps, double min_px)>;
 
-// `outlines` has one for each of the event's frames. The points of `tracks`, if there are any, get their
-// speeds too.
+// `fronts` and `faults` have one for each of the event's frames. The points of `tracks`, if there are any,
+// get their speeds too.
 absl::StatusOr<Speeds> MeasureSpeeds(const Event& event, const v1::Settings& settings,
-                                     std::span<const OutlineRef> outlines, TrackedEvent* tracks,
-                                     const MeasureShifts& measure);
+                                     std::span<const Fronts> fronts, std::span<const MaskFault> faults,
+                                     TrackedEvent* tracks, const MeasureShifts& measure);
 
 // Treats the stalls and gaps as --stalls and --gaps say. `start` is the event's first frame.
 void ApplyPolicies(const v1::Settings& settings, FrameIndex start, Speeds& speeds);

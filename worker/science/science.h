@@ -3,17 +3,39 @@
 #ifndef SWELLGRID_WORKER_SCIENCE_SCIENCE_H_
 #define SWELLGRID_WORKER_SCIENCE_SCIENCE_H_
 
+#include <functional>
+#include <span>
+
 #include "core/base/file_system.h"
 #include "core/project/project.h"
 #include "core/results/findings.h"
 #include "swellgrid/v1/job.pb.h"
+#include "worker/measure/mask_history.h"
+#include "worker/science/signal/light_samples.h"
 
 namespace swellgrid {
 
-// Adds the wave's spread and, if the job has a trace, its DC shift. It does nothing unless the job's outputs
-// need them. A trace that changed since admission, or cannot be read, is an error.
-absl::Status AddFindings(FileSystem& files, const v1::Job& job, const Project& project, const Event& event,
-                         const Measurements& measurements, Findings& findings);
+// The scale that sets the estimators' lengths: the event's, or else a guess from a usual field of view.
+double WorkingScale(const Event& event, Size frame);
+
+struct WaveEvidence {
+  const Event& event;
+  const MaskHistory& masks;
+  // Null for the whole frame.
+  const BitMask* roi = nullptr;
+  // It has the event's OwnSignalFrames. `sample` adds to it those of `extra_frames` that are wanted.
+  const LightSamples& light;
+  std::span<const FrameIndex> extra_frames;
+  std::function<absl::Status(std::span<const FrameIndex>)> sample;
+};
+
+// Adds the arrival map to `measurements`, which has the masks' faults, and the wave's spread and signal to
+// `findings`.
+absl::Status MeasureWave(const WaveEvidence& evidence, Measurements& measurements, Findings& findings);
+
+// `job` has a trace. One that changed since admission, or cannot be read, is an error.
+absl::StatusOr<DcShift> MeasureTrace(FileSystem& files, const v1::Job& job, const Project& project,
+                                     const Event& event);
 
 }  // namespace swellgrid
 

@@ -39,7 +39,8 @@ std::string ArrivalTiff(const Metrics& metrics) {
   const Size size = metrics.measured.frame_size;
   // The first is for the pixels at -1.
   std::vector<float> seconds = {std::numeric_limits<float>::quiet_NaN()};
-  for (int i = 0; i < metrics.event.frames.size(); ++i) seconds.push_back(i / metrics.fps());
+  for (int i = 0; i < metrics.event.frames.size(); ++i)
+    seconds.push_back(metrics.SecondsFromStart(metrics.event.frames.first + i));
   Deflater deflater(Deflater::Wrapper::kZlib);
   const std::vector<int32_t>& frames = metrics.measured.arrival_frame;
   std::vector<float> piece(std::min<size_t>(frames.size(), 1 << 16));
@@ -55,7 +56,9 @@ FrameRange DrawArrivals(const Metrics& metrics, const WaveSpread& spread, MapFig
   const Event& event = metrics.event;
   const FrameRange span{event.frames.first + spread.first_arrival, event.frames.first + spread.last_arrival};
   const auto share_of = [&](int frame) {
-    return (frame - spread.first_arrival) / std::max(span.size() - 1.0, 1.0);
+    const double first = ClockAt(event, span.first),
+                 last = ClockAt(event, std::max(span.last, span.first + 1));
+    return (ClockAt(event, event.frames.first + frame) - first) / (last - first);
   };
   // By arrival frame, after one for -1. The top byte, which the canvas does not show, counts the isochrones
   // passed.

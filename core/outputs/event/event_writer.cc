@@ -15,6 +15,7 @@
 #include "core/outputs/event/metrics_summary.h"
 #include "core/outputs/event/report_part.h"
 #include "core/outputs/layout.h"
+#include "core/results/quality_flags.h"
 
 namespace swellgrid {
 namespace {
@@ -53,6 +54,14 @@ class EventWriter {
     if (const std::optional<WaveSpread>& spread = results_.findings.spread) {
       if (const double speed = metrics_.MmPerMin(spread->speed.median); std::isfinite(speed))
         figures.set_wave_speed_mm_per_min(speed);
+      if (const double amplitude = results_.findings.signal.amplitude; std::isfinite(amplitude))
+        figures.set_wave_amplitude(amplitude);
+    }
+    if (layout_ == v1::LAYOUT_DESKTOP || !MeasuredFor(results_.outputs).Has(v1::OUTPUT_SPEED)) return figures;
+    for (const auto& [name, detail] : QualityFlags(metrics_, results_.findings)) {
+      v1::QualityFlag& flag = *figures.add_flags();
+      flag.set_name(std::string(name));
+      flag.set_detail(detail);
     }
     return figures;
   }
@@ -125,6 +134,13 @@ class EventWriter {
       tables_.push_back({v1::OUTPUT_ARRIVAL, EventFile::kDirectionTable, "Speed by Direction",
                          DirectionTable(metrics_, spread)});
     }
+    if (const WaveSignal& signal = results_.findings.signal;
+        !signal.change.empty() && event_.calibration.fps) {
+      tables_.push_back(
+          {v1::OUTPUT_ARRIVAL, EventFile::kTimeCourseTable, "Time Course", TimeCourseTable(signal)});
+      Add(v1::OUTPUT_ARRIVAL, EventFile::kTimeCoursePlot,
+          [this, &signal] { return Draw(TimeCoursePlot(metrics_, signal)); });
+    }
     if (const std::optional<DcShift>& shift = results_.findings.dc_shift; shift && !shift->trace.empty()) {
       Add(v1::OUTPUT_ARRIVAL, EventFile::kDcShiftPlot,
           [this, &shift] { return Draw(DcShiftPlot(metrics_, *shift)); });
@@ -165,8 +181,9 @@ class EventWriter {
     AddTable(v1::OUTPUT_PROJECT, EventFile::kProjectFrameTable, FrameMetricsTable(metrics_));
     Add(v1::OUTPUT_PROJECT, EventFile::kProjectSummary, [this] {
       const Metrics counted(event_, results_.measurements, AreaKind::kPixels);
-      Json summary = MetricsSummary(counted, {.spread = results_.findings.spread}, results_.settings,
-                                    covered_ | MeasuredFor({v1::OUTPUT_PROJECT}));
+      Json summary =
+          MetricsSummary(counted, {.spread = results_.findings.spread, .signal = results_.findings.signal},
+                         results_.settings, covered_ | MeasuredFor({v1::OUTPUT_PROJECT}));
       summary.erase("written_files");
       if (layout_ == v1::LAYOUT_DESKTOP) summary["notices"] = DesktopLayoutNotices(counted);
       return JsonText(summary);

@@ -17,9 +17,8 @@ Curve CurveFrom(const Event& event, FrameIndex first, const Series& values) {
 }
 
 Band BandOver(const Event& event, FrameRange frames, Colour tint, std::string label) {
-  const double half_frame = ClockAt(event, event.frames.first + 1) / 2;
-  return {ClockAt(event, frames.first) - half_frame, ClockAt(event, frames.last) + half_frame, tint,
-          std::move(label)};
+  return {(ClockAt(event, frames.first - 1) + ClockAt(event, frames.first)) / 2,
+          (ClockAt(event, frames.last) + ClockAt(event, frames.last + 1)) / 2, tint, std::move(label)};
 }
 
 Plot PlotOf(const Event& event, std::string_view subject, std::vector<Panel> panels) {
@@ -32,7 +31,8 @@ Panel EventPanel(const Event& event, std::string label, const Series& values) {
 
 Panel IntensityPanel(const Metrics& metrics) {
   const Event& event = metrics.event;
-  return {"ΔI / I₀", {CurveFrom(event, event.baseline_and_frames().first, metrics.delta_i_over_baseline_i)}};
+  return {"Mean of the ROI, ΔI / I₀",
+          {CurveFrom(event, event.baseline_and_frames().first, metrics.delta_i_over_baseline_i)}};
 }
 
 std::vector<const Track*> LargestTracks(const Lineage& lineage, size_t most) {
@@ -105,6 +105,17 @@ Plot LineagePlot(const Metrics& metrics) {
   return PlotOf(event, subject, {panel});
 }
 
+Plot TimeCoursePlot(const Metrics& metrics, const WaveSignal& signal) {
+  Plot plot{.title = TitleOf(fmt::format("Time course of the wave, {:+.3g}%", 100 * signal.amplitude),
+                             metrics.event),
+            .x_label = "Time from the wave's arrival at each place (s)",
+            .panels = {{"ΔI / I₀", {{.x = signal.time_sec, .y = signal.change}}}}};
+  if (std::isfinite(signal.duration_sec))
+    plot.bands = {
+        {signal.onset_sec, signal.onset_sec + signal.duration_sec, kStallTint, "past half amplitude"}};
+  return plot;
+}
+
 Panel AreaPanel(const Metrics& metrics) {
   return metrics.event.calibration.px_per_mm ? EventPanel(metrics.event, "Area (mm²)", metrics.area_mm2)
                                              : EventPanel(metrics.event, "Area (px)", metrics.area_px);
@@ -121,10 +132,8 @@ Panel TracePanel(const Metrics& metrics, const DcShift& shift) {
   const auto shown = [count](const Series& values) { return Series(values.begin(), values.begin() + count); };
   Panel panel{.y_label = fmt::format("DC ({})", shift.unit), .shows_zero = false};
   if (!shift.baseline.empty()) {
-    panel.curves.push_back({.x = {shift.time_sec.front(), shift.time_sec[count - 1]},
-                            .y = {shift.baseline.front(), shift.baseline[count - 1]},
-                            .colour = Grey(120),
-                            .guide = true});
+    panel.curves.push_back(
+        {.x = shown(shift.time_sec), .y = shown(shift.baseline), .colour = Grey(120), .guide = true});
   }
   panel.curves.push_back({.x = shown(shift.time_sec), .y = shown(shift.trace), .colour = DistinctColour(1)});
   return panel;

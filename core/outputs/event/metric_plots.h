@@ -16,6 +16,8 @@ Plot RelativeAreaPlot(const Metrics& metrics);
 Plot IntensityPlot(const Metrics& metrics);
 // The areas of the largest tracks, each joined to the track that it merged into.
 Plot LineagePlot(const Metrics& metrics);
+// `signal` has a time course.
+Plot TimeCoursePlot(const Metrics& metrics, const WaveSignal& signal);
 // The trace over the area and the intensity.
 Plot DcShiftPlot(const Metrics& metrics, const DcShift& shift);
 

@@ -157,6 +157,14 @@ std::vector<MetricTable> MetricTables(const Metrics& metrics, OutputSet outputs)
   return tables;
 }
 
+Table TimeCourseTable(const WaveSignal& signal) {
+  std::vector<Row> rows;
+  rows.reserve(signal.change.size());
+  for (size_t i = 0; i < signal.change.size(); ++i)
+    rows.push_back({signal.time_sec[i], signal.change[i], signal.places[i]});
+  return TableOf({"time_from_arrival_sec", "delta_i_over_baseline_i", "place_count"}, std::move(rows));
+}
+
 Table FrameMetricsTable(const Metrics& metrics) {
   return {{"frame_idx", "time_sec", "area_px", "area_mm2", "speed_um_per_sec", "relative_area_pct",
            "mask_area_px", "outline_area_px"},
@@ -166,7 +174,7 @@ Table FrameMetricsTable(const Metrics& metrics) {
               const auto at = [i](const Series& values) { return values.empty() ? kEmpty : values[i]; };
               const int frame = metrics.event.frames.first.value() + i;
               const double px = at(measured.area_px);
-              take({frame, frame / metrics.fps(), px, metrics.Mm2(px), metrics.speed_um_per_sec[i],
+              take({frame, metrics.clock.Seconds(frame), px, metrics.Mm2(px), metrics.speed_um_per_sec[i],
                     metrics.Percent(px), at(measured.mask_area_px), at(measured.outline_area_px)});
             }
           }};

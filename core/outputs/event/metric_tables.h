@@ -9,6 +9,7 @@
 #include "core/formats/table/csv.h"
 #include "core/outputs/layout.h"
 #include "core/outputs/outputs.h"
+#include "core/results/findings.h"
 #include "core/results/metrics.h"
 
 namespace swellgrid {
@@ -23,6 +24,9 @@ struct MetricTable {
 // Those of `outputs`, less any that missing calibration leaves with nothing. They read `metrics` as they are
 // written.
 std::vector<MetricTable> MetricTables(const Metrics& metrics, OutputSet outputs);
+
+// wave_time_course.csv.
+Table TimeCourseTable(const WaveSignal& signal);
 
 // frame_metrics.csv.
 Table FrameMetricsTable(const Metrics& metrics);

@@ -180,7 +180,7 @@ Json MetricsSummary(const Metrics& metrics, const Findings& findings, const v1::
       {"frames_per_sec", value("frames_per_sec")},
       {"frames_per_sec_source", calibration["frames_per_sec_source"]},
       {"event_start_time_sec", value("event_start_time_sec")},
-      {"event_end_time_sec", JsonOf(event.frames.last.value() / metrics.fps())},
+      {"event_end_time_sec", JsonOf(metrics.clock.Seconds(event.frames.last))},
       {"has_scale", event.calibration.px_per_mm.has_value()},
       {"scale_px_per_mm", value("scale_px_per_mm")},
       {"scale_unit", calibration["scale_unit"]},
@@ -250,6 +250,14 @@ std::vector<std::string> DesktopLayoutNotices(const Metrics& metrics) {
         "the front moves too little in one frame, so the desktop layout's speeds are missing or too "
         "high; --layout reference measures them over {} frames",
         measured.speeds.needed_stride_frames));
+  }
+  if (const std::vector<FrameIndex>& frames = measured.speeds.misleading;
+      !frames.empty() && measured.speeds.needed_stride_frames == 1) {
+    notices.push_back(fmt::format(
+        "the desktop layout's speed is not that of one front at frame {}{}, where the largest outline "
+        "merges, "
+        "becomes another object, leaks or catches up; --layout reference follows one object",
+        frames[0].value(), frames.size() > 1 ? fmt::format(" and {} more", frames.size() - 1) : ""));
   }
   if (measured.area_px.empty()) return notices;
   // An outline runs through the centres of the edge pixels, so it always lacks about half the perimeter.

@@ -69,8 +69,7 @@ absl::StatusOr<std::string> ReportPart(const Metrics& metrics, const Findings& f
       figures[std::string(figure.key)] = JsonOfCell(figure.value(metrics, findings));
   }
   Json flags = Json::object();
-  for (const QualityFlag& flag : QualityFlags(metrics, *findings.spread))
-    flags[std::string(flag.name)] = flag.detail;
+  for (const QualityFlag& flag : QualityFlags(metrics, findings)) flags[std::string(flag.name)] = flag.detail;
   Json frames = Json::array();
   for (const SmallFrame& small : findings.small_frames) {
     frames.push_back({{"frame", small.frame.value()},

@@ -68,7 +68,7 @@ class EventFiles : public testing::Test {
 
   std::vector<std::string_view> Flags() const {
     std::vector<std::string_view> names;
-    for (const QualityFlag& flag : QualityFlags({event_, measured_, AreaKind::kPixels}, *findings_.spread))
+    for (const QualityFlag& flag : QualityFlags({event_, measured_, AreaKind::kPixels}, findings_))
       names.push_back(flag.name);
     return names;
   }
@@ -204,17 +204,31 @@ TEST_F(EventFiles, EachQualityFlagIsRaisedByItsOwnFaultAlone) {
   event_.baseline.first = FrameIndex(5);
   const auto flags_of = [&](const Series& area_px) {
     measured_.area_px = measured_.mask_area_px = area_px;
+    measured_.mask_faults.clear();
+    for (const double px : area_px)
+      measured_.mask_faults.push_back(px > 0 ? MaskFault::kNone : MaskFault::kLost);
     return Flags();
   };
   measured_.intensity = {100, 102, 99, 101, 101};
-  EXPECT_THAT(flags_of({1, 4, 9, 16, 25, 36, 28, 33}), ElementsAre("mask_shrinks"));
+  EXPECT_THAT(flags_of({25, 28, 31, 34, 37, 20, 23, 26}), ElementsAre("mask_shrinks"));
+  EXPECT_THAT(flags_of({4, 16, 36, 48, 44, 32, 18, 6}), IsEmpty());
   EXPECT_THAT(flags_of({1, 4, 9, 16, 90, 95, 99, 104}), ElementsAre("mask_jumps"));
   EXPECT_THAT(flags_of({1, 4, 9, 0, 0, 36, 49, 64}), ElementsAre("gaps"));
   EXPECT_THAT(flags_of({0, 1, 4, 9, 16, 25, 36, 49}), IsEmpty());
   measured_.mask_area_px.back() = 60;
+  EXPECT_THAT(Flags(), IsEmpty()) << "a mask beyond the ROI is normal";
+  measured_.mask_faults[3] = MaskFault::kLeak, measured_.mask_faults[5] = MaskFault::kHeld;
+  EXPECT_THAT(Flags(), ElementsAre("mask_leaks", "masks_held"));
+  flags_of(measured_.area_px);
   measured_.intensity = {100, 101, 102, 103, 104};
   findings_.spread->speed.median = 1;
-  EXPECT_THAT(Flags(), ElementsAre("leaves_roi", "baseline_drifts", "unusual_speed"));
+  EXPECT_THAT(Flags(), ElementsAre("baseline_drifts", "unusual_speed", "speeds_differ"));
+  // The drift is small beside this wave, and the speeds are 3.6 and 2.4 mm/min, and then 3.3 and 2.4.
+  findings_.signal.amplitude = -0.2;
+  findings_.spread->speed.median = 0.3;
+  EXPECT_THAT(Flags(), ElementsAre("speeds_differ"));
+  findings_.spread->speed.median = 0.275;
+  EXPECT_THAT(Flags(), IsEmpty());
 }
 
 TEST_F(EventFiles, CohortHasARowForEveryEventAndNumbersOnlyForCurrentOnes) {

@@ -1,3 +1,3 @@
 swellgrid_test(science_test
-  SOURCES science_test.cc
+  SOURCES *.cc
   LIBRARIES worker)

@@ -1,4 +1,4 @@
-#include "worker/science/wave_spread.h"
+#include "worker/science/masks/wave_spread.h"
 
 #include <fmt/core.h>
 
@@ -8,16 +8,18 @@
 #include <numbers>
 #include <optional>
 
+#include "core/results/thresholds.h"
 #include "worker/measure/quantile.h"
-#include "worker/science/origins.h"
+#include "worker/science/masks/origins.h"
 
 namespace swellgrid {
 namespace {
 
-constexpr double kTileMm = 0.2;
+using Gradient = ArrivalMap::Gradient;
+using StepKind = ArrivalMap::Step::Kind;
+
 // The map is a staircase, and a plane through too few of its steps has the wrong slope.
 constexpr double kLeastStepsInTile = 3;
-constexpr double kLeastTilePx = 6;
 constexpr double kLeastTileCover = 0.8;
 constexpr int kLeastTilesTried = 600;
 constexpr size_t kLeastTiles = 12;
@@ -26,104 +28,82 @@ constexpr int kLeastGrowingFrames = 4;
 constexpr int kSectors = 12;
 constexpr int kArrowsAcross = 12;
 
-// What one pass over the map tells.
-struct Survey {
-  // By event frame: the pixels that it is the first to cover.
-  std::vector<int64_t> new_px;
-  // Neighbours in a row or a column that are both covered, and not by the same frame.
-  int64_t steps = 0;
-  Box bounds;
-};
-
-Survey SurveyOf(const ArrivalMap& map) {
-  Survey survey;
-  int left = map.size.width, right = 0, top = map.size.height, bottom = 0;
-  for (int y = 0; y < map.size.height; ++y) {
-    const int32_t *row = map.row(y), *above = map.row(std::max(y - 1, 0));
-    for (int begin = 0, end = 0; begin < map.size.width; begin = end) {
-      const int32_t frame = row[begin];
-      end =
-          std::find_if(row + begin, row + map.size.width, [frame](int32_t other) { return other != frame; }) -
-          row;
-      if (frame < 0) continue;
-      if (frame >= std::ssize(survey.new_px)) survey.new_px.resize(frame + 1);
-      survey.new_px[frame] += end - begin;
-      survey.steps += begin > 0 && row[begin - 1] >= 0 ? 1 : 0;
-      left = std::min(left, begin), right = std::max(right, end), top = std::min(top, y), bottom = y + 1;
-    }
-    int steps = 0;
-#pragma omp simd reduction(+ : steps)
-    for (int x = 0; x < map.size.width; ++x)
-      steps += static_cast<int>(row[x] != above[x]) & static_cast<int>((row[x] | above[x]) >= 0);
-    survey.steps += steps;
-  }
-  survey.bounds = {left, top, right - left, bottom - top};
-  return survey;
-}
-
-// In frames per pixel.
-struct Gradient {
-  double x = 0;
-  double y = 0;
-
-  double length() const { return std::hypot(x, y); }
-  // Rounding leaves a trace of a slope on a flat tile.
-  bool flat() const { return length() < 1e-9; }
-};
-
 double DegreesOf(double x, double y) {
   return std::fmod(std::atan2(-y, x) * 180 / std::numbers::pi + 360, 360);
 }
 
-// Least-squares planes through square tiles of the map.
-struct Tiles {
-  const ArrivalMap& map;
-  int side = 0;
-  int32_t first_arrival = 0;
+// The map's local gradients: of least-squares planes through square tiles of its ordinary steps, and straight
+// across the steps that follow a wait.
+class Tiles {
+ public:
+  explicit Tiles(const ArrivalMap& map) : map_(map) {
+    double px = 0, borders = 0;
+    for (const ArrivalMap::Step& step : map.steps()) {
+      const bool ordinary = step.kind == StepKind::kOrdinary;
+      times_.push_back(ordinary ? (step.from + step.to) / 2 : kEmpty);
+      if (ordinary) px += step.px, borders += step.inner_borders;
+    }
+    // A curve of unit length parts 4/π pairs of neighbours, on average over its directions.
+    const double step_px = px * 4 / std::numbers::pi / std::max(borders, 1.0);
+    side_ = std::lround(
+        std::min(std::max(map.usual_tile_px(), kLeastStepsInTile * step_px), 2.0 * kMaxFrameSide));
+  }
 
-  // Nothing where too little of the tile was reached after the first arrival.
-  std::optional<Gradient> At(int centre_y, int centre_x) const {
-    if (map.row(centre_y)[centre_x] <= first_arrival) return std::nullopt;
-    const int top = std::max(centre_y - side / 2, 0),
-              bottom = std::min(centre_y - side / 2 + side, map.size.height);
-    const int left = std::max(centre_x - side / 2, 0),
-              right = std::min(centre_x - side / 2 + side, map.size.width);
+  int side() const { return side_; }
+  Size map_size() const { return map_.size(); }
+
+  std::optional<Gradient> At(int y, int x) const {
+    const int32_t frame = map_.row(y)[x];
+    if (frame < 0) return std::nullopt;
+    const StepKind kind = map_.steps()[frame].kind;
+    if (kind == StepKind::kOrdinary) return PlaneAt(y, x);
+    const auto crossing = kind == StepKind::kAfterAWait ? map_.CrossingAt(y, x) : std::nullopt;
+    return crossing ? std::optional(crossing->gradient) : std::nullopt;
+  }
+
+ private:
+  // Nothing where too little of the tile is in ordinary steps.
+  std::optional<Gradient> PlaneAt(int centre_y, int centre_x) const {
+    const int top = std::max(centre_y - side_ / 2, 0),
+              bottom = std::min(centre_y - side_ / 2 + side_, map_.size().height);
+    const int left = std::max(centre_x - side_ / 2, 0),
+              right = std::min(centre_x - side_ / 2 + side_, map_.size().width);
     // A large tile holds far more pixels than a plane needs.
-    const int skip = std::max(side / 32, 1);
-    const int64_t centre_frame = map.row(centre_y)[centre_x];
+    const int skip = std::max(side_ / 32, 1);
+    const double* times = times_.data() + 1;
+    const double centre_time = times[map_.row(centre_y)[centre_x]];
     double n = 0, sx = 0, sy = 0, st = 0, sxx = 0, sxy = 0, syy = 0, sxt = 0, syt = 0;
     for (int y = top; y < bottom; y += skip) {
-      int64_t row_n = 0, row_x = 0, row_xx = 0, row_t = 0, row_xt = 0;
+      int64_t row_n = 0, row_x = 0, row_xx = 0;
+      double row_t = 0, row_xt = 0;
+      const int32_t* row = map_.row(y);
       for (int x = left; x < right; x += skip) {
-        if (map.row(y)[x] <= first_arrival) continue;
-        const int64_t dx = x - centre_x, t = map.row(y)[x] - centre_frame;
+        const double t = times[row[x]] - centre_time;
+        if (std::isnan(t)) continue;
+        const int64_t dx = x - centre_x;
         ++row_n, row_x += dx, row_xx += dx * dx, row_t += t, row_xt += dx * t;
       }
       const double dy = y - centre_y;
       n += row_n, sx += row_x, sxx += row_xx, st += row_t, sxt += row_xt;
       sy += dy * row_n, syy += dy * dy * row_n, sxy += dy * row_x, syt += dy * row_t;
     }
-    if (n * skip * skip < kLeastTileCover * side * side) return std::nullopt;
+    if (n * skip * skip < kLeastTileCover * side_ * side_) return std::nullopt;
     const double xx = sxx - sx * sx / n, xy = sxy - sx * sy / n, yy = syy - sy * sy / n;
     const double xt = sxt - sx * st / n, yt = syt - sy * st / n, determinant = xx * yy - xy * xy;
     return Gradient{(yy * xt - xy * yt) / determinant, (xx * yt - xy * xt) / determinant};
   }
-};
 
-int TileSide(const ArrivalMap& map, const Survey& survey, const WaveSpread& spread) {
-  // A curve of unit length parts 4/π pairs of neighbours, on average over its directions.
-  const double grown_px = spread.recruited_px - survey.new_px[spread.first_arrival];
-  const double step_px = grown_px * 4 / std::numbers::pi / std::max<int64_t>(survey.steps, 1);
-  const double usual_px = std::min(kTileMm * map.px_per_mm, std::sqrt(grown_px) / 5);
-  return std::lround(
-      std::min<double>(std::max({usual_px, kLeastStepsInTile * step_px, kLeastTilePx}), 2 * kMaxFrameSide));
-}
+  const ArrivalMap& map_;
+  int side_ = 0;
+  // For frame -1 and then by frame: the middle of its step's time, or kEmpty unless the step is ordinary.
+  Series times_ = {kEmpty};
+};
 
 // Evenly spread but on no grid (Roberts' R2 sequence), since a grid can fall in step with the staircase.
 std::vector<Gradient> ScatteredGradients(const Tiles& tiles, Box bounds) {
   constexpr double kPlastic = 1.32471795724474602596;
   const double area_px = static_cast<double>(bounds.width) * bounds.height;
-  const int count = std::max<double>(kLeastTilesTried, area_px / tiles.side / tiles.side);
+  const int count = std::max<double>(kLeastTilesTried, area_px / tiles.side() / tiles.side());
   std::vector<Gradient> gradients;
   // A wave that fills little of its bounds needs more tries.
   for (int i = 0; i < count || (i < 20 * count && gradients.size() < kLeastTilesTried / 2); ++i) {
@@ -169,7 +149,7 @@ void AddDirections(std::vector<Gradient> gradients, WaveSpread& spread) {
 }
 
 std::vector<WaveSpread::Arrow> ArrowsOf(const Tiles& tiles, Box bounds) {
-  const int longer_side = std::max(tiles.map.size.height, tiles.map.size.width);
+  const int longer_side = std::max(tiles.map_size().height, tiles.map_size().width);
   const int spacing = std::max({std::max(bounds.width, bounds.height) / kArrowsAcross, longer_side / 24, 1});
   std::vector<WaveSpread::Arrow> arrows;
   for (int y = bounds.y + bounds.height % spacing / 2 + spacing / 2; y < bounds.y + bounds.height;
@@ -185,43 +165,65 @@ std::vector<WaveSpread::Arrow> ArrowsOf(const Tiles& tiles, Box bounds) {
   return arrows;
 }
 
-void AddSpeed(const ArrivalMap& map, const Survey& survey, WaveSpread& spread) {
+void AddSpeed(const ArrivalMap& map, WaveSpread& spread) {
+  constexpr std::string_view kAllJumps = "most of the area is covered in jumps, with no front to follow";
+  constexpr double kMostJumpShare = 0.9;
   const auto give_up = [&spread](std::string_view why) {
     spread.why_empty.push_back(fmt::format("no wave speed or direction: {}", why));
   };
-  const auto growing =
-      std::count_if(survey.new_px.begin(), survey.new_px.end(), [](int64_t px) { return px > 0; });
+  int growing = 0;
+  double jumped_px = 0, waited_px = 0;
+  for (const ArrivalMap::Step& step : map.steps()) {
+    growing += step.px > 0 ? 1 : 0;
+    jumped_px += step.kind == StepKind::kJump ? step.px : 0;
+    waited_px += step.kind == StepKind::kAfterAWait ? step.px : 0;
+  }
   if (growing < kLeastGrowingFrames) {
     give_up(fmt::format("only {} frames add to the mask, and it takes {}", growing, kLeastGrowingFrames));
     return;
   }
-  const Tiles tiles{map, TileSide(map, survey, spread), spread.first_arrival};
-  const std::vector<Gradient> gradients = ScatteredGradients(tiles, survey.bounds);
+  const double grown_px = map.recruited_px() - map.steps()[map.first_arrival()].px;
+  if (jumped_px > kMostJumpShare * grown_px) {
+    give_up(kAllJumps);
+    return;
+  }
+  const Tiles tiles(map);
+  const std::vector<Gradient> gradients = ScatteredGradients(tiles, map.bounds());
   if (gradients.size() < kLeastTiles) {
-    give_up(fmt::format("the area that the front crosses is too narrow for tiles of {} px", tiles.side));
+    give_up(
+        2 * waited_px > grown_px
+            ? "most of the area is covered while the masks are held or lost"
+            : fmt::format("the area that the front crosses is too narrow for tiles of {} px", tiles.side()));
     return;
   }
   spread.speed = SpeedOf(gradients);
   if (std::isnan(spread.speed.median)) {
     spread.speed = {};
-    give_up("most of the area is covered in jumps, with no front to follow");
+    give_up(kAllJumps);
     return;
   }
-  spread.tile_px = tiles.side;
+  spread.tile_px = tiles.side();
   if (std::isnan(spread.speed.q3))
     spread.why_empty.emplace_back("no upper quartile: a quarter of the area is covered in jumps");
   AddDirections(gradients, spread);
-  spread.arrows = ArrowsOf(tiles, survey.bounds);
+  spread.arrows = ArrowsOf(tiles, map.bounds());
 }
 
-void AddTimeToHalf(const Survey& survey, WaveSpread& spread) {
+void AddTimeToHalf(const ArrivalMap& map, WaveSpread& spread) {
+  // Area does not grow evenly, so over a long wait a straight line would be a guess.
+  constexpr double kLongestWait = 1.0 / 3;
+  const std::vector<ArrivalMap::Step>& steps = map.steps();
   double left_px = spread.recruited_px / 2.0;
-  int frame = spread.first_arrival;
-  while (survey.new_px[frame] < left_px) left_px -= survey.new_px[frame++];
-  if (frame > spread.first_arrival) {
-    spread.frames_to_half = frame - 1 + left_px / survey.new_px[frame];
-  } else {
+  const ArrivalMap::Step* step = &steps[map.first_arrival()];
+  const double whole = steps.back().to - step->to;
+  for (; step->px < left_px; ++step) left_px -= step->px;
+  if (step->kind == StepKind::kFirst) {
     spread.why_empty.emplace_back("no time to half: the first mask already covers half the recruited area");
+  } else if (step->kind == StepKind::kJump ||
+             (step->kind == StepKind::kAfterAWait && step->to - step->from > kLongestWait * whole)) {
+    spread.why_empty.emplace_back("no time to half: the masks jump past half the recruited area");
+  } else {
+    spread.periods_to_half = std::lerp(step->from, step->to, left_px / step->px);
   }
 }
 
@@ -229,22 +231,21 @@ void AddTimeToHalf(const Survey& survey, WaveSpread& spread) {
 
 WaveSpread MeasureSpread(const ArrivalMap& map) {
   WaveSpread spread;
-  const Survey survey = map.frames.empty() ? Survey() : SurveyOf(map);
-  if (survey.new_px.empty()) {
-    spread.why_empty.emplace_back(map.frames.empty() ? "no wave: the event has no masks"
-                                                     : "no wave: the measured mask is empty in every frame");
+  if (map.steps().empty()) {
+    spread.why_empty.emplace_back(map.has_masks() ? "no wave: the measured mask is empty in every frame"
+                                                  : "no wave: the event has no masks");
     return spread;
   }
-  for (const int64_t px : survey.new_px) spread.recruited_px += px;
-  while (survey.new_px[spread.first_arrival] == 0) ++spread.first_arrival;
-  spread.last_arrival = survey.new_px.size() - 1;
+  spread.recruited_px = map.recruited_px();
+  spread.first_arrival = map.first_arrival();
+  spread.last_arrival = map.steps().size() - 1;
   if (spread.last_arrival == spread.first_arrival) {
     spread.why_empty.emplace_back("no wave speed, direction, origin or time to half: the mask never grows");
     return spread;
   }
-  AddSpeed(map, survey, spread);
-  AddTimeToHalf(survey, spread);
-  spread.origins = FindOrigins(map, spread.recruited_px);
+  AddSpeed(map, spread);
+  AddTimeToHalf(map, spread);
+  spread.origins = FindOrigins(map);
   return spread;
 }
 

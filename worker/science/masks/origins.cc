@@ -1,4 +1,4 @@
-#include "worker/science/origins.h"
+#include "worker/science/masks/origins.h"
 
 #include <algorithm>
 #include <cmath>
@@ -118,14 +118,14 @@ float MedianPlace(const std::vector<int>& counts) {
 // Floods the map from `seed`, earliest pixels first, until a whole frame's have brought it to `wanted`
 // pixels.
 Point MiddleOfEarliest(const ArrivalMap& map, Pixel seed, int64_t wanted) {
-  std::vector<bool> seen(map.size.pixels());
-  std::vector<int> rows(map.size.height), columns(map.size.width);
+  std::vector<bool> seen(map.size().pixels());
+  std::vector<int> rows(map.size().height), columns(map.size().width);
   std::vector<Pixel> now;
   std::priority_queue<Pixel, std::vector<Pixel>, std::greater<>> later;
   int32_t level = seed.frame;
   const auto reach = [&](int y, int x) {
-    if (y < 0 || y >= map.size.height || x < 0 || x >= map.size.width || map.row(y)[x] < 0) return;
-    auto was_seen = seen[static_cast<size_t>(y) * map.size.width + x];
+    if (y < 0 || y >= map.size().height || x < 0 || x >= map.size().width || map.row(y)[x] < 0) return;
+    auto was_seen = seen[static_cast<size_t>(y) * map.size().width + x];
     if (was_seen) return;
     was_seen = true;
     const Pixel pixel{map.row(y)[x], y, x};
@@ -147,12 +147,13 @@ Point MiddleOfEarliest(const ArrivalMap& map, Pixel seed, int64_t wanted) {
 
 }  // namespace
 
-std::vector<Point> FindOrigins(const ArrivalMap& map, int64_t recruited_px) {
+std::vector<Point> FindOrigins(const ArrivalMap& map) {
+  const int64_t recruited_px = map.recruited_px();
   // A small wave gets a finer grid, so that it cannot fall between the points.
-  const double wide = std::sqrt(recruited_px), longer_side = std::max(map.size.height, map.size.width);
+  const double wide = std::sqrt(recruited_px), longer_side = std::max(map.size().height, map.size().width);
   const int spacing = std::clamp(
-      std::min(std::max(kGridMm * map.px_per_mm, wide / kMostGridPoints), wide / 20), 1.0, longer_side);
-  const Size grid{(map.size.height + spacing - 1) / spacing, (map.size.width + spacing - 1) / spacing};
+      std::min(std::max(kGridMm * map.px_per_mm(), wide / kMostGridPoints), wide / 20), 1.0, longer_side);
+  const Size grid{(map.size().height + spacing - 1) / spacing, (map.size().width + spacing - 1) / spacing};
   std::vector<Pixel> points;
   for (int y = 0; y < grid.height; ++y) {
     for (int x = 0; x < grid.width; ++x) {
@@ -161,7 +162,7 @@ std::vector<Point> FindOrigins(const ArrivalMap& map, int64_t recruited_px) {
     }
   }
   std::sort(points.begin(), points.end());
-  const double px_per_mm2 = map.px_per_mm * map.px_per_mm;
+  const double px_per_mm2 = map.px_per_mm() * map.px_per_mm();
   Patches patches(grid,
                   std::max(kLeastFrontMm2 * px_per_mm2, kLeastFrontShare * recruited_px) / spacing / spacing);
   for (const Pixel point : points) patches.Add(point);

@@ -1,13 +1,13 @@
+#include "worker/science/masks/wave_spread.h"
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <numeric>
 #include <random>
-
-#include "worker/science/dc_shift.h"
-#include "worker/science/wave_spread.h"
 
 namespace swellgrid {
 namespace {
@@ -29,7 +29,9 @@ WaveSpread SpreadOf(const std::function<double(double x, double y)>& distance, d
       arrivals.push_back(px >= 0 && frame < frames ? frame : -1);
     }
   }
-  return MeasureSpread({kSize, arrivals, kPxPerMm});
+  Series times(frames);
+  std::iota(times.begin(), times.end(), 0);
+  return MeasureSpread({kSize, arrivals, times, kPxPerMm});
 }
 
 double Round(double x, double y) { return std::hypot(x - 170.3, y - 140.8); }
@@ -43,7 +45,7 @@ TEST(WaveSpread, RoundWaveHasItsSpeedAndOriginAtAnyFrameRate) {
     EXPECT_LT(Round(spread.origins[0].x, spread.origins[0].y), 0.5);
     EXPECT_NEAR(spread.recruited_px / (std::numbers::pi * 120 * 120), 1, 0.005);
     // Half the disc lies within 1/√2 of its radius.
-    EXPECT_NEAR((spread.frames_to_half + 1) * step_px, 120 / std::sqrt(2), 0.5);
+    EXPECT_NEAR((spread.periods_to_half + 1) * step_px, 120 / std::sqrt(2), 0.5);
     EXPECT_TRUE(std::isnan(spread.direction_deg));
     EXPECT_THAT(spread.why_empty, Contains(HasSubstr("no direction")));
   }
@@ -151,7 +153,7 @@ TEST(WaveSpread, EdgeThatJittersInEveryFrameDoesNotRaiseTheSpeed) {
 TEST(WaveSpread, UndefinedValuesAreEmptyAndSayWhy) {
   const WaveSpread still = SpreadOf(Round, 50, 1);
   EXPECT_GT(still.recruited_px, 7000);
-  EXPECT_TRUE(std::isnan(still.speed.median) && std::isnan(still.frames_to_half) && still.origins.empty());
+  EXPECT_TRUE(std::isnan(still.speed.median) && std::isnan(still.periods_to_half) && still.origins.empty());
   EXPECT_THAT(still.why_empty, Contains(HasSubstr("never grows")));
 
   const WaveSpread two_frames = SpreadOf(Round, 50, 2);
@@ -163,62 +165,7 @@ TEST(WaveSpread, UndefinedValuesAreEmptyAndSayWhy) {
   EXPECT_THAT(thread.why_empty, Contains(HasSubstr("too narrow")));
 
   EXPECT_THAT(SpreadOf(Round, 1, 0).why_empty, Contains(HasSubstr("empty in every frame")));
-  EXPECT_THAT(MeasureSpread({kSize, {}, kPxPerMm}).why_empty, Contains(HasSubstr("no masks")));
-}
-
-// Ten samples a second from 30 s before an event of 80 s until 120 s after it, on a drifting, noisy baseline.
-DcShift ShiftOf(const std::function<double(double)>& shift_mv, double noise_mv = 0.3, unsigned seed = 1) {
-  std::mt19937 random(seed);
-  std::normal_distribution<double> noise;
-  Series time_sec, values;
-  for (int i = -300; i < 2000; ++i) {
-    time_sec.push_back((i + 0.5) / 10);
-    values.push_back(3 + 0.03 * time_sec.back() + shift_mv(time_sec.back()) + noise_mv * noise(random));
-  }
-  return MeasureDcShift(time_sec, values, 80);
-}
-
-// At half its height 15 s either side of `middle_sec`.
-double Bell(double sec, double middle_sec) { return std::exp2(-std::pow((sec - middle_sec) / 15, 4)); }
-
-TEST(DcShift, KnownShiftIsFoundUnderNoiseAndDrift) {
-  for (unsigned seed = 1; seed <= 10; ++seed) {
-    const DcShift shift = ShiftOf([](double sec) { return -15 * Bell(sec, 40); }, 0.3, seed);
-    EXPECT_NEAR(shift.amplitude, -15, 0.6);
-    EXPECT_NEAR(shift.onset_sec, 25, 0.4);
-    EXPECT_NEAR(shift.recovery_sec - shift.onset_sec, 30, 0.8);
-    EXPECT_EQ(shift.why_empty, "");
-  }
-}
-
-TEST(DcShift, StimulusSpikeIsNotTheShift) {
-  const DcShift shift =
-      ShiftOf([](double sec) { return 8 * Bell(sec, 40) - (sec > 2 && sec < 2.3 ? 200 : 0); }, 0);
-  EXPECT_NEAR(shift.amplitude, 8, 0.01);
-}
-
-TEST(DcShift, ShiftMayOutlastTheEvent) {
-  const DcShift shift = ShiftOf([](double sec) { return -15 * Bell(sec, 92); }, 0);
-  EXPECT_NEAR(shift.amplitude, -15, 0.01);
-  EXPECT_NEAR(shift.recovery_sec, 107, 0.05);
-}
-
-TEST(DcShift, NoiseAndDriftAloneAreNoShift) {
-  for (unsigned seed = 1; seed <= 10; ++seed) {
-    const DcShift shift = ShiftOf([](double) { return 0; }, seed == 1 ? 0 : 0.3, seed);
-    EXPECT_TRUE(std::isnan(shift.amplitude)) << seed;
-    EXPECT_THAT(shift.why_empty, HasSubstr("stands out"));
-  }
-}
-
-TEST(DcShift, WhatTheTraceDoesNotShowIsEmpty) {
-  const DcShift paused =
-      ShiftOf([](double sec) { return sec > 45 && sec < 70 ? kEmpty : -15 * Bell(sec, 40); });
-  EXPECT_NEAR(paused.onset_sec, 25, 0.4);
-  EXPECT_TRUE(std::isnan(paused.recovery_sec));
-  EXPECT_THAT(paused.why_empty, HasSubstr("no DC shift duration"));
-  EXPECT_THAT(ShiftOf([](double sec) { return sec < 0 ? kEmpty : 0; }).why_empty, HasSubstr("of baseline"));
-  EXPECT_THAT(ShiftOf([](double) { return kEmpty; }).why_empty, HasSubstr("no samples"));
+  EXPECT_THAT(MeasureSpread({kSize, {}, {}, kPxPerMm}).why_empty, Contains(HasSubstr("no masks")));
 }
 
 }  // namespace

@@ -1,0 +1,37 @@
+// The light of small patches on a grid, frame by frame. Where the wave went is known only once all masks are
+// read, so the whole ROI is sampled while each frame is at hand.
+
+#ifndef SWELLGRID_WORKER_SCIENCE_SIGNAL_LIGHT_SAMPLES_H_
+#define SWELLGRID_WORKER_SCIENCE_SIGNAL_LIGHT_SAMPLES_H_
+
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "core/base/frame_index.h"
+#include "core/base/image.h"
+
+namespace swellgrid {
+
+class LightSamples {
+ public:
+  // `px_per_mm` may be a guess.
+  LightSamples(Box within, double px_per_mm);
+
+  // Frames may be added from several threads at once, in any order.
+  void Add(FrameIndex frame, FrameView pixels);
+
+  // Squares of one size.
+  const std::vector<Box>& patches() const { return patches_; }
+  // The mean of each patch, in each frame that was added.
+  const std::map<FrameIndex, std::vector<float>>& frames() const { return frames_; }
+
+ private:
+  std::vector<Box> patches_;
+  std::mutex mutex_;
+  std::map<FrameIndex, std::vector<float>> frames_;
+};
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_WORKER_SCIENCE_SIGNAL_LIGHT_SAMPLES_H_
