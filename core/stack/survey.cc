@@ -1,5 +1,7 @@
 #include "core/stack/survey.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <optional>

@@ -1,5 +1,7 @@
 #include "core/formats/video/video.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>

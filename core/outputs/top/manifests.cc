@@ -1,6 +1,7 @@
 #include "core/outputs/top/manifests.h"
 
 #include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <ctime>

@@ -1,5 +1,7 @@
 #include "core/formats/image/tiff/tiff_list.h"
 
+#include <fmt/format.h>
+
 #include "core/formats/image/formats.h"
 #include "core/formats/image/orientation.h"
 #include "core/formats/image/tiff/tiff_description.h"
