@@ -6,6 +6,7 @@
 #include <functional>
 #include <initializer_list>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "client/options/command.h"
@@ -16,7 +17,7 @@ namespace swellgrid {
 // Gives `set` what `parse` makes of the value.
 template <typename Parse, typename Set>
 TakeValue Parsed(Parse parse, Set set) {
-  return [=](const std::string& text) -> absl::Status {
+  return [parse = std::move(parse), set = std::move(set)](const std::string& text) -> absl::Status {
     SG_ASSIGN_OR_RETURN(const auto value, parse(text));
     set(value);
     return absl::OkStatus();

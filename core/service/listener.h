@@ -4,6 +4,8 @@
 #ifndef SWELLGRID_CORE_SERVICE_LISTENER_H_
 #define SWELLGRID_CORE_SERVICE_LISTENER_H_
 
+#include <netdb.h>
+
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -11,8 +13,6 @@
 #include <vector>
 
 #include "core/service/access_file.h"
-
-struct addrinfo;
 
 namespace swellgrid {
 
