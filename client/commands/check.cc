@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 
@@ -36,6 +37,19 @@ std::string ActionOn(const v1::EventPlan& event) {
   return event.up_to_date().empty() ? "write" : "add " + WordsOf(OutputSet::Of(event.job().outputs()));
 }
 
+bool WouldFindWaves(const v1::ProjectPlan& project) {
+  return project.stage() != v1::STAGE_EXPORT && project.error().empty();
+}
+
+template <typename AddLine>
+void AddRecordingLines(const v1::ProjectPlan& project, const AddLine& line) {
+  const v1::RecordingFacts& facts = project.recording().facts();
+  line("rate", facts.has_fps() ? fmt::format("{:.6g} frames/s", facts.fps()) : "unknown");
+  line("scale", facts.has_px_per_mm() ? fmt::format("{:.6g} px/mm", facts.px_per_mm()) : "unknown");
+  if (project.error().empty())
+    line("waves", WouldFindWaves(project) ? "run would find them" : "found by an earlier run");
+}
+
 std::string ProjectText(const v1::ProjectPlan& project) {
   const v1::FrameTable& frames = project.frames();
   std::string text = Printable(project.name()) + "\n";
@@ -48,6 +62,7 @@ std::string ProjectText(const v1::ProjectPlan& project) {
                             frames.pixel_type()));
   if (project.has_trace()) line("trace", ShortPath(project.trace().path()));
   if (!project.export_path().empty()) line("export", ShortPath(project.export_path()));
+  if (project.has_recording()) AddRecordingLines(project, line);
   line("outputs", WordsOf(OutputSet::Of(project.outputs())));
   TerminalTable table({{"event"}, {"frames", true}, {"disk", true}, {"run would"}});
   for (const v1::EventPlan& event : project.events()) {
@@ -76,6 +91,11 @@ void AddPlanJson(const v1::ProjectPlan& project, Json& into) {
                    {"width", frames.width()},        {"pixel_type", frames.pixel_type()}};
   into["trace"] = project.has_trace() ? Json(project.trace().path()) : Json();
   into["estimated_bytes"] = BytesNeeded(project);
+  if (project.has_recording()) {
+    const v1::RecordingFacts& facts = project.recording().facts();
+    into["stack"].update({{"fps", facts.has_fps() ? Json(facts.fps()) : Json()},
+                          {"px_per_mm", facts.has_px_per_mm() ? Json(facts.px_per_mm()) : Json()}});
+  }
   for (int i = 0; i < project.events_size(); ++i) {
     const v1::EventPlan& event = project.events(i);
     into["events"][i].update({{"write", WordList(event.job().outputs())},
@@ -88,6 +108,7 @@ void AddPlanJson(const v1::ProjectPlan& project, Json& into) {
 // What `run` would end with if every job succeeded.
 ExitStatus ExpectedStatus(v1::Outcome outcome) {
   for (v1::ProjectOutcome& project : *outcome.mutable_projects()) {
+    project.clear_finding();
     for (v1::EventOutcome& event : *project.mutable_events()) {
       if (event.state() == v1::EventOutcome::STATE_PENDING) event.set_state(v1::EventOutcome::STATE_DONE);
     }
@@ -116,14 +137,19 @@ ExitStatus CheckCommand(const v1::Request& request, bool json) {
     for (const v1::ProjectPlan& project : plan->projects()) {
       if (project.refusal().empty()) Print(ProjectText(project));
     }
-    for (const std::string& notice : plan->notices()) Print("notice: " + Printable(notice) + "\n");
+    for (const std::string& notice : outcome.notices()) Print("notice: " + Printable(notice) + "\n");
   }
   PrintFailures(outcome);
   if (json || status == ExitStatus::kRefused) return status;
   const std::string room =
       free ? fmt::format("; {}{} is free", needed > *free ? "only " : "", BytesText(*free)) : "";
-  Print(needed == 0 ? "no event to export\n"
-                    : fmt::format("run would write about {} to disk{}\n", BytesText(needed), room));
+  const auto unsearched = std::ranges::count_if(plan->projects(), WouldFindWaves);
+  if (unsearched > 0) {
+    Print(fmt::format("run would search {} for waves; how much it writes depends on what it finds{}\n",
+                      Counted(unsearched, "recording"), needed == 0 ? room : ""));
+  }
+  if (needed > 0) Print(fmt::format("run would write about {} to disk{}\n", BytesText(needed), room));
+  if (needed == 0 && unsearched == 0) Print("no event to export\n");
   return status;
 }
 

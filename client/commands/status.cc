@@ -35,6 +35,7 @@ Json StatusJson(const Status& status) {
           {"fetched", status.fetched()},
           {"submitted_at", TimeJson(status.submitted_at())},
           {"ended_at", TimeJson(status.ended_at())},
+          {"recordings_pending", status.recordings_pending()},
           {"jobs", status.jobs()},
           {"jobs_running", status.jobs_running()},
           {"jobs_done", status.jobs_done()},
@@ -56,6 +57,8 @@ std::string SlurmText(const v1::SlurmStatus& slurm) {
 }
 
 std::string RemarkOn(const Status& status) {
+  if (status.recordings_pending() > 0 && status.reason().empty())
+    return "finding the waves of " + Counted(status.recordings_pending(), "recording");
   const bool to_fetch =
       status.uploaded() && !status.fetched() && status.ended_at() != 0 && status.jobs_done() > 0;
   if (!to_fetch) return status.reason();

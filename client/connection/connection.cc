@@ -21,7 +21,8 @@ absl::StatusOr<std::string> IdIn(const absl::StatusOr<v1::SubmitResponse>& respo
 
 Progress ProgressOf(const v1::SubmissionStatus& status) {
   const bool waiting = status.state() == v1::SubmissionStatus::STATE_WAITING && !status.reason().empty();
-  return {.activity = waiting ? "waiting: " + status.reason() : "exporting",
+  const char* const work = status.recordings_pending() > 0 ? "finding waves" : "exporting";
+  return {.activity = waiting ? "waiting: " + status.reason() : work,
           .done = status.frames_done(),
           .total = waiting ? 0 : status.frames(),
           .events_done = status.events_ended(),

@@ -4,13 +4,15 @@
 #include <thread>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_join.h"
 #include "client/connection/upload.h"
 #include "coordinator/admission/admission.h"
 #include "coordinator/assembly/assembler.h"
+#include "coordinator/recordings/found_project.h"
+#include "coordinator/recordings/recording_admission.h"
 #include "coordinator/store/store.h"
 #include "core/ledger/pins.h"
 #include "core/ledger/plan.h"
-#include "core/ledger/publisher.h"
 #include "core/service/chunks.h"
 #include "core/service/pause.h"
 #include "core/service/random_text.h"
@@ -21,9 +23,21 @@ namespace {
 // By the project's path and the event's id.
 using HeldResults = std::map<std::pair<std::string, std::string>, v1::HeldResult>;
 
+struct HeldWaves {
+  v1::FindingInputs inputs;
+  v1::HeldResult job;
+};
+
 // Then no other event would fare better.
 bool EndsTheFetch(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsUnauthenticated(status) || absl::IsCancelled(status);
+}
+
+// The coordinator plans a found event's job without seeing the export, so the job may have made more than the
+// export lacks.
+void TakeAllThatWasMade(const v1::EventPlan& held, v1::EventPlan& now) {
+  if ((OutputSet::Of(now.job().outputs()) - OutputSet::Of(held.job().outputs())).empty())
+    *now.mutable_job()->mutable_outputs() = held.job().outputs();
 }
 
 absl::Status CheckStillWanted(const v1::EventPlan& now, const v1::HeldResult* held) {
@@ -63,7 +77,7 @@ class Fetcher {
     SG_ASSIGN_OR_RETURN(
         v1::Plan plan,
         Within("the export is put together here, from the project and its frames", Admit(files_, request)));
-    Count(plan);
+    for (const v1::ProjectPlan& project : plan.projects()) Count(project);
     v1::Outcome outcome = OutcomeOf(plan);
     outcome.clear_projects();
     for (v1::ProjectPlan& project : *plan.mutable_projects()) {
@@ -72,7 +86,8 @@ class Fetcher {
     }
     outcome = AssembleCohort(files_, plan, claim_, std::move(outcome));
     // A result that did not get into the export must not expire.
-    if (std::ranges::none_of(held_, [](const auto& entry) { return entry.second.end().has_result(); })) {
+    if (std::ranges::none_of(held_, [](const auto& entry) { return entry.second.end().has_result(); }) &&
+        std::ranges::none_of(found_, [](const auto& entry) { return entry.second.job.end().has_result(); })) {
       v1::MarkFetchedRequest fetched;
       fetched.set_submission(id_);
       SG_RETURN_IF_ERROR(connection_.Call<v1::Done>(fetched).status());
@@ -91,6 +106,7 @@ class Fetcher {
         const std::pair key(page.project().path(), result.event().outcome().id());
         held_[key] = std::move(result);
       }
+      if (page.has_found()) found_[page.project().path()] = {page.finding_inputs(), page.found()};
       request.set_project(request.project() + 1);
       if (request.project() >= page.projects()) return page.request();
     }
@@ -101,20 +117,18 @@ class Fetcher {
     return found == held_.end() ? nullptr : &found->second;
   }
 
-  void Count(const v1::Plan& plan) {
-    for (const v1::ProjectPlan& project : plan.projects()) {
-      for (const v1::EventPlan& event : project.events()) {
-        const v1::HeldResult* held = HeldFor(project, event);
-        if (!event.has_job() || held == nullptr) continue;
-        ++shown_.events;
-        for (const v1::WrittenFile& file : held->end().result().files()) shown_.total += file.size();
-      }
+  void Count(const v1::ProjectPlan& project) {
+    for (const v1::EventPlan& event : project.events()) {
+      const v1::HeldResult* held = HeldFor(project, event);
+      if (!event.has_job() || held == nullptr) continue;
+      ++shown_.events;
+      for (const v1::WrittenFile& file : held->end().result().files()) shown_.total += file.size();
     }
   }
 
   absl::StatusOr<v1::ProjectOutcome> FetchProject(v1::ProjectPlan& project) {
     v1::ProjectOutcome outcome = OutcomeOf(project);
-    if (outcome.refused()) return outcome;
+    if (!outcome.error().empty()) return outcome;
     if (const absl::Status claimed = ClaimExport(files_, project, claim_); !claimed.ok()) {
       NoteRefusal(claimed, outcome);
       return outcome;
@@ -123,6 +137,17 @@ class Fetcher {
     const std::jthread heartbeat([&](const std::stop_token& done) {
       while (Pause(kClaimRenewal, done)) RenewClaim(files_, project, claim_).IgnoreError();
     });
+    if (project.stage() != v1::STAGE_EXPORT) {
+      const absl::Status fetched = FetchWaves(project);
+      if (EndsTheFetch(fetched)) return fetched;
+      if (!fetched.ok()) {
+        outcome.set_error(Message(Within(project.name(), fetched)));
+        return outcome;
+      }
+      outcome = OutcomeOf(project);
+      Count(project);
+    }
+    found_.erase(project.project().path());
     for (int event = 0; event < project.events_size(); ++event) {
       v1::EventOutcome& exported = *outcome.mutable_events(event);
       if (project.events(event).has_job()) SG_RETURN_IF_ERROR(FetchEvent(project, event, exported));
@@ -135,10 +160,34 @@ class Fetcher {
     return Assemble(files_, project, claim_, std::move(outcome));
   }
 
+  // Takes a recording's plan to v1::STAGE_EXPORT, with the project that the cluster found.
+  absl::Status FetchWaves(v1::ProjectPlan& project) {
+    const auto found = found_.find(project.project().path());
+    if (found == found_.end())
+      return BadInput("the submission has not found its waves; retry it, or submit it again");
+    const auto& [inputs, held] = found->second;
+    SG_ASSIGN_OR_RETURN(const v1::JobResult result, ResultOf(held.end()));
+    if (const auto changed = ChangedFindingInputs(inputs, project.recording().inputs()); !changed.empty())
+      return BadInput("{} changed since it was submitted; submit it again", absl::StrJoin(changed, " and "));
+    for (const v1::WrittenFile& file : result.files()) shown_.total += file.size();
+    SG_RETURN_IF_ERROR(Bring(project, {.number = 1, .kind = v1::JOB_KIND_FIND}, held.job(), result));
+    return AdmitNewWaves(files_, claim_, project);
+  }
+
+  // Downloads a job's result, and publishes it.
+  absl::Status Bring(const v1::ProjectPlan& project, Attempt attempt, int64_t job,
+                     const v1::JobResult& result) {
+    SG_RETURN_IF_ERROR(MakeStaging(files_, project, claim_, attempt));
+    SG_RETURN_IF_ERROR(Download(job, result, StagingPath(project, claim_, attempt)));
+    return RowOf(attempt.kind).publish(files_, project, claim_, attempt, result);
+  }
+
   absl::Status FetchEvent(v1::ProjectPlan& project, int event, v1::EventOutcome& outcome) {
     const v1::HeldResult* held = HeldFor(project, project.events(event));
     // It was cancelled, and stays pending.
     if (held != nullptr && !held->has_end()) return absl::OkStatus();
+    if (held != nullptr && project.has_recording())
+      TakeAllThatWasMade(held->event(), *project.mutable_events(event));
     if (const absl::Status wanted = CheckStillWanted(project.events(event), held); !wanted.ok()) {
       // No job was tried on the event as it is now, so the results that it has stay good.
       project.mutable_events(event)->clear_job();
@@ -149,9 +198,7 @@ class Fetcher {
     const Attempt attempt{event, 1};
     const absl::StatusOr<v1::JobResult> end = [&]() -> absl::StatusOr<v1::JobResult> {
       SG_ASSIGN_OR_RETURN(v1::JobResult result, ResultOf(held->end()));
-      SG_RETURN_IF_ERROR(MakeStaging(files_, project, claim_, attempt));
-      SG_RETURN_IF_ERROR(Download(held->job(), result, StagingPath(project, claim_, attempt)));
-      SG_RETURN_IF_ERROR(Publish(files_, project, claim_, attempt, result));
+      SG_RETURN_IF_ERROR(Bring(project, attempt, held->job(), result));
       return result;
     }();
     if (EndsTheFetch(end.status())) return end.status();
@@ -196,6 +243,8 @@ class Fetcher {
   v1::Claim claim_;
   // Those that are not in the export yet.
   HeldResults held_;
+  // Likewise, by the recording's path.
+  std::map<std::string, HeldWaves> found_;
   std::mutex mutex_;
   Progress shown_{.activity = "fetching"};
 };

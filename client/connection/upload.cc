@@ -7,6 +7,7 @@
 #include "coordinator/admission/admission.h"
 #include "coordinator/jobs/job_kinds.h"
 #include "core/base/digest.h"
+#include "core/ledger/pins.h"
 #include "core/ledger/plan.h"
 #include "core/service/chunks.h"
 #include "core/stack/stack.h"
@@ -22,10 +23,14 @@ struct Need {
 };
 
 std::vector<Need> NeedsOf(const v1::ProjectPlan& project, const PlannedJob& planned) {
-  const v1::Job job = JobOf(project, v1::Claim(), {.index = planned.index, .kind = planned.kind});
+  const v1::Job job = JobOf(project, v1::Claim(), planned.attempt());
   const auto whole = [](const v1::SourceFile& file) { return Need{file, {{0, file.size()}}}; };
-  std::vector<Need> needs = {whole(project.project())};
-  if (job.has_trace()) needs.push_back(whole(job.trace()));
+  std::vector<Need> needs;
+  if (!job.project_path().empty()) needs.push_back(whole(ProjectFileOf(project)));
+  // A recording's first job brings the trace for the events that will be found.
+  const bool for_later_jobs =
+      project.stage() != v1::STAGE_EXPORT && planned.index == 0 && project.has_trace();
+  if (job.has_trace() || for_later_jobs) needs.push_back(whole(project.trace()));
   const v1::FrameTable frames = FramesReadBy(job);
   const auto stack = Stack::Open(LocalFileSystem(), frames, job.settings().channel());
   // If a frame does not decode, the job is to say so as it does in `run`, and to cost the other events

@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "client/options/finding_values.h"
 #include "client/options/rows.h"
 #include "core/base/size_limits.h"
 #include "core/outputs/outputs.h"
@@ -84,6 +85,30 @@ OptionRows MeasuringRows(v1::Settings& settings) {
   };
 }
 
+OptionRows FindingRows(v1::Request& request) {
+  return {
+      Flag("--find", "Search folders for recordings, even where there are projects",
+           [&] { request.set_find(true); }),
+      {"--region", "X,Y,W,H", "Look for waves only in this box of pixels, or in the polygon X,Y,X,Y,X,Y...",
+       Parsed(ParseRegion,
+              [&](const auto& corners) {
+                request.mutable_find_choices()->mutable_region()->Assign(corners.begin(), corners.end());
+              })},
+      {"--accept", "FIRST-LAST", "Take the doubtful candidate in these frames as a wave; may be repeated",
+       Parsed(ParseFrameRanges,
+              [&](const auto& ranges) {
+                request.mutable_find_choices()->mutable_accept()->Add(ranges.begin(), ranges.end());
+              }),
+       Option::kAnyNumber},
+      {"--drop", "FIRST-LAST", "Leave out the wave in these frames; may be repeated",
+       Parsed(ParseFrameRanges,
+              [&](const auto& ranges) {
+                request.mutable_find_choices()->mutable_drop()->Add(ranges.begin(), ranges.end());
+              }),
+       Option::kAnyNumber},
+  };
+}
+
 OptionRows OutputRows(v1::Request& request, bool needs_output) {
   return {
       {"-o,--output", "DIR", "The export; with several projects, each gets DIR/<name>/",
@@ -108,12 +133,13 @@ OptionRows OutputRows(v1::Request& request, bool needs_output) {
 }  // namespace
 
 OptionRows RequestRows(v1::Request& request, bool needs_output) {
-  const Option projects{"", "PROJECT", "Project files (.swell, .sdproj), or folders to search for them",
+  const Option projects{"", "INPUT", "Projects (.swell, .sdproj), recordings, or folders to search for them",
                         Parsed(ParsePath, [&](const std::string& path) { request.add_projects(path); }),
                         Option::kOneOrMore};
   return Joined({{projects},
                  Grouped("Outputs", OutputRows(request, needs_output)),
                  Grouped("Inputs", InputRows(request)),
+                 Grouped("Finding waves", FindingRows(request)),
                  Grouped("Measuring", MeasuringRows(*request.mutable_settings()))});
 }
 

@@ -123,6 +123,20 @@ Json ListOf(const google::protobuf::RepeatedPtrField<std::string>& texts) {
   return std::vector<std::string>(texts.begin(), texts.end());
 }
 
+// Null for a project.
+Json FindingJson(const v1::ProjectOutcome& project) {
+  switch (project.finding()) {
+    case v1::ProjectOutcome::FINDING_PENDING:
+      return WordOf(project.error().empty() ? Event::STATE_PENDING : Event::STATE_FAILED);
+    case v1::ProjectOutcome::FINDING_DONE:
+      return WordOf(Event::STATE_DONE);
+    case v1::ProjectOutcome::FINDING_UP_TO_DATE:
+      return WordOf(Event::STATE_UP_TO_DATE);
+    default:
+      return nullptr;
+  }
+}
+
 Json EventJson(const Event& event) {
   const v1::EventFigures& figures = event.figures();
   Json flags = Json::object();
@@ -152,8 +166,10 @@ Json EventJson(const Event& event) {
 std::string Tally(const v1::Outcome& outcome) {
   std::map<Event::State, int> events;
   int failed_projects = 0;
+  int failed_recordings = 0;
   for (const v1::ProjectOutcome& project : outcome.projects()) {
-    failed_projects += project.error().empty() ? 0 : 1;
+    const bool is_project = project.finding() == v1::ProjectOutcome::FINDING_NONE;
+    if (!project.error().empty()) ++(is_project ? failed_projects : failed_recordings);
     for (const Event& event : project.events()) ++events[event.state()];
   }
   std::string tally = Counted(events[Event::STATE_DONE], "event") + " done";
@@ -161,6 +177,7 @@ std::string Tally(const v1::Outcome& outcome) {
     if (events[state] > 0) tally += fmt::format(", {} {}", events[state], WordOf(state));
   }
   if (failed_projects > 0) tally += fmt::format(", {} failed", Counted(failed_projects, "project"));
+  if (failed_recordings > 0) tally += fmt::format(", {} failed", Counted(failed_recordings, "recording"));
   return tally;
 }
 
@@ -171,7 +188,7 @@ ExitStatus ExitStatusOf(const v1::Outcome& outcome) {
   bool failed = !outcome.error().empty();
   for (const v1::ProjectOutcome& project : outcome.projects()) {
     all_refused = all_refused && project.refused();
-    failed = failed || !project.error().empty();
+    failed = failed || !project.error().empty() || project.finding() == v1::ProjectOutcome::FINDING_PENDING;
     for (const Event& event : project.events()) {
       failed = failed || event.state() == Event::STATE_FAILED || event.state() == Event::STATE_PENDING;
     }
@@ -228,6 +245,7 @@ Json OutcomeJson(const v1::Outcome& outcome) {
                         {"name", project.name()},
                         {"export", TextOrNull(project.export_path())},
                         {"refused", project.refused()},
+                        {"finding", FindingJson(project)},
                         {"error", TextOrNull(project.error())},
                         {"notices", ListOf(project.notices())},
                         {"events", std::move(events)}});

@@ -12,7 +12,7 @@
 
 namespace swellgrid {
 
-// An event that is still pending counts as failed.
+// An event or a search for waves that is still pending counts as failed.
 ExitStatus ExitStatusOf(const v1::Outcome& outcome);
 
 // Each project's events and notices, as a table for a terminal of `width` columns or, with 0, as a plain line

@@ -6,14 +6,13 @@
 #include <cmath>
 #include <new>
 
-#include "absl/strings/str_join.h"
-#include "coordinator/admission/disk_estimate.h"
 #include "coordinator/admission/event_admission.h"
 #include "coordinator/admission/export_target.h"
 #include "coordinator/admission/project_search.h"
 #include "coordinator/admission/sheet_settings.h"
 #include "coordinator/assembly/cohort_files.h"
 #include "coordinator/assembly/source_hashes.h"
+#include "coordinator/recordings/recording_admission.h"
 #include "core/base/version.h"
 #include "core/ledger/pins.h"
 #include "core/ledger/record.h"
@@ -50,14 +49,14 @@ StackSearch SearchOf(const v1::Request& request) {
   return search;
 }
 
-absl::StatusOr<v1::SourceFile> FindTrace(FileSystem& files, const Project& project,
+absl::StatusOr<v1::SourceFile> FindTrace(FileSystem& files, const Project* project,
                                          const v1::Request& request) {
   if (!request.trace().empty()) {
     SG_ASSIGN_OR_RETURN(const FileInfo info, Within("--trace", files.Stat(request.trace())));
     return PinnedFile(request.trace(), info);
   }
-  const std::string& stored = project.trace()->source_path;
-  for (const Path& place : PlacesOf(stored, project.path(), SearchOf(request).remaps)) {
+  const std::string& stored = project->trace()->source_path;
+  for (const Path& place : PlacesOf(stored, project->path(), SearchOf(request).remaps)) {
     const absl::StatusOr<FileInfo> info = files.Stat(place);
     if (info.ok() && info->kind == FileInfo::Kind::kFile) return PinnedFile(place, *info);
   }
@@ -65,12 +64,13 @@ absl::StatusOr<v1::SourceFile> FindTrace(FileSystem& files, const Project& proje
 }
 
 // A trace that the user asked for must be usable. One that is merely attached costs only its own table.
-absl::Status AdmitTrace(FileSystem& files, const Project& project, OutputChoice choice,
+// `project` is null for a recording.
+absl::Status AdmitTrace(FileSystem& files, const Project* project, OutputChoice choice,
                         v1::ProjectPlan& plan) {
   const v1::Settings& settings = plan.request().settings();
   const bool given = !plan.request().trace().empty();
   const bool required = choice.required.Has(v1::OUTPUT_TRACE);
-  if (!given && !project.trace()) {
+  if (!given && (project == nullptr || !project->trace())) {
     if (!settings.trace_channel().empty() || settings.has_trace_offset_sec())
       plan.add_notices(
           "a channel or offset was given for the DC trace, but the project has none; give one with --trace");
@@ -80,14 +80,16 @@ absl::Status AdmitTrace(FileSystem& files, const Project& project, OutputChoice 
   absl::StatusOr<v1::SourceFile> trace = FindTrace(files, project, plan.request());
   absl::Status usable = trace.status();
   if (usable.ok()) {
-    const auto opened = Trace::Open(files, trace->path(), TraceChoiceOf(project, settings).channel);
+    const TraceChoice chosen = TraceChoiceOf(project != nullptr ? project->trace() : std::nullopt, settings);
+    const auto opened = Trace::Open(files, trace->path(), chosen.channel);
     usable = opened.status();
     for (const std::string& notice : opened.ok() ? (*opened)->notices() : std::vector<std::string>())
       plan.add_notices(fmt::format("{}: {}", Path(trace->path()).filename().string(), notice));
   }
   if (usable.ok()) *plan.mutable_trace() = *std::move(trace);
   if (!usable.ok() && (given || !settings.trace_channel().empty())) return usable;
-  if (usable.ok() && !project.calibration().fps)
+  if (usable.ok() &&
+      !(project != nullptr ? project->calibration().fps.has_value() : plan.recording().facts().has_fps()))
     usable = BadInput("the project has no frame rate; give it with --fps");
   if (usable.ok() || required) return usable;
   if (choice.outputs.Has(v1::OUTPUT_TRACE))
@@ -114,27 +116,29 @@ absl::StatusOr<std::shared_ptr<const Project>> OpenWithStack(FileSystem& files, 
 absl::Status AdmitProject(FileSystem& files, const Project& project, OutputChoice choice,
                           v1::ProjectPlan& plan) {
   plan.mutable_notices()->Add(project.notices().begin(), project.notices().end());
-  SG_RETURN_IF_ERROR(AdmitTrace(files, project, choice, plan));
+  SG_RETURN_IF_ERROR(AdmitTrace(files, &project, choice, plan));
   if (project.events().empty()) plan.add_notices("the project has no events");
 
-  const FrameRange all_frames{FrameIndex(0), FrameIndex(plan.frames().frames_size() - 1)};
-  SG_ASSIGN_OR_RETURN(const uint64_t sample, SampleOf(files, plan.frames(), all_frames));
-  plan.set_stack_sample(sample);
-  const std::vector<uint64_t> source_pins = SourcePins(plan.frames());
-  const EventAdmission admission{files, project, plan, choice, source_pins};
-  std::vector<v1::EventPlan> events(project.events().size());
-  tbb::parallel_for(size_t{0}, events.size(),
-                    [&](size_t i) { events[i] = admission.Admit(project.events()[i]); });
-  for (v1::EventPlan& event : events) *plan.add_events() = std::move(event);
+  SG_RETURN_IF_ERROR(SampleStack(files, plan));
+  AdmitEvents(files, project, choice, plan);
   *plan.mutable_identity() = IdentityOf(project, plan);
-  plan.set_estimated_bytes(EstimateAssemblyBytes(plan, plan.request().embed() || project.embeds_sources()));
   return absl::OkStatus();
 }
 
-absl::Status OpenAndAdmit(FileSystem& files, const FoundProject& found, OutputChoice choice,
-                          v1::ProjectPlan& plan) {
+absl::Status AdmitRecording(FileSystem& files, const FoundProject& found, OutputChoice choice,
+                            v1::ProjectPlan& plan) {
+  plan.mutable_recording()->set_stem(found.stem);
+  SG_RETURN_IF_ERROR(DescribeRecording(files, *found.recording, plan));
+  SG_RETURN_IF_ERROR(AdmitTrace(files, nullptr, choice, plan));
+  return PlanFinding(files, plan);
+}
+
+absl::Status OpenAndAdmit(FileSystem& files, const FoundProject& found, v1::ProjectPlan& plan) {
   SG_RETURN_IF_ERROR(found.fault);
+  SG_ASSIGN_OR_RETURN(const OutputChoice choice, OutputChoiceOf(plan.request(), found.recording.has_value()));
+  for (const v1::Output output : choice.outputs.List()) plan.add_outputs(output);
   try {
+    if (found.recording) return AdmitRecording(files, found, choice, plan);
     SG_ASSIGN_OR_RETURN(const auto project, OpenWithStack(files, plan));
     return AdmitProject(files, *project, choice, plan);
   } catch (const std::bad_alloc&) {
@@ -151,27 +155,6 @@ void Refuse(const absl::Status& cause, v1::ProjectPlan& plan) {
   refused.set_export_path(plan.export_path());
   refused.set_refusal(Message(named ? cause : Within(plan.name(), cause)));
   plan = std::move(refused);
-}
-
-absl::Status CheckEventNames(const v1::Request& request, const v1::Plan& plan) {
-  for (const std::string& name : request.events()) {
-    bool found = false;
-    std::vector<std::string> labels;
-    for (const v1::ProjectPlan& project : plan.projects()) {
-      // It may be in a project that could not be read.
-      found = found || !project.refusal().empty();
-      for (const v1::EventPlan& event : project.events()) {
-        if (event.outcome().state() != v1::EventOutcome::STATE_NOT_SELECTED)
-          found = found || IsNamedBy(event.outcome(), name);
-        if (labels.size() < 9)
-          labels.push_back(labels.size() < 8 ? fmt::format("\"{}\"", event.outcome().label()) : "…");
-      }
-    }
-    if (found) continue;
-    return BadInput("--event: no event has the id or label \"{}\"; there are {}", name,
-                    labels.empty() ? "none" : absl::StrJoin(labels, ", "));
-  }
-  return absl::OkStatus();
 }
 
 absl::Status AdmitTargets(FileSystem& files, const v1::Request& request, v1::Plan& plan) {
@@ -218,22 +201,25 @@ absl::Status CheckSharedOutput(FileSystem& files, const v1::Request& request, si
 
 absl::StatusOr<v1::Plan> Admit(FileSystem& files, const v1::Request& request) {
   SG_RETURN_IF_ERROR(CheckSettings(request.settings()));
-  SG_ASSIGN_OR_RETURN(const OutputChoice choice,
-                      ParseOutputs(request.only().empty() ? "default" : request.only(), request.settings().layout()));
+  SG_ASSIGN_OR_RETURN(const OutputChoice choice, OutputChoiceOf(request, /*of_recording=*/false));
   if (!request.metadata().empty() && !choice.outputs.Has(v1::OUTPUT_REPORT))
     return BadInput(
         "--metadata adds columns to the cohort table, which needs the reference layout and `report` among "
         "--only");
-  SG_ASSIGN_OR_RETURN(const std::vector<FoundProject> found, FindProjects(files, request));
+  SG_ASSIGN_OR_RETURN(const FoundProjects search, FindProjects(files, request));
+  const std::vector<FoundProject>& found = search.projects;
+  SG_RETURN_IF_ERROR(CheckRecordingOptions(request, std::ranges::count_if(found, [](const FoundProject& one) {
+                                             return one.recording.has_value();
+                                           })));
   if (!found.front().export_name.empty()) SG_RETURN_IF_ERROR(CheckSharedOutput(files, request, found.size()));
 
   v1::ProjectPlan common;
   *common.mutable_request() = request;
   common.mutable_request()->clear_projects();
   common.set_version(Version());
-  for (const v1::Output output : choice.outputs.List()) common.add_outputs(output);
   v1::Plan plan;
   plan.set_output(request.output());
+  plan.mutable_search_notices()->Add(search.notices.begin(), search.notices.end());
   for (const FoundProject& project : found) {
     v1::ProjectPlan& planned = *plan.add_projects() = common;
     planned.mutable_project()->set_path(project.path.string());
@@ -246,16 +232,22 @@ absl::StatusOr<v1::Plan> Admit(FileSystem& files, const v1::Request& request) {
   SG_RETURN_IF_ERROR(ApplySheetSettings(files, request, plan));
   tbb::parallel_for(0, plan.projects_size(), [&](int i) {
     v1::ProjectPlan& project = *plan.mutable_projects(i);
-    if (const absl::Status admitted = OpenAndAdmit(files, found[i], choice, project); !admitted.ok())
+    if (const absl::Status admitted = OpenAndAdmit(files, found[i], project); !admitted.ok())
       Refuse(admitted, project);
   });
-  SG_RETURN_IF_ERROR(CheckEventNames(request, plan));
+  SG_RETURN_IF_ERROR(
+      CheckEventNames(request, {plan.projects().pointer_begin(), plan.projects().pointer_end()}));
   if (!request.output().empty()) SG_RETURN_IF_ERROR(AdmitTargets(files, request, plan));
   if (found.size() == 1 && !plan.projects(0).refusal().empty())
     return absl::InvalidArgumentError(plan.projects(0).refusal());
   if (!request.metadata().empty()) {
     SG_ASSIGN_OR_RETURN(const auto notices, CheckMetadata(files, request.metadata(), plan));
-    plan.mutable_notices()->Add(notices.begin(), notices.end());
+    // Rows for waves that are still to be found would seem to match nothing. Assembly gives the true notices.
+    const auto has_events = [](const v1::ProjectPlan& project) {
+      return project.stage() == v1::STAGE_EXPORT;
+    };
+    if (std::ranges::all_of(plan.projects(), has_events))
+      plan.mutable_notices()->Add(notices.begin(), notices.end());
   }
   return plan;
 }

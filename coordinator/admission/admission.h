@@ -3,8 +3,8 @@
 //   plan = Admit(request)
 //   for each project that is not refused:
 //     outcome = OutcomeOf(project); ClaimExport, then RenewClaim until ReleaseClaim
-//     for each event with a job, and each attempt at it:
-//       MakeStaging; a worker runs JobOf; Publish, or DiscardStaging; NoteJobEnd
+//     for each of its stages, with NextStage between them, each of its jobs, and each attempt at that:
+//       MakeStaging; a worker runs JobOf; its kind's `publish`, or DiscardStaging; NoteJobEnd
 //     outcome = Assemble(outcome); ReleaseClaim
 //   AssembleCohort
 //

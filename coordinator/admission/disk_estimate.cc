@@ -1,5 +1,6 @@
 #include "coordinator/admission/disk_estimate.h"
 
+#include "core/ledger/pins.h"
 #include "core/outputs/output_table.h"
 
 namespace swellgrid {
@@ -15,7 +16,7 @@ uint64_t EstimateAssemblyBytes(const v1::ProjectPlan& plan, bool embeds) {
   constexpr uint64_t kRowBytes = 200;
   uint64_t bytes = kRowBytes * (plan.frames().frames_size() + 10 * plan.events_size());
   if (!OutputSet::Of(plan.outputs()).Has(v1::OUTPUT_PROJECT)) return bytes;
-  bytes += plan.project().size();
+  bytes += ProjectFileOf(plan).size();
   if (!embeds || plan.stack_embedded()) return bytes;
   for (const v1::SourceFile& file : plan.frames().files()) bytes += file.size();
   return bytes;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_join.h"
 #include "coordinator/admission/disk_estimate.h"
 #include "core/base/unicode.h"
 #include "core/ledger/nfs_steps.h"
@@ -78,7 +79,8 @@ absl::Status PinEvent(const EventAdmission& admission, const Event& event, v1::E
   SG_ASSIGN_OR_RETURN(const std::vector<std::string> notices, admission.project.CheckEvent(event));
   Project::DigestParts parts;
   SG_ASSIGN_OR_RETURN(*planned.mutable_digest(), admission.project.EventDigest(event, &parts));
-  SG_ASSIGN_OR_RETURN(const uint64_t sample,
+  // The coordinator admits an uploaded recording's events, and cannot read its frames as files.
+  SG_ASSIGN_OR_RETURN(const uint64_t sample, admission.plan.has_recording() ? admission.plan.stack_sample() :
                       SampleOf(admission.files, admission.plan.frames(), event.frames));
   *planned.mutable_pins() = PinsOf(
       admission.plan, {admission.project, event, admission.source_pins, planned.digest(), parts, sample});
@@ -113,7 +115,7 @@ void AddSurroundings(const EventAdmission& admission, const Event& event, v1::Jo
 void AddJob(const EventAdmission& admission, const Event& event, OutputSet make, v1::EventPlan& planned) {
   const v1::ProjectPlan& plan = admission.plan;
   v1::Job& job = *planned.mutable_job();
-  job.set_project_path(plan.project().path());
+  job.set_project_path(ProjectFileOf(plan).path());
   job.set_event_id(event.id);
   job.set_event_digest(planned.digest());
   *job.mutable_settings() = plan.request().settings();
@@ -194,6 +196,43 @@ v1::EventPlan EventAdmission::Admit(const Event& event) const {
   if (!admitted.ok()) outcome.set_state(v1::EventOutcome::STATE_FAILED);
   if (!selected) outcome.set_state(v1::EventOutcome::STATE_NOT_SELECTED);
   return planned;
+}
+
+void AdmitEvents(FileSystem& files, const Project& project, OutputChoice choice, v1::ProjectPlan& plan) {
+  const std::vector<uint64_t> source_pins = SourcePins(plan.frames());
+  const EventAdmission admission{files, project, plan, choice, source_pins};
+  std::vector<v1::EventPlan> events(project.events().size());
+  tbb::parallel_for(size_t{0}, events.size(),
+                    [&](size_t i) { events[i] = admission.Admit(project.events()[i]); });
+  for (v1::EventPlan& event : events) *plan.add_events() = std::move(event);
+  plan.set_estimated_bytes(EstimateAssemblyBytes(plan, plan.request().embed() || project.embeds_sources()));
+}
+
+absl::StatusOr<OutputChoice> OutputChoiceOf(const v1::Request& request, bool of_recording) {
+  return ParseOutputs(request.only().empty() ? "default" : request.only(), request.settings().layout(),
+                      of_recording);
+}
+
+absl::Status CheckEventNames(const v1::Request& request,
+                             const std::vector<const v1::ProjectPlan*>& projects) {
+  for (const std::string& name : request.events()) {
+    bool found = false;
+    std::vector<std::string> labels;
+    for (const v1::ProjectPlan* project : projects) {
+      // It may be in a project that could not be read, or among waves that are still to be found.
+      found = found || !project->refusal().empty() || project->stage() != v1::STAGE_EXPORT;
+      for (const v1::EventPlan& event : project->events()) {
+        if (event.outcome().state() != v1::EventOutcome::STATE_NOT_SELECTED)
+          found = found || IsNamedBy(event.outcome(), name);
+        if (labels.size() < 9)
+          labels.push_back(labels.size() < 8 ? fmt::format("\"{}\"", event.outcome().label()) : "…");
+      }
+    }
+    if (found) continue;
+    return BadInput("--event: no event has the id or label \"{}\"; there are {}", name,
+                    labels.empty() ? "none" : absl::StrJoin(labels, ", "));
+  }
+  return absl::OkStatus();
 }
 
 bool IsNamedBy(const v1::EventOutcome& event, const std::string& id_or_label) {

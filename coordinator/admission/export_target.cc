@@ -22,13 +22,21 @@ bool SameProject(FileSystem& files, const v1::ProjectIdentity& recorded, const v
   return recorded.events() == now.events() || absl::IsNotFound(old.status());
 }
 
-void NoteFoldersWithoutEvent(FileSystem& files, std::vector<std::string> names, v1::ProjectPlan& plan) {
+}  // namespace
+
+std::vector<std::string> FoldersWithoutEvent(FileSystem& files, const v1::ProjectPlan& plan) {
   std::set<std::string_view> in_use;
   for (const v1::EventPlan& event : plan.events()) in_use.insert(event.outcome().folder());
+  std::vector<std::string> names = files.List(plan.export_path()).value_or(std::vector<std::string>());
+  std::erase_if(names, [&](const std::string& name) {
+    return in_use.contains(name) || !files.LinkStat(Path(plan.export_path()) / name / kEventRecordName).ok();
+  });
   std::sort(names.begin(), names.end());
-  for (const std::string& name : names) {
-    if (in_use.contains(name) || !files.LinkStat(Path(plan.export_path()) / name / kEventRecordName).ok())
-      continue;
+  return names;
+}
+
+void NoteFoldersWithoutEvent(FileSystem& files, v1::ProjectPlan& plan) {
+  for (const std::string& name : FoldersWithoutEvent(files, plan)) {
     plan.add_notices(
         fmt::format("the folder \"{}\" belongs to no event now, as after an event is renamed or deleted; it "
                     "is left as it was",
@@ -36,13 +44,16 @@ void NoteFoldersWithoutEvent(FileSystem& files, std::vector<std::string> names, 
   }
 }
 
-}  // namespace
-
-v1::ProjectIdentity IdentityOf(const Project& project, const v1::ProjectPlan& plan) {
-  const StackInfo& stack = project.stack();
+v1::ProjectIdentity IdentityByPath(const v1::ProjectPlan& plan) {
   v1::ProjectIdentity identity;
   identity.set_path(plan.project().path());
   identity.set_path_from_export(Path(plan.project().path()).lexically_relative(plan.export_path()).string());
+  return identity;
+}
+
+v1::ProjectIdentity IdentityOf(const Project& project, const v1::ProjectPlan& plan) {
+  const StackInfo& stack = project.stack();
+  v1::ProjectIdentity identity = IdentityByPath(plan);
   identity.set_stack_shape(Pin(stack.frame_count, stack.size.height, stack.size.width).value());
   identity.set_stack_origin(
       Pin(stack.source_fingerprint.empty() ? stack.input_dir : stack.source_fingerprint).value());
@@ -55,7 +66,7 @@ v1::ProjectIdentity IdentityOf(const Project& project, const v1::ProjectPlan& pl
 
 absl::Status AdmitTarget(FileSystem& files, v1::ProjectPlan& plan) {
   const Path folder = plan.export_path();
-  absl::StatusOr<std::vector<std::string>> names = files.List(folder);
+  const absl::StatusOr<std::vector<std::string>> names = files.List(folder);
   if (absl::IsNotFound(names.status())) return absl::OkStatus();
   SG_RETURN_IF_ERROR(Within("cannot use the output folder", names.status()));
   const auto holds = [&](std::string_view name) {
@@ -76,7 +87,7 @@ absl::Status AdmitTarget(FileSystem& files, v1::ProjectPlan& plan) {
   }
   SG_RETURN_IF_ERROR(CheckUnclaimed(files, folder));
   plan.set_recorded_path(record.project().path());
-  NoteFoldersWithoutEvent(files, *std::move(names), plan);
+  if (plan.stage() == v1::STAGE_EXPORT) NoteFoldersWithoutEvent(files, plan);
   return absl::OkStatus();
 }
 

@@ -5,7 +5,9 @@
 
 #include <map>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "core/base/file_system.h"
 #include "core/project/project.h"
@@ -13,12 +15,18 @@
 
 namespace swellgrid {
 
+// With only its paths filled in.
+v1::ProjectIdentity IdentityByPath(const v1::ProjectPlan& plan);
 // `plan` has its paths, frames and events.
 v1::ProjectIdentity IdentityOf(const Project& project, const v1::ProjectPlan& plan);
 
 // Refuses a folder that is locked, or that holds the export of another project or another program. Otherwise
 // it notes in `plan` what the folder's record says, and which of its folders no longer have an event.
 absl::Status AdmitTarget(FileSystem& files, v1::ProjectPlan& plan);
+
+// The names of the export's event folders that none of the plan's events has, in order.
+std::vector<std::string> FoldersWithoutEvent(FileSystem& files, const v1::ProjectPlan& plan);
+void NoteFoldersWithoutEvent(FileSystem& files, v1::ProjectPlan& plan);
 
 // For an export that is run by itself though an earlier run made it one of several: a notice that their
 // cohort table is left as it was.

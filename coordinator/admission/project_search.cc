@@ -1,11 +1,13 @@
 #include "coordinator/admission/project_search.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
 #include "core/base/unicode.h"
 #include "core/ledger/record.h"
+#include "core/stack/recording/recording_search.h"
 
 namespace swellgrid {
 namespace {
@@ -17,13 +19,14 @@ bool HasProjectSuffix(const Path& name) {
 
 class Search {
  public:
-  explicit Search(FileSystem& files) : files_(files) {}
+  Search(FileSystem& files, bool only_recordings) : files_(files), only_recordings_(only_recordings) {}
 
   void AddNamed(const Path& path) {
     const absl::StatusOr<FileInfo> info = files_.Stat(path);
     if (info.ok() && info->kind == FileInfo::Kind::kFolder) {
-      searched_ = true;
-      AddFolder(path, "", *info);
+      if (only_recordings_ || !AddProjectsIn(path, *info)) AddRecordings(path);
+    } else if (info.ok() && IsRecordingFile(path.filename().string())) {
+      AddRecordings(path);
     } else if (paths_.insert(path).second) {
       found_.push_back({.path = path, .export_name = path.filename(), .fault = info.status()});
     }
@@ -32,8 +35,41 @@ class Search {
   bool searched() const { return searched_; }
   // Their export names still have the suffix.
   std::vector<FoundProject>& found() { return found_; }
+  std::vector<std::string>& notices() { return notices_; }
 
  private:
+  // False, with nothing added, if the folder holds no project.
+  bool AddProjectsIn(const Path& folder, const FileInfo& info) {
+    const size_t before = found_.size();
+    AddFolder(folder, "", info);
+    // A project that was also named by itself has been added before.
+    const bool any = std::ranges::any_of(paths_, [&](const Path& path) {
+      return HasProjectSuffix(path) &&
+             std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+    });
+    if (!any) found_.resize(before);
+    searched_ = searched_ || any;
+    return any;
+  }
+
+  void AddRecordings(const Path& named) {
+    RecordingSearch search = FindRecordings(files_, named, kHiddenFolder);
+    searched_ = searched_ || !search.is_one_recording;
+    std::ranges::move(search.notices, std::back_inserter(notices_));
+    std::map<std::string, int> in_place;
+    for (const FoundRecording& found : search.recordings) ++in_place[found.place.path()];
+    for (FoundRecording& found : search.recordings) {
+      // Several series that share a folder are told apart by a file of each.
+      const Path place = found.place.path();
+      const Path path = in_place[place] > 1 ? place / found.place.member() : place;
+      if (!paths_.insert(path).second) continue;
+      found_.push_back({.path = path,
+                        .export_name = found.name,
+                        .fault = found.fault,
+                        .recording = std::move(found.place)});
+    }
+  }
+
   void AddFolder(const Path& root, const Path& below, const FileInfo& info) {
     // A link may lead back up.
     if (!folders_.emplace(info.device, info.inode).second) return;
@@ -60,13 +96,21 @@ class Search {
   }
 
   FileSystem& files_;
+  const bool only_recordings_;
   bool searched_ = false;
   std::set<std::pair<uint64_t, uint64_t>> folders_;
   std::set<Path> paths_;
   std::vector<FoundProject> found_;
+  std::vector<std::string> notices_;
 };
 
-Path WithoutSuffix(Path path) { return path.replace_extension(); }
+// A folder of frames has none, whatever dots its name holds.
+Path WithoutSuffix(const FoundProject& project, Path name) {
+  if (!project.recording) return name.replace_extension();
+  if (!IsRecordingFile(name.filename().string())) return name;
+  name.replace_extension();
+  return CaseFolded(name.extension().string()) == ".ome" ? name.replace_extension() : name;
+}
 
 // The groups of projects whose export names are the same in some letter case.
 std::vector<std::vector<FoundProject*>> Collisions(std::vector<FoundProject>& projects) {
@@ -94,13 +138,14 @@ Path CommonFolder(const std::vector<FoundProject*>& group) {
 void NameExports(std::vector<FoundProject>& projects) {
   for (FoundProject& project : projects) {
     project.name = project.export_name.string();
-    project.export_name = WithoutSuffix(project.export_name);
+    project.export_name = WithoutSuffix(project, project.export_name);
+    project.stem = project.export_name.filename().string();
   }
   for (const std::vector<FoundProject*>& group : Collisions(projects)) {
     const Path common = CommonFolder(group);
     for (FoundProject* project : group) {
       project->name = project->path.lexically_relative(common).string();
-      project->export_name = WithoutSuffix(project->name);
+      project->export_name = WithoutSuffix(*project, project->name);
     }
   }
   // What still collides differs only in suffix, as a project and its older .sdproj do, or in letter case.
@@ -128,17 +173,19 @@ void NameExports(std::vector<FoundProject>& projects) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<FoundProject>> FindProjects(FileSystem& files, const v1::Request& request) {
+absl::StatusOr<FoundProjects> FindProjects(FileSystem& files, const v1::Request& request) {
   if (request.projects().empty()) return BadInput("no project was named");
-  Search search(files);
+  Search search(files, request.find());
   for (const std::string& path : request.projects()) search.AddNamed(path);
   std::vector<FoundProject> projects = std::move(search.found());
   if (projects.empty()) {
-    return BadInput("{} holds no .swell or .sdproj file, leaving aside swellgrid's own exports",
-                    request.projects(0));
+    return BadInput("{} holds no {}recording, leaving aside swellgrid's own exports", request.projects(0),
+                    request.find() ? "" : ".swell or .sdproj file and no ");
   }
   for (const FoundProject& project : projects) {
-    if (projects.size() == 1 || !absl::IsNotFound(project.fault) || HasProjectSuffix(project.path)) continue;
+    if (projects.size() == 1 || !absl::IsNotFound(project.fault) || HasProjectSuffix(project.path) ||
+        IsRecordingFile(project.path.filename().string()))
+      continue;
     // To go on would be to export the others without that option, and into folders of their own.
     return BadInput(
         "\"{}\" is no project or folder ({}). If it is an option, type its two hyphens again; if it is part "
@@ -147,7 +194,7 @@ absl::StatusOr<std::vector<FoundProject>> FindProjects(FileSystem& files, const 
   }
   NameExports(projects);
   if (projects.size() == 1 && !search.searched()) projects.front().export_name.clear();
-  return projects;
+  return FoundProjects{std::move(projects), std::move(search.notices())};
 }
 
 }  // namespace swellgrid

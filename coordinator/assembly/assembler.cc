@@ -10,8 +10,11 @@
 #include "coordinator/assembly/source_hashes.h"
 #include "core/ledger/pins.h"
 #include "core/ledger/record.h"
+#include "core/outputs/finding_files.h"
 #include "core/outputs/output_table.h"
 #include "core/outputs/top/manifests.h"
+#include "core/project/python_json.h"
+#include "core/project/writing/project_builder.h"
 
 namespace swellgrid {
 namespace {
@@ -28,7 +31,7 @@ class Assembly {
         top_(top),
         record_(top.record()),
         states_(std::move(states)) {
-    Pin pin(plan.project().SerializeAsString(), plan.request().settings().SerializeAsString(),
+    Pin pin(ProjectFileOf(plan).SerializeAsString(), plan.request().settings().SerializeAsString(),
             plan.stack_path(), states_.pin);
     for (const uint64_t source : HashPins(plan)) pin.Add(source);
     inputs_pin_ = pin.value();
@@ -71,7 +74,14 @@ class Assembly {
     part.pin = pin.value();
     SG_RETURN_IF_ERROR(
         top_.CheckUpToDate({kManifestCsvName, kManifestJsonName, kManifestMarkdownName}, part));
+    // A project of found waves carries its recording's timeline.
+    const bool has_timeline = project_.archive().Find(kTimelineEntry).has_value();
+    if (has_timeline) SG_RETURN_IF_ERROR(top_.CheckUpToDate({kTimelineName}, part));
     if (!part.remade) return absl::OkStatus();
+    if (has_timeline) {
+      SG_ASSIGN_OR_RETURN(const std::string timeline, ReadJsonText(project_.archive(), kTimelineEntry));
+      SG_RETURN_IF_ERROR(top_.staging().Write(part.output, std::string(kTimelineName), timeline));
+    }
     ManifestInputs inputs{.project = project_,
                           .settings = plan_.request().settings(),
                           .frames = plan_.frames(),
@@ -149,7 +159,7 @@ absl::Status OpenAndAssemble(FileSystem& files, const v1::ProjectPlan& plan, con
                              v1::ProjectOutcome& outcome) try {
   SG_ASSIGN_OR_RETURN(const std::unique_ptr<TopFiles> top, TopFiles::Open(files, plan, claim));
   SG_ASSIGN_OR_RETURN(const auto project, OpenProject(files, plan));
-  SG_RETURN_IF_ERROR(CheckUnchanged(plan.project(), project->archive().info()));
+  SG_RETURN_IF_ERROR(CheckUnchanged(ProjectFileOf(plan), project->archive().info()));
   if (std::ssize(project->events()) != plan.events_size() || outcome.events_size() != plan.events_size()) {
     return BadInput("the project's events are not those that were admitted");
   }

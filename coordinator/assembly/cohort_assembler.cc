@@ -64,6 +64,9 @@ v1::Outcome AssembleCohort(FileSystem& files, const v1::Plan& plan, const v1::Cl
   if (status.ok()) {
     status = PublishCohort(files, top, claim, admitted->request().metadata(), outcome);
     status.Update(ReleaseClaim(files, top, claim));
+    for (const std::string& notice : plan.search_notices()) {
+      if (std::ranges::count(outcome.notices(), notice) == 0) outcome.add_notices(notice);
+    }
   }
   outcome.set_error(status.ok() ? "" : Message(Within("the cohort table and report", status)));
   return outcome;

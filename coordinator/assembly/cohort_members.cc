@@ -49,7 +49,8 @@ Candidate CandidateIn(FileSystem& files, const Path& top, const Path& folder,
     // The projects and the output may have moved together.
     found.project = files.Stat((top / folder / record->project().path_from_export()).lexically_normal());
   }
-  const bool saved_again = found.project.ok() && !CheckUnchanged(entry.project(), *found.project).ok();
+  const bool is_file = found.project.ok() && found.project->kind == FileInfo::Kind::kFile;
+  const bool saved_again = is_file && !CheckUnchanged(entry.project(), *found.project).ok();
   found.member.saved_again = saved_again;
   const int edition = EditionOf(v1::OUTPUT_REPORT, v1::LAYOUT_REFERENCE);
   for (v1::CohortEntry::Event& event : *entry.mutable_events()) {

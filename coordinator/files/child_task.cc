@@ -15,6 +15,7 @@
 
 #include "coordinator/admission/admission.h"
 #include "coordinator/assembly/assembler.h"
+#include "coordinator/jobs/stages.h"
 #include "core/service/confined_file_system.h"
 
 namespace swellgrid {
@@ -70,20 +71,20 @@ void Limit(const v1::ChildTask& task) {
   std::set_new_handler([] { _exit(kOutOfMemory); });
 }
 
-v1::ChildAnswer Perform(const v1::ChildTask& task) {
+absl::Status Perform(const v1::ChildTask& task, v1::ChildAnswer& answer) {
   ConfinedFileSystem files(task.roots());
-  v1::ChildAnswer answer;
-  if (task.has_project()) {
+  if (task.step() == v1::ChildTask::STEP_ADMIT) {
+    SG_ASSIGN_OR_RETURN(*answer.mutable_plan(), Admit(files, task.request()));
+  } else if (task.step() == v1::ChildTask::STEP_NEXT_STAGE) {
+    SG_ASSIGN_OR_RETURN(*answer.mutable_plan()->add_projects(),
+                        NextStage(files, task.project(), task.claim(), task.results()));
+  } else if (task.step() == v1::ChildTask::STEP_ASSEMBLE) {
     *answer.mutable_outcome()->add_projects() =
         Assemble(files, task.project(), task.claim(), task.outcome().projects(0));
-  } else if (task.has_plan()) {
-    *answer.mutable_outcome() = AssembleCohort(files, task.plan(), task.claim(), task.outcome());
-  } else if (absl::StatusOr<v1::Plan> plan = Admit(files, task.request()); plan.ok()) {
-    *answer.mutable_plan() = *std::move(plan);
   } else {
-    answer.set_error(Message(plan.status()));
+    *answer.mutable_outcome() = AssembleCohort(files, task.plan(), task.claim(), task.outcome());
   }
-  return answer;
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -120,7 +121,10 @@ absl::Status ServeChildTask() {
   v1::ChildTask task;
   if (!task.ParseFromFileDescriptor(kSocket)) return BadInput("only a coordinator starts this command");
   Limit(task);
-  if (!Perform(task).SerializeToFileDescriptor(kSocket)) return absl::ErrnoToStatus(errno, "cannot answer");
+  v1::ChildAnswer answer;
+  const absl::Status performed = Perform(task, answer);
+  answer.set_error(Message(performed));
+  if (!answer.SerializeToFileDescriptor(kSocket)) return absl::ErrnoToStatus(errno, "cannot answer");
   return absl::OkStatus();
 }
 

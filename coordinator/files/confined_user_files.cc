@@ -69,15 +69,27 @@ class ConfinedUserFiles : public UserFiles {
                                  std::stop_token stop) override {
     admissions_.acquire();
     const absl::Cleanup release = [&] { admissions_.release(); };
-    v1::ChildTask task = TaskWithin(roots);
+    v1::ChildTask task = TaskWithin(roots, v1::ChildTask::STEP_ADMIT);
     *task.mutable_request() = request;
     SG_ASSIGN_OR_RETURN(v1::ChildAnswer answer, RunChildTask(std::move(task), kAdmissionTime, stop));
     return std::move(*answer.mutable_plan());
   }
 
+  absl::StatusOr<v1::ProjectPlan> NextStage(const Roots& roots, const v1::ProjectPlan& project,
+                                            const v1::Claim& claim, const Path& results,
+                                            std::stop_token stop) override {
+    v1::ChildTask task = TaskWithin(roots, v1::ChildTask::STEP_NEXT_STAGE);
+    *task.mutable_project() = project;
+    *task.mutable_claim() = claim;
+    task.set_results(results.string());
+    SG_ASSIGN_OR_RETURN(v1::ChildAnswer answer, RunChildTask(std::move(task), kAdmissionTime, stop));
+    if (answer.plan().projects_size() != 1) return absl::InternalError("the next stage has no plan");
+    return std::move(*answer.mutable_plan()->mutable_projects(0));
+  }
+
   v1::ProjectOutcome Assemble(const Roots& roots, const v1::ProjectPlan& project, const v1::Claim& claim,
                               v1::ProjectOutcome outcome, std::stop_token stop) override {
-    v1::ChildTask task = TaskWithin(roots);
+    v1::ChildTask task = TaskWithin(roots, v1::ChildTask::STEP_ASSEMBLE);
     *task.mutable_project() = project;
     *task.mutable_claim() = claim;
     *task.mutable_outcome()->add_projects() = outcome;
@@ -89,7 +101,7 @@ class ConfinedUserFiles : public UserFiles {
 
   v1::Outcome AssembleCohort(const Roots& roots, const v1::Plan& plan, const v1::Claim& claim,
                              v1::Outcome outcome, std::stop_token stop) override {
-    v1::ChildTask task = TaskWithin(roots);
+    v1::ChildTask task = TaskWithin(roots, v1::ChildTask::STEP_ASSEMBLE_COHORT);
     *task.mutable_plan() = plan;
     *task.mutable_claim() = claim;
     *task.mutable_outcome() = outcome;
@@ -100,8 +112,9 @@ class ConfinedUserFiles : public UserFiles {
   }
 
  private:
-  v1::ChildTask TaskWithin(const Roots& roots) const {
+  v1::ChildTask TaskWithin(const Roots& roots, v1::ChildTask::Step step) const {
     v1::ChildTask task;
+    task.set_step(step);
     *task.mutable_roots() = roots;
     task.set_memory_bytes(task_memory_bytes_);
     return task;

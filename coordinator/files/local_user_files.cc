@@ -1,6 +1,7 @@
 #include "coordinator/admission/admission.h"
 #include "coordinator/assembly/assembler.h"
 #include "coordinator/files/user_files.h"
+#include "coordinator/jobs/stages.h"
 
 namespace swellgrid {
 namespace {
@@ -38,6 +39,11 @@ class LocalUserFiles : public UserFiles {
     absl::StatusOr<v1::Plan> plan = swellgrid::Admit(*open_files_(interrupt_), request);
     if (interrupt_.stop_requested()) return absl::CancelledError("interrupted");
     return plan;
+  }
+  absl::StatusOr<v1::ProjectPlan> NextStage(const Roots& /*roots*/, const v1::ProjectPlan& project,
+                                            const v1::Claim& claim, const Path& results,
+                                            std::stop_token stop) override {
+    return swellgrid::NextStage(*open_files_(stop), project, claim, results);
   }
   v1::ProjectOutcome Assemble(const Roots& /*roots*/, const v1::ProjectPlan& project, const v1::Claim& claim,
                               v1::ProjectOutcome outcome, std::stop_token stop) override {

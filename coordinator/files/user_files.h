@@ -31,9 +31,12 @@ class UserFiles {
     return claim;
   }
 
-  // As in admission/ and assembly/, but they give up soon after `stop` is requested.
+  // As in admission/, jobs/ and assembly/, but they give up soon after `stop` is requested.
   virtual absl::StatusOr<v1::Plan> Admit(const Roots& roots, const v1::Request& request,
                                          std::stop_token stop) = 0;
+  virtual absl::StatusOr<v1::ProjectPlan> NextStage(const Roots& roots, const v1::ProjectPlan& project,
+                                                    const v1::Claim& claim, const Path& results,
+                                                    std::stop_token stop) = 0;
   virtual v1::ProjectOutcome Assemble(const Roots& roots, const v1::ProjectPlan& project,
                                       const v1::Claim& claim, v1::ProjectOutcome outcome,
                                       std::stop_token stop) = 0;

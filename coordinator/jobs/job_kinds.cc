@@ -1,12 +1,17 @@
 #include "coordinator/jobs/job_kinds.h"
 
+#include <algorithm>
+#include <limits>
 #include <span>
 
 #include "coordinator/assembly/source_hashes.h"
+#include "coordinator/jobs/result_folder.h"
+#include "coordinator/recordings/found_project.h"
 #include "core/ledger/plan.h"
 #include "core/ledger/publisher.h"
 #include "core/outputs/job_cost.h"
 #include "core/outputs/job_kind_table.h"
+#include "core/stack/stack.h"
 
 namespace swellgrid {
 namespace {
@@ -73,11 +78,78 @@ absl::Status PublishHashes(FileSystem& files, const v1::ProjectPlan& project, co
   return KeepSourceHashes(files, project, claim, FilesOfHashJobs(project)[attempt.index], result);
 }
 
+// ---- Scanning
+
+// They are of about equal length, and follow from the recording alone.
+int ScanJobCount(const v1::FrameTable& table) {
+  constexpr int64_t kPixelsPerJob = int64_t{1} << 28;
+  constexpr int64_t kFramesPerJob = 1000;
+  // Each part would have to decode all that comes before it.
+  if (table.video()) return 1;
+  const int64_t frames_per_job =
+      std::clamp<int64_t>(kPixelsPerJob / table.height() / table.width(), 1, kFramesPerJob);
+  return (table.frame_count() + frames_per_job - 1) / frames_per_job;
+}
+
+FrameRange FramesOfScanJob(const v1::FrameTable& table, int index) {
+  const auto start = [&](int64_t job) { return FrameIndex(job * table.frame_count() / ScanJobCount(table)); };
+  return {start(index), start(index + 1) - 1};
+}
+
+std::vector<PlannedJob> ListScanJobs(const v1::ProjectPlan& project) {
+  std::vector<PlannedJob> jobs(ScanJobCount(project.frames()));
+  for (int index = 0; index < std::ssize(jobs); ++index)
+    jobs[index] = ReadingFrames(project, index, FramesOfScanJob(project.frames(), index).size());
+  return jobs;
+}
+
+v1::Job JobOnRecording(const v1::ProjectPlan& project) {
+  v1::Job job;
+  *job.mutable_settings() = project.request().settings();
+  *job.mutable_recording() = project.recording().facts();
+  return job;
+}
+
+v1::Job MakeScanJob(const v1::ProjectPlan& project, int index) {
+  v1::Job job = JobOnRecording(project);
+  *job.mutable_frames() = SliceOf(project.frames(), FramesOfScanJob(project.frames(), index));
+  return job;
+}
+
+std::string DescribeScanJob(const v1::ProjectPlan& project, int index) {
+  const FrameRange frames = FramesOfScanJob(project.frames(), index);
+  return fmt::format("scanning frames {}-{}", frames.first.value(), frames.last.value());
+}
+
+// ---- Finding
+
+// It goes before all scans, since the recording's events wait for it alone.
+std::vector<PlannedJob> ListFindJobs(const v1::ProjectPlan& /*project*/) {
+  return {{.pixels = std::numeric_limits<int64_t>::max()}};
+}
+
+v1::Job MakeFindJob(const v1::ProjectPlan& project, int /*index*/) {
+  v1::Job job = JobOnRecording(project);
+  *job.mutable_earlier_results() = project.earlier_results();
+  *job.mutable_frames() = project.frames();
+  // It needs only the frames' names.
+  job.mutable_frames()->clear_files();
+  return job;
+}
+
+std::string DescribeFindJob(const v1::ProjectPlan& /*project*/, int /*index*/) { return "finding its waves"; }
+
 // ---- The table
 
 constexpr JobKindRow kJobKindRows[] = {
-    {v1::JOB_KIND_EVENT, FailureScope::kEvent, ListEventJobs, EventJobOf, DescribeEventJob, Publish},
-    {v1::JOB_KIND_HASH, FailureScope::kNothing, ListHashJobs, MakeHashJob, DescribeHashJob, PublishHashes},
+    {v1::JOB_KIND_EVENT, v1::STAGE_EXPORT, FailureScope::kEvent, ListEventJobs, EventJobOf, DescribeEventJob,
+     Publish},
+    {v1::JOB_KIND_HASH, v1::STAGE_EXPORT, FailureScope::kNothing, ListHashJobs, MakeHashJob, DescribeHashJob,
+     PublishHashes},
+    {v1::JOB_KIND_SCAN, v1::STAGE_SCAN, FailureScope::kProject, ListScanJobs, MakeScanJob, DescribeScanJob,
+     KeepForNextStage},
+    {v1::JOB_KIND_FIND, v1::STAGE_FIND, FailureScope::kProject, ListFindJobs, MakeFindJob, DescribeFindJob,
+     PublishFoundProject},
 };
 static_assert(HasRowForEachJobKind(kJobKindRows), "each JobKind needs its row here, in the enum's order");
 
@@ -88,6 +160,7 @@ const JobKindRow& RowOf(v1::JobKind kind) { return kJobKindRows[kind]; }
 std::vector<PlannedJob> PlannedJobsOf(const v1::ProjectPlan& project) {
   std::vector<PlannedJob> jobs;
   for (const JobKindRow& row : kJobKindRows) {
+    if (row.stage != project.stage() || !project.error().empty()) continue;
     for (PlannedJob job : row.list(project)) {
       job.kind = row.kind;
       job.memory_bytes = LeastMemoryBytes(project.frames());

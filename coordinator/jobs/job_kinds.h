@@ -24,11 +24,15 @@ struct PlannedJob {
   // About how much it reads. Longer jobs go first.
   int64_t pixels = 0;
   uint64_t memory_bytes = 0;
+
+  Attempt attempt() const { return {.index = index, .kind = kind}; }
 };
 
 // What fails when a job does.
 enum class FailureScope {
   kEvent,
+  // It goes on to no other stage, and is not assembled.
+  kProject,
   // Assembly does the work again, and reports it if that fails too.
   kNothing,
 };
@@ -36,6 +40,7 @@ enum class FailureScope {
 // The functions are references, so a row that lacks one does not compile.
 struct JobKindRow {
   v1::JobKind kind;
+  v1::Stage stage;
   FailureScope failure_scope;
   // Lists the project's jobs of this kind, with their index, frames and pixels.
   std::vector<PlannedJob> (&list)(const v1::ProjectPlan& project);
@@ -50,7 +55,7 @@ struct JobKindRow {
 
 const JobKindRow& RowOf(v1::JobKind kind);
 
-// The project's jobs, kind after kind.
+// The jobs of the stage that the project is in, kind after kind.
 std::vector<PlannedJob> PlannedJobsOf(const v1::ProjectPlan& project);
 
 // The whole job, with the attempt's staging folder.

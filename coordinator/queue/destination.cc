@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_split.h"
 #include "coordinator/jobs/job_kinds.h"
+#include "coordinator/jobs/result_folder.h"
 #include "core/ledger/record.h"
 
 namespace swellgrid {
@@ -67,6 +68,11 @@ class ExportDestination : public Destination {
     return RowOf(attempt.kind).publish(*files_, plan, claim_, attempt, result);
   }
 
+  absl::StatusOr<v1::ProjectPlan> NextStage(const v1::ProjectPlan& plan, std::stop_token stop) override {
+    SG_RETURN_IF_ERROR(ClaimLocking());
+    return user_files_.NextStage(roots_, plan, claim_, ClaimFolder(head_, claim_), std::move(stop));
+  }
+
   v1::ProjectOutcome Assemble(const v1::ProjectPlan& plan, v1::ProjectOutcome outcome,
                               std::stop_token stop) override {
     if (const absl::Status claimed = ClaimLocking(); !claimed.ok()) {
@@ -119,8 +125,8 @@ class ExportDestination : public Destination {
 
 class HeldDestination : public Destination {
  public:
-  HeldDestination(Path held, std::string id, int project)
-      : held_(std::move(held)), id_(std::move(id)), project_(project) {}
+  HeldDestination(UserFiles& user_files, Path held, std::string id, int project)
+      : user_files_(user_files), held_(std::move(held)), id_(std::move(id)), project_(project) {}
 
   absl::Status Keep() override { return absl::OkStatus(); }
 
@@ -155,16 +161,20 @@ class HeldDestination : public Destination {
   absl::Status Publish(const v1::ProjectPlan& /*plan*/, Attempt attempt,
                        const v1::JobResult& result) override {
     if (result.files().empty()) return absl::OkStatus();
-    const Path target = ResultOf(attempt);
-    if (files_.LinkStat(StagingOf(attempt)).ok()) {
-      SG_RETURN_IF_ERROR(files_.RemoveTree(target));
-      SG_RETURN_IF_ERROR(files_.Rename(StagingOf(attempt), target));
-    }
-    for (const v1::WrittenFile& file : result.files()) {
-      SG_ASSIGN_OR_RETURN(const FileInfo found, files_.LinkStat(target / file.path()));
-      if (found.size != file.size()) return absl::DataLossError(file.path() + " did not arrive whole");
-    }
-    return files_.FlushFolder(target.parent_path());
+    return MoveResultFolder(files_, StagingOf(attempt), ResultOf(attempt), result, /*flush=*/true);
+  }
+
+  absl::StatusOr<v1::ProjectPlan> NextStage(const v1::ProjectPlan& plan, std::stop_token stop) override {
+    const Path results = ResultOf({}).parent_path();
+    Roots roots;
+    roots.Add()->set_base(results.string());
+    // The export is on the client's disk.
+    v1::ProjectPlan without_export = plan;
+    without_export.clear_export_path();
+    SG_ASSIGN_OR_RETURN(v1::ProjectPlan next,
+                        user_files_.NextStage(roots, without_export, v1::Claim(), results, std::move(stop)));
+    next.set_export_path(plan.export_path());
+    return next;
   }
 
   // The client assembles the export when it fetches.
@@ -176,6 +186,7 @@ class HeldDestination : public Destination {
  private:
   Path ResultOf(Attempt attempt) const { return HeldResultPath(held_, id_, project_, attempt); }
 
+  UserFiles& user_files_;
   FileSystem& files_ = LocalFileSystem();
   const Path held_;
   const std::string id_;
@@ -194,8 +205,9 @@ std::unique_ptr<Destination> MakeExportDestination(UserFiles& user_files, const 
   return std::make_unique<ExportDestination>(user_files, record, std::move(head));
 }
 
-std::unique_ptr<Destination> MakeHeldDestination(const Path& held, const std::string& id, int project) {
-  return std::make_unique<HeldDestination>(held, id, project);
+std::unique_ptr<Destination> MakeHeldDestination(UserFiles& user_files, const Path& held,
+                                                 const std::string& id, int project) {
+  return std::make_unique<HeldDestination>(user_files, held, id, project);
 }
 
 Path HeldResultPath(const Path& held, const std::string& id, int project, Attempt attempt) {

@@ -30,6 +30,7 @@ class Destination {
   virtual absl::Status Receive(Attempt attempt) = 0;
   virtual Path StagingOf(Attempt attempt) const = 0;
   virtual absl::Status Publish(const v1::ProjectPlan& plan, Attempt attempt, const v1::JobResult& result) = 0;
+  virtual absl::StatusOr<v1::ProjectPlan> NextStage(const v1::ProjectPlan& plan, std::stop_token stop) = 0;
   virtual v1::ProjectOutcome Assemble(const v1::ProjectPlan& plan, v1::ProjectOutcome outcome,
                                       std::stop_token stop) = 0;
 };
@@ -39,7 +40,8 @@ std::unique_ptr<Destination> MakeExportDestination(UserFiles& user_files, const 
                                                    v1::ProjectPlan head);
 
 // A job's result ends up at HeldResultPath. `held` is the folder of all submissions' results.
-std::unique_ptr<Destination> MakeHeldDestination(const Path& held, const std::string& id, int project);
+std::unique_ptr<Destination> MakeHeldDestination(UserFiles& user_files, const Path& held,
+                                                 const std::string& id, int project);
 Path HeldResultPath(const Path& held, const std::string& id, int project, Attempt attempt);
 
 // Refuses a name from a worker that could lead out of its staging folder.

@@ -1,6 +1,7 @@
 #include "coordinator/queue/dispatcher.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "core/base/version.h"
 #include "core/service/log.h"
@@ -78,6 +79,7 @@ Dispatcher::Dispatcher(Store& store, UserFiles& user_files, const CoordinatorMet
                     publishing_,
                     assembly_,
                     shutdown_.get_token(),
+                    std::bind_front(&Dispatcher::AddStage, this),
                     [this](const std::string& id) {
                       const std::scoped_lock lock(mutex_);
                       submissions_.erase(id);
@@ -109,20 +111,33 @@ void Dispatcher::Open(const StoredSubmission& stored, Destinations destinations)
   Entry& entry = submissions_[stored.record.status().id()];
   entry.submission = submission;
   for (const StoredJob& job : stored.jobs) {
-    if (job.state != JobState::kOpen || stored.record.cancelled()) continue;
-    scheduler_.Add(job.ticket, now);
-    jobs_[job.place.id] = {submission, job.place, now};
-    entry.jobs.push_back(job.place.id);
-    ++entry.jobs_by_memory[job.ticket.memory_bytes];
-    if (job.ticket.worker.empty()) {
-      ++waiting_since_[now];
-    } else {
-      submission->NoteRunning(1, 0);
-    }
+    if (job.state == JobState::kOpen && !stored.record.cancelled()) Enqueue(entry, job, now);
   }
   submission->Resume(stored);
   demand_.submitted = true;
   WakeWorkers();
+}
+
+void Dispatcher::AddStage(const std::string& id, int project, const std::vector<StoredJob>& jobs) {
+  const Instant now = Clock::now();
+  const std::scoped_lock lock(mutex_);
+  Entry& entry = submissions_.at(id);
+  // Under the lock, so that a cancellation finds all of these jobs or none.
+  if (!entry.submission->CountStage(project, jobs)) return;
+  for (const StoredJob& job : jobs) Enqueue(entry, job, now);
+  WakeWorkers();
+}
+
+void Dispatcher::Enqueue(Entry& entry, const StoredJob& job, Instant now) {
+  scheduler_.Add(job.ticket, now);
+  jobs_[job.place.id] = {entry.submission, job.place, now};
+  entry.jobs.push_back(job.place.id);
+  ++entry.jobs_by_memory[job.ticket.memory_bytes];
+  if (job.ticket.worker.empty()) {
+    ++waiting_since_[now];
+  } else {
+    entry.submission->NoteRunning(1, 0);
+  }
 }
 
 std::shared_ptr<OpenSubmission> Dispatcher::Find(const std::string& id) {

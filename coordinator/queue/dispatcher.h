@@ -80,6 +80,9 @@ class Dispatcher {
 
   absl::StatusOr<News> Exchange(const Caller& caller, const v1::SyncRequest& request);
   std::shared_ptr<Worker> NoteWorker(const WorkerReport& report, const v1::SyncRequest& request);
+  // Adds the jobs of a project's next stage, which are in the store.
+  void AddStage(const std::string& id, int project, const std::vector<StoredJob>& jobs);
+  void Enqueue(Entry& entry, const StoredJob& job, Instant now);
   // `request` is the one whose report caused the changes, if any did.
   void ApplyChanges(const v1::SyncRequest& request = v1::SyncRequest::default_instance());
   void NoteStart(const Ticket& ticket);

@@ -19,36 +19,25 @@ int JobsIn(const v1::Plan& plan) {
   return jobs;
 }
 
-// Of those that admission found.
-std::string FirstFailure(const v1::Plan& plan) {
-  for (const v1::ProjectPlan& project : plan.projects()) {
-    if (!project.refusal().empty()) return project.refusal();
-    for (const v1::EventPlan& event : project.events()) {
-      if (event.outcome().state() != v1::EventOutcome::STATE_FAILED) continue;
-      return fmt::format("{}: event \"{}\": {}", project.name(), event.outcome().label(),
-                         event.outcome().error());
-    }
-  }
-  return "";
-}
-
 void Refuse(const absl::Status& cause, v1::ProjectPlan& project) {
   project.set_refusal(Message(Within(project.name(), cause)));
   project.clear_events();
   project.clear_unhashed_files();
+  project.clear_stage();
   project.clear_notices();
 }
 
 StoredSubmission Itemise(v1::SubmissionRecord record, const v1::Plan& plan, Store& store) {
   StoredSubmission stored{.record = std::move(record)};
   v1::SubmissionStatus& status = *stored.record.mutable_status();
+  status.clear_reason();
   for (int position = 0; position < plan.projects_size(); ++position) {
     const v1::ProjectPlan& project = plan.projects(position);
+    if (status.reason().empty()) status.set_reason(FirstFailureOf(project));
     stored.projects.push_back({HeadOf(project), /*ended=*/!project.refusal().empty()});
     std::ranges::move(store.NewJobs(status.user(), position, project), std::back_inserter(stored.jobs));
   }
   status.set_projects(plan.projects_size());
-  status.set_reason(FirstFailure(plan));
   return stored;
 }
 
@@ -94,7 +83,7 @@ absl::Status Intake::Resume(const std::string& id) {
 std::unique_ptr<Destination> Intake::DestinationOf(const v1::SubmissionRecord& record, int project,
                                                    v1::ProjectPlan head) {
   if (record.status().uploaded())
-    return MakeHeldDestination(uploads_.held_folder(), record.status().id(), project);
+    return MakeHeldDestination(user_files_, uploads_.held_folder(), record.status().id(), project);
   return MakeExportDestination(user_files_, record, std::move(head));
 }
 
@@ -215,7 +204,8 @@ absl::StatusOr<v1::SubmitResponse> Intake::Retry(const Caller& caller, const v1:
 
 absl::Status Intake::Requeue(v1::SubmissionRecord record) {
   v1::SubmissionStatus& status = *record.mutable_status();
-  if (status.jobs_done() == status.jobs())
+  // A cancellation may have come between two stages.
+  if (status.jobs_done() == status.jobs() && status.state() != v1::SubmissionStatus::STATE_CANCELLED)
     return BadInput("submission {} has no job left to try", status.id());
   SG_RETURN_IF_ERROR(CheckQuota(status.user(), status.jobs() - status.jobs_done()));
   SG_RETURN_IF_ERROR(uploads_.CheckInputsKept(status));

@@ -58,6 +58,10 @@ OpenSubmission::OpenSubmission(const Dependencies& dependencies, const StoredSub
   status.clear_frames();
   status.clear_frames_done();
   for (const StoredJob& job : stored.jobs) CountJob(job);
+  for (int project = 0; project < std::ssize(stored.projects); ++project) {
+    const auto& [head, ended] = stored.projects[project];
+    if (!ended && head.stage() != v1::STAGE_EXPORT) finding_.insert(project);
+  }
   if (record_.cancelled()) stop_assembly_.request_stop();
 }
 
@@ -76,7 +80,7 @@ void OpenSubmission::Resume(const StoredSubmission& stored) {
   const std::scoped_lock lock(mutex_);
   if (open_projects_ == 0) dependencies_.assembly.Add([self = shared_from_this()] { self->EndSubmission(); });
   for (int project = 0; project < std::ssize(stored.projects); ++project) {
-    if (!stored.projects[project].ended && open_jobs_[project] == 0) EndProjectSoon(project);
+    if (!stored.projects[project].ended && open_jobs_[project] == 0) EndStageSoon(project);
   }
   for (const StoredJob& job : stored.jobs) {
     if (job.state != JobState::kAccepted) continue;
@@ -95,6 +99,7 @@ v1::SubmissionStatus OpenSubmission::Status(milliseconds hold) {
   const int unplaced = status.jobs() - status.jobs_done() - status.jobs_failed();
   const bool waiting = status.jobs_running() == 0 && unplaced > 0 && !record_.cancelled();
   status.set_state(waiting ? v1::SubmissionStatus::STATE_WAITING : v1::SubmissionStatus::STATE_RUNNING);
+  status.set_recordings_pending(finding_.size());
   status.clear_ended_at();
   return status;
 }
@@ -152,12 +157,9 @@ void OpenSubmission::Publish(JobPlace job, int attempt, const absl::StatusOr<v1:
 }
 
 void OpenSubmission::Fail(JobPlace job, int attempt, const absl::Status& cause) {
-  const JobKindRow& row = RowOf(job.kind);
-  std::string reason = Message(cause);
-  if (const auto plan = dependencies_.store.PlanOf(opened_, job.project); plan.ok()) {
-    reason = fmt::format("{}: {}: {}", (*plan)->name(), row.describe(**plan, job.index), reason);
-  }
-  if (row.failure_scope == FailureScope::kNothing) {
+  const auto plan = dependencies_.store.PlanOf(opened_, job.project);
+  const std::string reason = plan.ok() ? FailureMessage(**plan, job, Message(cause)) : Message(cause);
+  if (RowOf(job.kind).failure_scope == FailureScope::kNothing) {
     Log("submission {}: {}", opened_.status().id(), reason);
   } else {
     NoteFailure(reason);
@@ -184,7 +186,7 @@ void OpenSubmission::Abandon(JobPlace job) { CountEnd(job, JobState::kOpen); }
 void OpenSubmission::CountEnd(JobPlace job, JobState state) {
   const std::scoped_lock lock(mutex_);
   CountState(job, state, *record_.mutable_status());
-  if (--open_jobs_[job.project] == 0) EndProjectSoon(job.project);
+  if (--open_jobs_[job.project] == 0) EndStageSoon(job.project);
 }
 
 void OpenSubmission::Cancel() {
@@ -204,28 +206,64 @@ void OpenSubmission::KeepClaims() {
   }
 }
 
-void OpenSubmission::EndProjectSoon(int project) {
+bool OpenSubmission::CountStage(int project, const std::vector<StoredJob>& jobs) {
+  const std::scoped_lock lock(mutex_);
+  for (const StoredJob& job : jobs) CountJob(job);
+  if (open_jobs_[project] == 0) EndStageSoon(project);
+  return !record_.cancelled();
+}
+
+void OpenSubmission::EndStageSoon(int project) {
   // A cancellation does not wait behind other users' assemblies.
   BackgroundTasks& tasks = record_.cancelled() ? dependencies_.publishing : dependencies_.assembly;
-  tasks.Add([self = shared_from_this(), project] { self->EndProject(project); });
+  tasks.Add([self = shared_from_this(), project] { self->EndStage(project); });
 }
 
-absl::StatusOr<v1::ProjectOutcome> OpenSubmission::AssembleProject(int project) {
-  SG_ASSIGN_OR_RETURN(const auto plan, dependencies_.store.PlanOf(opened_, project));
-  SG_ASSIGN_OR_RETURN(v1::ProjectOutcome exported, dependencies_.store.OutcomeOf(opened_, project));
-  const std::stop_callback on_shutdown(dependencies_.shutdown, [&] { stop_assembly_.request_stop(); });
-  if (stop_assembly_.stop_requested()) return exported;
-  v1::ProjectOutcome assembled = destination(project).Assemble(*plan, exported, stop_assembly_.get_token());
-  return stop_assembly_.stop_requested() ? exported : assembled;
-}
-
-void OpenSubmission::EndProject(int project) {
+void OpenSubmission::EndStage(int project) {
   if (!Commit()) return;
-  absl::StatusOr<v1::ProjectOutcome> assembled = AssembleProject(project);
+  absl::StatusOr<std::optional<v1::ProjectOutcome>> concluded = ConcludeStage(project);
   if (dependencies_.shutdown.stop_requested()) return;
-  v1::ProjectOutcome outcome;
-  outcome.set_error(Message(assembled.status()));
-  if (assembled.ok()) outcome = *std::move(assembled);
+  if (!concluded.ok()) {
+    v1::ProjectOutcome failed;
+    failed.set_error(Message(concluded.status()));
+    EndProject(project, std::move(failed));
+  } else if (std::optional<v1::ProjectOutcome>& outcome = *concluded) {
+    EndProject(project, *std::move(outcome));
+  }
+}
+
+absl::StatusOr<std::optional<v1::ProjectOutcome>> OpenSubmission::ConcludeStage(int project) {
+  SG_ASSIGN_OR_RETURN(const auto plan, dependencies_.store.PlanOf(opened_, project));
+  SG_ASSIGN_OR_RETURN(v1::ProjectOutcome outcome, dependencies_.store.OutcomeOf(opened_, project));
+  const std::stop_callback on_shutdown(dependencies_.shutdown, [&] { stop_assembly_.request_stop(); });
+  if (stop_assembly_.stop_requested() || !outcome.error().empty()) return outcome;
+  if (plan->stage() == v1::STAGE_EXPORT) {
+    v1::ProjectOutcome assembled = destination(project).Assemble(*plan, outcome, stop_assembly_.get_token());
+    return stop_assembly_.stop_requested() ? outcome : assembled;
+  }
+  const absl::Status begun = BeginNextStage(project, *plan);
+  if (begun.ok()) return std::nullopt;
+  if (!stop_assembly_.stop_requested()) outcome.set_error(Message(Within(plan->name(), begun)));
+  return outcome;
+}
+
+absl::Status OpenSubmission::BeginNextStage(int project, const v1::ProjectPlan& plan) {
+  SG_ASSIGN_OR_RETURN(const v1::ProjectPlan next,
+                      destination(project).NextStage(plan, stop_assembly_.get_token()));
+  Store& store = dependencies_.store;
+  const std::vector<StoredJob> jobs = store.NewJobs(opened_.status().user(), project, next);
+  if (!WriteInsisting([&] { return store.PutNextStage(opened_, project, next, jobs); }))
+    return absl::CancelledError("the coordinator is shutting down");
+  if (const std::string failure = FirstFailureOf(next); !failure.empty()) NoteFailure(failure);
+  if (next.stage() == v1::STAGE_EXPORT) {
+    const std::scoped_lock lock(mutex_);
+    finding_.erase(project);
+  }
+  dependencies_.add_stage(opened_.status().id(), project, jobs);
+  return absl::OkStatus();
+}
+
+void OpenSubmission::EndProject(int project, v1::ProjectOutcome outcome) {
   if (const absl::Status released = ReleaseInsisting(destination(project)); !released.ok()) {
     outcome.add_notices("the export's lock could not be removed: " + Message(released));
   }
@@ -233,6 +271,7 @@ void OpenSubmission::EndProject(int project) {
   dependencies_.store.NoteOutcome(opened_.status().id(), project, outcome,
                                   /*keep_jobs=*/opened_.status().uploaded());
   std::unique_lock lock(mutex_);
+  finding_.erase(project);
   if (--open_projects_ > 0) return;
   lock.unlock();
   EndSubmission();
@@ -283,10 +322,14 @@ void OpenSubmission::EndSubmission() {
 }
 
 bool OpenSubmission::Commit() {
+  return WriteInsisting([&] { return dependencies_.store.Commit(); });
+}
+
+bool OpenSubmission::WriteInsisting(const std::function<absl::Status()>& write) {
   while (!dependencies_.shutdown.stop_requested()) {
-    const absl::Status committed = dependencies_.store.Commit();
-    if (committed.ok()) return true;
-    Log("{}; trying again", Message(committed));
+    const absl::Status written = write();
+    if (written.ok()) return true;
+    Log("{}; trying again", Message(written));
     std::this_thread::sleep_for(std::chrono::seconds(1));
   }
   return false;

@@ -1,5 +1,6 @@
-// A submission that has not ended. It takes its jobs' results through publishing, assembles each project when
-// its last job has ended, and stores each step. It may be shared between threads.
+// A submission that has not ended. It publishes its jobs' results. When the last job of a project's stage has
+// ended, it begins the next stage, or assembles the project. It stores each step. It may be shared between
+// threads.
 
 #ifndef SWELLGRID_COORDINATOR_QUEUE_OPEN_SUBMISSION_H_
 #define SWELLGRID_COORDINATOR_QUEUE_OPEN_SUBMISSION_H_
@@ -9,6 +10,8 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <stop_token>
 #include <vector>
 
@@ -33,6 +36,8 @@ class OpenSubmission : public std::enable_shared_from_this<OpenSubmission> {
     BackgroundTasks& assembly;
     // Work that this stops is left for the next start.
     std::stop_token shutdown;
+    // Has the jobs of a project's next stage counted, and queues them.
+    std::function<void(const std::string& id, int project, const std::vector<StoredJob>& jobs)> add_stage;
     // Called once its end is on disk, and before anyone else can learn of it.
     std::function<void(const std::string& id)> ended;
   };
@@ -58,7 +63,10 @@ class OpenSubmission : public std::enable_shared_from_this<OpenSubmission> {
   void End(JobPlace job, int attempt, v1::JobEnd end);
   void Abandon(JobPlace job);
 
-  // From now on no project is assembled. The caller abandons the jobs.
+  // Counts the jobs of a project's next stage. False if they are not to run, since it was cancelled.
+  bool CountStage(int project, const std::vector<StoredJob>& jobs);
+
+  // From now on no stage begins and no project is assembled. The caller abandons the jobs.
   void Cancel();
   void KeepClaims();
 
@@ -69,12 +77,16 @@ class OpenSubmission : public std::enable_shared_from_this<OpenSubmission> {
   void CountEnd(JobPlace job, JobState state);
   // These two are called with the mutex held.
   void CountJob(const StoredJob& job);
-  void EndProjectSoon(int project);
-  void EndProject(int project);
-  absl::StatusOr<v1::ProjectOutcome> AssembleProject(int project);
+  void EndStageSoon(int project);
+  void EndStage(int project);
+  // Gives the project's outcome, or nothing if it has gone on to its next stage.
+  absl::StatusOr<std::optional<v1::ProjectOutcome>> ConcludeStage(int project);
+  absl::Status BeginNextStage(int project, const v1::ProjectPlan& plan);
+  void EndProject(int project, v1::ProjectOutcome outcome);
   absl::StatusOr<v1::Outcome> AssembleCohort();
   void EndSubmission();
-  // Waits out a full disk. False if the coordinator shuts down first.
+  // These two wait out a full disk. False if the coordinator shuts down first.
+  bool WriteInsisting(const std::function<absl::Status()>& write);
   bool Commit();
 
   const Dependencies& dependencies_;
@@ -89,6 +101,8 @@ class OpenSubmission : public std::enable_shared_from_this<OpenSubmission> {
   // By project.
   std::vector<int> open_jobs_;
   int open_projects_ = 0;
+  // The projects that are open and have not reached v1::STAGE_EXPORT.
+  std::set<int> finding_;
   bool ended_ = false;
 };
 

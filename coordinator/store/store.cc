@@ -81,6 +81,11 @@ Statement Saving(const v1::SubmissionRecord& record) {
       {status.id(), status.user(), status.ended_at(), unneeded_at, record.SerializeAsString()}};
 }
 
+// With the marker in it, a retry finds none of the plans from before.
+std::string PlanKey(const v1::SubmissionRecord& record, int project) {
+  return fmt::format("{} {} {}", record.status().id(), record.marker(), project);
+}
+
 Statement SavingOutcome(const std::string& id, int project, const v1::ProjectOutcome& outcome) {
   return {"UPDATE projects SET outcome = ? WHERE submission = ? AND position = ?",
           {outcome.SerializeAsString(), id, project}};
@@ -101,6 +106,10 @@ v1::ProjectPlan HeadOf(const v1::ProjectPlan& project) {
 absl::StatusOr<v1::JobResult> ResultOf(const v1::JobEnd& end) {
   if (end.has_result()) return end.result();
   return absl::UnknownError(end.error());
+}
+
+std::string FailureMessage(const v1::ProjectPlan& project, JobPlace job, std::string_view cause) {
+  return fmt::format("{}: {}: {}", project.name(), RowOf(job.kind).describe(project, job.index), cause);
 }
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(Database& database, const std::string& path) {
@@ -148,6 +157,19 @@ absl::Status Store::Put(const StoredSubmission& submission, const v1::Plan& plan
     }
   }
   return database_.Write(statements);
+}
+
+absl::Status Store::PutNextStage(const v1::SubmissionRecord& record, int project, const v1::ProjectPlan& plan,
+                                 const std::vector<StoredJob>& jobs) {
+  const std::string& id = record.status().id();
+  std::vector<Statement> statements = {
+      {"UPDATE projects SET head = ?, plan = ? WHERE submission = ? AND position = ?",
+       {HeadOf(plan).SerializeAsString(), plan.SerializeAsString(), id, project}}};
+  for (const StoredJob& job : jobs) statements.push_back(Adding(id, job));
+  SG_RETURN_IF_ERROR(database_.Write(statements));
+  const std::scoped_lock lock(plans_mutex_);
+  DropCachedPlan(PlanKey(record, project));
+  return absl::OkStatus();
 }
 
 absl::Status Store::Reopen(const v1::SubmissionRecord& record) {
@@ -251,7 +273,7 @@ absl::StatusOr<StoredSubmission> Store::Load(const std::string& id) {
 absl::StatusOr<std::shared_ptr<const v1::ProjectPlan>> Store::PlanOf(const v1::SubmissionRecord& record,
                                                                      int project) {
   const std::string& id = record.status().id();
-  const std::string key = fmt::format("{} {} {}", id, record.marker(), project);
+  const std::string key = PlanKey(record, project);
   const std::scoped_lock lock(plans_mutex_);
   if (const auto found = plan_index_.find(key); found != plan_index_.end()) {
     plans_.splice(plans_.begin(), plans_, found->second);
@@ -265,19 +287,23 @@ absl::StatusOr<std::shared_ptr<const v1::ProjectPlan>> Store::PlanOf(const v1::S
   plans_.push_front({key, plan.ByteSizeLong(), std::make_shared<const v1::ProjectPlan>(std::move(plan))});
   plan_index_[key] = plans_.begin();
   plan_bytes_ += plans_.front().stored_bytes;
-  while (plan_bytes_ > kCachedPlanBytes && plans_.size() > 2) {
-    plan_bytes_ -= plans_.back().stored_bytes;
-    plan_index_.erase(plans_.back().key);
-    plans_.pop_back();
-  }
+  while (plan_bytes_ > kCachedPlanBytes && plans_.size() > 2) DropCachedPlan(plans_.back().key);
   return plans_.front().plan;
+}
+
+void Store::DropCachedPlan(const std::string& key) {
+  const auto entry = plan_index_.extract(key);
+  if (!entry) return;
+  plan_bytes_ -= entry.mapped()->stored_bytes;
+  plans_.erase(entry.mapped());
 }
 
 absl::StatusOr<v1::ProjectOutcome> Store::OutcomeOf(const v1::SubmissionRecord& record, int project) {
   const std::string& id = record.status().id();
-  // Read first: if the project ends meanwhile, these go, and its outcome is found below.
-  const absl::StatusOr<std::shared_ptr<const v1::ProjectPlan>> plan = PlanOf(record, project);
+  // Read first: if the project ends meanwhile, these go, and its outcome is found below. The plan comes after
+  // the jobs, so that it is of their stage or a later one.
   SG_ASSIGN_OR_RETURN(const auto jobs, EndedJobs(id, project));
+  const absl::StatusOr<std::shared_ptr<const v1::ProjectPlan>> plan = PlanOf(record, project);
   absl::StatusOr<v1::ProjectOutcome> ended = ReadMessage<v1::ProjectOutcome>(
       database_,
       {"SELECT outcome FROM projects WHERE submission = ? AND position = ? AND outcome IS NOT NULL",
@@ -286,8 +312,10 @@ absl::StatusOr<v1::ProjectOutcome> Store::OutcomeOf(const v1::SubmissionRecord& 
   SG_RETURN_IF_ERROR(plan.status());
   v1::ProjectOutcome outcome = swellgrid::OutcomeOf(**plan);
   for (const auto& [place, end] : jobs) {
-    if (RowOf(place.kind).failure_scope == FailureScope::kEvent)
-      NoteJobEnd(ResultOf(end), *outcome.mutable_events(place.index));
+    const FailureScope scope = RowOf(place.kind).failure_scope;
+    if (scope == FailureScope::kEvent) NoteJobEnd(ResultOf(end), *outcome.mutable_events(place.index));
+    if (scope == FailureScope::kProject && !end.has_result() && outcome.error().empty())
+      outcome.set_error(FailureMessage(**plan, place, end.error()));
   }
   return outcome;
 }
@@ -314,6 +342,19 @@ absl::StatusOr<EndedJob> Store::EndOf(const std::string& id, JobId job) {
 
 absl::StatusOr<v1::Inputs> Store::InputsOf(JobId job) {
   return ReadMessage<v1::Inputs>(database_, {"SELECT inputs FROM job_inputs WHERE job = ?", {job}});
+}
+
+absl::StatusOr<std::vector<UploadedJob>> Store::UploadedJobs(const std::string& id, int project) {
+  std::vector<UploadedJob> jobs;
+  SG_RETURN_IF_ERROR(
+      database_.Read({"SELECT " SG_JOB_COLUMNS ", inputs FROM jobs JOIN job_inputs ON job = id "
+                      "WHERE submission = ? AND project = ? ORDER BY id",
+                      {id, project}},
+                     [&](const Row& row) {
+                       jobs.push_back({.place = JobIn(row).place});
+                       jobs.back().inputs.ParseFromArray(row.Text(12).data(), row.Text(12).size());
+                     }));
+  return jobs;
 }
 
 }  // namespace swellgrid

@@ -71,8 +71,15 @@ struct EndedJob {
   v1::JobEnd end;
 };
 
+struct UploadedJob {
+  JobPlace place;
+  v1::Inputs inputs;
+};
+
 v1::ProjectPlan HeadOf(const v1::ProjectPlan& project);
 absl::StatusOr<v1::JobResult> ResultOf(const v1::JobEnd& end);
+// `mouse3.swell: event "SD 2": <cause>`.
+std::string FailureMessage(const v1::ProjectPlan& project, JobPlace job, std::string_view cause);
 
 class Store {
  public:
@@ -84,6 +91,9 @@ class Store {
   // Stores a submission, in place of any with its id. `inputs` is empty, or has one for each job.
   absl::Status Put(const StoredSubmission& submission, const v1::Plan& plan,
                    const google::protobuf::RepeatedPtrField<v1::Inputs>& inputs);
+  // Replaces a project's plan with that of its next stage, and adds that stage's jobs: both or neither.
+  absl::Status PutNextStage(const v1::SubmissionRecord& record, int project, const v1::ProjectPlan& plan,
+                            const std::vector<StoredJob>& jobs);
   // Opens an ended submission's projects and failed jobs again.
   absl::Status Reopen(const v1::SubmissionRecord& record);
   // It does nothing unless the submission has ended and still has this record.
@@ -119,7 +129,10 @@ class Store {
   // In the order in which they were added.
   absl::StatusOr<std::vector<EndedJob>> EndedJobs(const std::string& id, int project);
   absl::StatusOr<EndedJob> EndOf(const std::string& id, JobId job);
+  // kNotFound unless the job came with an upload.
   absl::StatusOr<v1::Inputs> InputsOf(JobId job);
+  // Those of all the project's jobs that did.
+  absl::StatusOr<std::vector<UploadedJob>> UploadedJobs(const std::string& id, int project);
 
  private:
   struct CachedPlan {
@@ -130,6 +143,8 @@ class Store {
 
   explicit Store(Database& database) : database_(database) {}
 
+  // With `plans_mutex_` held.
+  void DropCachedPlan(const std::string& key);
   Database& reader() { return reader_ ? *reader_ : database_; }
 
   Database& database_;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "core/ledger/pins.h"
-#include "core/ledger/plan.h"
+#include "coordinator/transfer/job_inputs.h"
 #include "core/service/chunks.h"
 
 namespace swellgrid {
@@ -15,32 +14,20 @@ absl::StatusOr<OpenJob> Relay::JobOf(const Caller& caller, const std::string& wo
   return *std::move(job);
 }
 
-absl::StatusOr<v1::Inputs> Relay::InputsOnDisk(const OpenJob& job) {
-  SG_ASSIGN_OR_RETURN(const auto plan, store_.PlanOf(job.submission->record(), job.place.project));
+absl::StatusOr<v1::Inputs> Relay::FindInputs(const OpenJob& job) {
+  const v1::SubmissionRecord& record = job.submission->record();
+  if (absl::StatusOr<v1::Inputs> own = store_.InputsOf(job.place.id); !absl::IsNotFound(own.status()))
+    return own;
+  SG_ASSIGN_OR_RETURN(const auto plan, store_.PlanOf(record, job.place.project));
   const v1::Job whole = swellgrid::JobOf(*plan, v1::Claim(), job.place.AttemptNumber(0));
-  v1::Inputs inputs;
-  const auto add = [&](const v1::SourceFile& file) {
-    v1::Input& input = *inputs.add_inputs();
-    *input.mutable_file() = file;
-    AddPieces(0, file.size(), input);
-  };
-  if (!whole.project_path().empty()) {
-    // As it is now: the job itself tells whether the project's changes matter to it.
-    SG_ASSIGN_OR_RETURN(const FileInfo now, job.submission->files().Stat(whole.project_path()));
-    add(PinnedFile(whole.project_path(), now));
-  }
-  if (whole.has_trace()) add(whole.trace());
-  const v1::FrameTable frames = FramesReadBy(whole);
-  for (const v1::SourceFile& file : frames.files()) {
-    if (file.archive_entry().empty()) add(file);
-  }
-  return inputs;
+  if (!record.status().uploaded()) return InputsOnDisk(job.submission->files(), whole);
+  SG_ASSIGN_OR_RETURN(const auto uploaded, store_.UploadedJobs(record.status().id(), job.place.project));
+  return InputsOfAddedJob(*plan, whole, uploaded);
 }
 
 absl::StatusOr<std::shared_ptr<const v1::Inputs>> Relay::InputsOf(const OpenJob& job) {
   if (job.inputs) return job.inputs;
-  const bool uploaded = job.submission->record().status().uploaded();
-  SG_ASSIGN_OR_RETURN(v1::Inputs inputs, uploaded ? store_.InputsOf(job.place.id) : InputsOnDisk(job));
+  SG_ASSIGN_OR_RETURN(v1::Inputs inputs, FindInputs(job));
   auto shared = std::make_shared<const v1::Inputs>(std::move(inputs));
   dispatcher_.NoteInputs(job.place.id, shared);
   return shared;
@@ -67,7 +54,8 @@ absl::StatusOr<v1::Chunks> Relay::ReadInput(const Caller& caller, const v1::Read
     if (piece == input.pieces().end())
       return BadInput("{}: the attempt reads no such part", input.file().path());
     v1::Chunk& chunk = *answer.add_chunks() = wanted;
-    if (job.submission->record().status().uploaded()) {
+    // UploadStore::Vet has seen to it that each piece which a client listed has a digest.
+    if (!piece->digest().empty()) {
       SG_ASSIGN_OR_RETURN(std::string data,
                           uploads_.ReadPiece(job.submission->record().status().user(), *piece));
       FillChunk(std::move(data), chunk);

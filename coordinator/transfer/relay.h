@@ -23,7 +23,7 @@ class Relay {
   absl::StatusOr<OpenJob> JobOf(const Caller& caller, const std::string& worker_id,
                                 const v1::AttemptKey& key);
   absl::StatusOr<std::shared_ptr<const v1::Inputs>> InputsOf(const OpenJob& job);
-  absl::StatusOr<v1::Inputs> InputsOnDisk(const OpenJob& job);
+  absl::StatusOr<v1::Inputs> FindInputs(const OpenJob& job);
 
   Store& store_;
   UploadStore& uploads_;

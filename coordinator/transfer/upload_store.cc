@@ -198,6 +198,11 @@ absl::StatusOr<v1::ListResultsResponse> UploadStore::ListResults(const Caller& c
   std::map<int, const EndedJob*> by_event;
   for (const EndedJob& job : ended) {
     if (job.place.kind == v1::JOB_KIND_EVENT) by_event[job.place.index] = &job;
+    if (job.place.kind != v1::JOB_KIND_FIND && (job.place.kind != v1::JOB_KIND_SCAN || job.end.has_result()))
+      continue;
+    *response.mutable_finding_inputs() = plan->recording().inputs();
+    response.mutable_found()->set_job(job.place.id);
+    *response.mutable_found()->mutable_end() = job.end;
   }
   for (int event = 0; event < plan->events_size(); ++event) {
     if (!plan->events(event).has_job()) continue;

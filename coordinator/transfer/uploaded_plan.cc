@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "coordinator/jobs/job_kinds.h"
 #include "core/base/size_limits.h"
 #include "core/service/chunks.h"
 
@@ -29,6 +30,14 @@ bool IsSound(const v1::EventPlan& event, const v1::FrameTable& table) {
          event.estimated_bytes() <= kMaxBytes;
 }
 
+// The plans of later stages name files in the state folder, so only the coordinator may make them.
+bool IsInFirstStage(const v1::ProjectPlan& project) {
+  if (!project.earlier_results().empty()) return false;
+  return project.stage() == v1::STAGE_EXPORT ||
+         (project.stage() == v1::STAGE_SCAN && project.has_recording() && project.events().empty() &&
+          project.refusal().empty());
+}
+
 bool IsSound(const v1::Input& input) {
   return input.file().size() <= kMaxBytes && std::ranges::all_of(input.pieces(), [&](const v1::Piece& piece) {
            return piece.size() <= kChunkBytes && piece.offset() <= kMaxBytes &&
@@ -45,12 +54,12 @@ absl::Status CheckUploadedPlan(const v1::Plan& plan,
   for (const v1::ProjectPlan& project : plan.projects()) {
     sound &= project.refusal().empty() ? project.events_size() <= kMaxEvents && IsSound(project.frames())
                                        : project.events().empty();
-    sound &= project.unhashed_files().empty();
+    sound &= project.unhashed_files().empty() && IsInFirstStage(project);
     for (const v1::EventPlan& event : project.events()) {
-      jobs += event.has_job();
       sound &= !event.has_job() || IsSound(event, project.frames());
     }
   }
+  for (const v1::ProjectPlan& project : plan.projects()) jobs += sound ? PlannedJobsOf(project).size() : 0;
   for (const v1::Inputs& of_job : inputs) {
     for (const v1::Input& input : of_job.inputs()) sound &= IsSound(input);
   }

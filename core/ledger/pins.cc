@@ -178,6 +178,13 @@ absl::StatusOr<uint64_t> SampleOf(FileSystem& files, const v1::FrameTable& table
   return pin.value();
 }
 
+absl::Status SampleStack(FileSystem& files, v1::ProjectPlan& plan) {
+  const FrameRange all_frames{FrameIndex(0), FrameIndex(plan.frames().frames_size() - 1)};
+  SG_ASSIGN_OR_RETURN(const uint64_t sample, SampleOf(files, plan.frames(), all_frames));
+  plan.set_stack_sample(sample);
+  return absl::OkStatus();
+}
+
 v1::EventPins PinsOf(const v1::ProjectPlan& plan, const EventInputs& inputs) {
   const v1::Settings& settings = plan.request().settings();
   const Event& event = inputs.event;
@@ -234,12 +241,16 @@ void AdoptSample(const v1::EventPins& now, v1::EventPins& then) {
     *then.add_inputs() = *frames;
 }
 
+const v1::SourceFile& ProjectFileOf(const v1::ProjectPlan& plan) {
+  return plan.has_recording() ? plan.recording().project() : plan.project();
+}
+
 absl::StatusOr<std::shared_ptr<const Project>> OpenProject(FileSystem& files, const v1::ProjectPlan& plan) {
   Overrides overrides = OverridesOf(plan.request().settings());
   if (plan.has_frames()) {
     SG_ASSIGN_OR_RETURN(overrides.timing, TimingOf(plan.frames()));
   }
-  return Project::Open(files, plan.project().path(), overrides);
+  return Project::Open(files, ProjectFileOf(plan).path(), overrides);
 }
 
 }  // namespace swellgrid

@@ -59,6 +59,9 @@ std::vector<uint64_t> HashPins(const v1::ProjectPlan& plan);
 // nothing. Embedded files are left out, since their pins hold a checksum.
 absl::StatusOr<uint64_t> SampleOf(FileSystem& files, const v1::FrameTable& table, FrameRange frames);
 
+// Sets `plan.stack_sample` to that of all its frames.
+absl::Status SampleStack(FileSystem& files, v1::ProjectPlan& plan);
+
 // What is known of an event's inputs, beside the plan's request, frames and trace.
 struct EventInputs {
   const Project& project;
@@ -86,6 +89,8 @@ std::vector<std::string> ChangedInputs(const v1::EventPins& then, const v1::Even
 // other frames of the same names, sizes and times are noticed.
 void AdoptSample(const v1::EventPins& now, v1::EventPins& then);
 
+// The .swell file: for a recording, that of its waves.
+const v1::SourceFile& ProjectFileOf(const v1::ProjectPlan& plan);
 // The project with the command line's baseline count and calibration, as the pins take it.
 absl::StatusOr<std::shared_ptr<const Project>> OpenProject(FileSystem& files, const v1::ProjectPlan& plan);
 

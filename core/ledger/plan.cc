@@ -3,6 +3,16 @@
 #include "core/stack/stack.h"
 
 namespace swellgrid {
+namespace {
+
+v1::ProjectOutcome::Finding FindingOf(const v1::ProjectPlan& project) {
+  if (!project.has_recording()) return v1::ProjectOutcome::FINDING_NONE;
+  if (project.stage() != v1::STAGE_EXPORT) return v1::ProjectOutcome::FINDING_PENDING;
+  return project.recording().found_earlier() ? v1::ProjectOutcome::FINDING_UP_TO_DATE
+                                             : v1::ProjectOutcome::FINDING_DONE;
+}
+
+}  // namespace
 
 v1::Job EventJobOf(const v1::ProjectPlan& project, int index) {
   const v1::EventPlan& event = project.events(index);
@@ -33,7 +43,8 @@ v1::ProjectOutcome OutcomeOf(const v1::ProjectPlan& project) {
   outcome.set_project_path(project.project().path());
   outcome.set_name(project.name());
   outcome.set_export_path(project.export_path());
-  outcome.set_error(project.refusal());
+  outcome.set_finding(FindingOf(project));
+  outcome.set_error(project.refusal().empty() ? project.error() : project.refusal());
   outcome.set_refused(!project.refusal().empty());
   *outcome.mutable_notices() = project.notices();
   for (const v1::EventPlan& event : project.events()) *outcome.add_events() = event.outcome();
@@ -42,9 +53,19 @@ v1::ProjectOutcome OutcomeOf(const v1::ProjectPlan& project) {
 
 v1::Outcome OutcomeOf(const v1::Plan& plan) {
   v1::Outcome outcome;
-  *outcome.mutable_notices() = plan.notices();
+  *outcome.mutable_notices() = plan.search_notices();
+  outcome.mutable_notices()->MergeFrom(plan.notices());
   for (const v1::ProjectPlan& project : plan.projects()) *outcome.add_projects() = OutcomeOf(project);
   return outcome;
+}
+
+std::string FirstFailureOf(const v1::ProjectPlan& project) {
+  for (const v1::EventPlan& event : project.events()) {
+    if (event.outcome().state() != v1::EventOutcome::STATE_FAILED) continue;
+    return fmt::format("{}: event \"{}\": {}", project.name(), event.outcome().label(),
+                       event.outcome().error());
+  }
+  return project.refusal();
 }
 
 void NoteJobEnd(const absl::StatusOr<v1::JobResult>& end, v1::EventOutcome& event) {

@@ -3,6 +3,8 @@
 #ifndef SWELLGRID_CORE_LEDGER_PLAN_H_
 #define SWELLGRID_CORE_LEDGER_PLAN_H_
 
+#include <string>
+
 #include "core/base/status.h"
 #include "core/ledger/claim.h"
 #include "swellgrid/v1/plan.pb.h"
@@ -18,6 +20,9 @@ v1::FrameTable FramesReadBy(const v1::Job& job);
 // How things stand before any job has run.
 v1::ProjectOutcome OutcomeOf(const v1::ProjectPlan& project);
 v1::Outcome OutcomeOf(const v1::Plan& plan);
+
+// Of those that admission found, as a full message; empty if there is none.
+std::string FirstFailureOf(const v1::ProjectPlan& project);
 
 // `end` is the result that was published, of which the files are not needed, or why the job or its publishing
 // failed for good.

@@ -62,6 +62,10 @@ absl::StatusOr<v1::EventRecord> ReadEventRecord(FileSystem& files, const Path& e
   return ReadRecord<v1::EventRecord>(files, event_folder / kEventRecordName);
 }
 
+absl::StatusOr<v1::FoundRecord> ReadFoundRecord(FileSystem& files, const Path& path) {
+  return ReadRecord<v1::FoundRecord>(files, path);
+}
+
 absl::Status WriteRecord(FileSystem& files, const google::protobuf::MessageLite& record, const Path& path,
                          bool flush) {
   v1::SealedRecord sealed;

@@ -33,6 +33,7 @@ Path ExportRecordPath(const Path& export_path);
 absl::StatusOr<v1::ExportRecord> ReadExportRecord(FileSystem& files, const Path& export_path);
 absl::StatusOr<v1::ExportRecord> ReadRecordFile(FileSystem& files, const Path& path);
 absl::StatusOr<v1::EventRecord> ReadEventRecord(FileSystem& files, const Path& event_folder);
+absl::StatusOr<v1::FoundRecord> ReadFoundRecord(FileSystem& files, const Path& path);
 
 // Writes a new file.
 absl::Status WriteRecord(FileSystem& files, const google::protobuf::MessageLite& record, const Path& path,

@@ -1,3 +1,3 @@
 swellgrid_library(core_outputs
   PUBLIC core_draw core_trace proto
-  PRIVATE OpenCV::imgproc PkgConfig::libisal TBB::tbb)
+  PRIVATE core_stack OpenCV::imgproc PkgConfig::libisal TBB::tbb)

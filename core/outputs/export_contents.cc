@@ -29,7 +29,8 @@ std::map<std::string, double> StageSecondsOf(const ExportedEvent& exported) {
 }
 
 std::string WrittenProjectName(const v1::ProjectPlan& plan) {
-  return Path(plan.project().path()).stem().string() + ".swell";
+  return (plan.has_recording() ? plan.recording().stem() : Path(plan.project().path()).stem().string()) +
+         ".swell";
 }
 
 std::string TraceTableName(const v1::ProjectPlan& /*plan*/) { return "trace_data.csv"; }

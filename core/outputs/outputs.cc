@@ -21,12 +21,15 @@ OutputSet OutputsWhere(Predicate holds) {
 
 constexpr OutputSet kCurves = {v1::OUTPUT_SPEED, v1::OUTPUT_AREA, v1::OUTPUT_INTENSITY};
 
-OutputSet GroupNamed(std::string_view word) {
+OutputSet GroupNamed(std::string_view word, bool of_recording) {
   if (word == "metrics") return kMetricOutputs;
   if (word == "all") return kAllOutputs;
-  if (word == "default")
-    return kAllOutputs & OutputsWhere([](const OutputRow& row) { return row.in_default; });
-  return {};
+  if (word != "default") return {};
+  return kAllOutputs & OutputsWhere([&](const OutputRow& row) {
+           const auto* writer = std::get_if<SharedWriter>(&row.event);
+           return row.in_default &&
+                  !(of_recording && writer != nullptr && *writer == SharedWriter::kFrameImages);
+         });
 }
 
 absl::Status UnknownWord(std::string_view word) {
@@ -97,14 +100,14 @@ void NoteEditions(const v1::Job& job, v1::JobResult& result) {
     (*result.mutable_editions())[output] = EditionOf(output, job.settings().layout());
 }
 
-absl::StatusOr<OutputChoice> ParseOutputs(std::string_view list, v1::Layout layout) {
+absl::StatusOr<OutputChoice> ParseOutputs(std::string_view list, v1::Layout layout, bool of_recording) {
   const OutputSet lacking = kAllOutputs - OutputsIn(layout);
   const std::string lower = absl::AsciiStrToLower(std::string(list));
   const std::vector<std::string> words = absl::StrSplit(lower, absl::ByAnyChar(", \t"), absl::SkipEmpty());
   if (words.empty()) return UnknownWord(list);
   OutputChoice choice;
   for (const std::string& word : words) {
-    if (const OutputSet group = GroupNamed(word); !group.empty()) {
+    if (const OutputSet group = GroupNamed(word, of_recording); !group.empty()) {
       choice.outputs = choice.outputs | (group - lacking);
       continue;
     }

@@ -105,8 +105,10 @@ struct OutputChoice {
   OutputSet required;
 };
 
-// Reads a list of words and groups with commas between. Groups leave out what the layout lacks.
-absl::StatusOr<OutputChoice> ParseOutputs(std::string_view list, v1::Layout layout);
+// Reads a list of words and groups with commas between. Groups leave out what the layout lacks. A recording's
+// `default` leaves out the images for each frame too.
+absl::StatusOr<OutputChoice> ParseOutputs(std::string_view list, v1::Layout layout,
+                                          bool of_recording = false);
 
 // What missing calibration, ROI or baseline costs `event`, as notices that name the option which supplies it.
 // It is an error if a required output cannot be made at all.

@@ -25,10 +25,15 @@ struct TraceChoice {
   double offset_sec = 0;
 };
 
-inline TraceChoice TraceChoiceOf(const Project& project, const v1::Settings& settings) {
-  const TraceAttachment attached = project.trace().value_or(TraceAttachment{});
+inline TraceChoice TraceChoiceOf(const std::optional<TraceAttachment>& attachment,
+                                 const v1::Settings& settings) {
+  const TraceAttachment attached = attachment.value_or(TraceAttachment{});
   return {{attached.channel_index, settings.trace_channel()},
           settings.has_trace_offset_sec() ? settings.trace_offset_sec() : attached.offset_sec};
+}
+
+inline TraceChoice TraceChoiceOf(const Project& project, const v1::Settings& settings) {
+  return TraceChoiceOf(project.trace(), settings);
 }
 
 }  // namespace swellgrid

@@ -53,7 +53,8 @@ std::vector<std::string> Leftovers(const Path& folder) {
   std::vector<std::string> paths;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     const Path& path = entry.path();
-    if (path.parent_path().filename() == ".swellgrid" && path.filename() != "record")
+    if (path.parent_path().filename() == ".swellgrid" && path.filename() != "record" &&
+        path.filename() != "found")
       paths.push_back(path.string());
   }
   return paths;

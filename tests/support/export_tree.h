@@ -19,7 +19,8 @@ using Tree = std::map<std::string, std::string>;
 Tree VisibleFiles(const Path& folder);
 // The paths that only one of them has, or at which they differ.
 std::vector<std::string> Differences(const Tree& a, const Tree& b);
-// Whatever lies in a `.swellgrid` folder below `folder`, other than the record: locks and staging.
+// Whatever lies in a `.swellgrid` folder below `folder`, other than the record and found waves: locks and
+// staging.
 std::vector<std::string> Leftovers(const Path& folder);
 
 }  // namespace swellgrid

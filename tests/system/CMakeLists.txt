@@ -9,6 +9,14 @@ swellgrid_test(run_test
   LIBRARIES demo_recording PkgConfig::zlib test_memory_cap test_project_draft)
 target_compile_definitions(run_test PRIVATE SWELLGRID_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
 
+swellgrid_library(test_plain_film
+  SOURCES plain_film.cc
+  PUBLIC test_image_files test_process)
+
+swellgrid_test(recordings_test
+  SOURCES recordings_test.cc
+  LIBRARIES test_plain_film test_project_draft)
+
 swellgrid_library(test_memory_cap
   SOURCES memory_cap.cc
   PUBLIC test_process

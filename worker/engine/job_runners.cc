@@ -2,6 +2,7 @@
 
 #include "core/outputs/job_kind_table.h"
 #include "core/stack/find_stack.h"
+#include "worker/engine/finding_jobs.h"
 #include "worker/export/event_job.h"
 
 namespace swellgrid {
@@ -36,6 +37,8 @@ struct JobRunner {
 constexpr JobRunner kJobRunners[] = {
     {v1::JOB_KIND_EVENT, RunEvent},
     {v1::JOB_KIND_HASH, RunHash},
+    {v1::JOB_KIND_SCAN, RunScan},
+    {v1::JOB_KIND_FIND, RunFind},
 };
 static_assert(HasRowForEachJobKind(kJobRunners), "each JobKind needs its row here, in the enum's order");
 

@@ -4,6 +4,8 @@
 #include "core/base/pinned_file.h"
 #include "core/outputs/export_contents.h"
 #include "core/project/writing/project_writer.h"
+#include "core/stack/frame_reader.h"
+#include "core/stack/recording/frame_file.h"
 
 namespace swellgrid {
 namespace {
@@ -42,6 +44,22 @@ std::string RunJson(const v1::ProjectPlan& plan, const Project& project,
                    {"events", std::move(rows)}});
 }
 
+// For a recording whose own files the desktop app would not read as these frames.
+absl::Status WriteWithPlainFrames(const ExportContents& contents, ProjectAdditions additions,
+                                  OutputFile& out) {
+  const v1::ProjectPlan& plan = contents.plan;
+  SG_ASSIGN_OR_RETURN(const auto stack,
+                      Stack::Open(contents.files, plan.frames(), plan.request().settings().channel()));
+  FrameReader reader(*stack);
+  const Buffer pixels(stack->format().bytes());
+  additions.frame_to_embed = [&](FrameIndex frame) -> absl::StatusOr<std::pair<std::string, std::string>> {
+    SG_RETURN_IF_ERROR(reader.Read(frame, pixels.bytes()));
+    SG_ASSIGN_OR_RETURN(FrameFile file, FrameAsFile(plan.frames(), frame, {stack->format(), pixels.data()}));
+    return std::pair(std::move(file.name), std::move(file.contents));
+  };
+  return WriteProject(contents.files, contents.project, additions, out);
+}
+
 }  // namespace
 
 absl::Status WriteProjectWithResults(const ExportContents& contents, OutputFile& out) {
@@ -58,6 +76,7 @@ absl::Status WriteProjectWithResults(const ExportContents& contents, OutputFile&
   if (plan.has_trace()) additions.trace_file = plan.trace().path();
   if (!plan.stack_embedded()) additions.stack_folder = plan.stack_path();
   if (!embed || plan.stack_embedded()) return WriteProject(files, project, additions, out);
+  if (project.stack().names_recording()) return WriteWithPlainFrames(contents, std::move(additions), out);
   for (const v1::SourceFile& source : plan.frames().files())
     additions.sources_to_embed.emplace_back(source.path());
   SG_RETURN_IF_ERROR(WriteProject(files, project, additions, out));

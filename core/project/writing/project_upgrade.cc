@@ -87,6 +87,10 @@ class Upgrade {
     MakeAbsolute(stack, "input_dir", additions_.stack_folder);
     if (const int channel = project_.overrides().channel_number; channel != 0)
       ObjectAt(stack, kRecordingKey)["channel"] = channel;
+    if (!additions_.frame_to_embed) return absl::OkStatus();
+    // A folder that exists would be read before the embedded frames.
+    stack["input_dir"] = AsString(Member(stack, "input_dir")) + " (embedded frames)";
+    for (const char* key : {kRecordingKey, "frame_names_digest", "source_fingerprint"}) stack.erase(key);
     return absl::OkStatus();
   }
 

@@ -96,8 +96,15 @@ class EntryWriter {
 absl::Status WriteProject(FileSystem& files, const Project& project, const ProjectAdditions& additions,
                           OutputFile& out) {
   const std::string source = project.path().string();
-  SG_ASSIGN_OR_RETURN(const auto upgraded, Within(source, UpgradedEntries(project, additions)));
   EntryWriter writer(files, additions, out);
+  // The entries that follow list them as they list embedded sources.
+  ProjectAdditions listed = additions;
+  for (int frame = 0; additions.frame_to_embed && frame < project.stack().frame_count; ++frame) {
+    SG_ASSIGN_OR_RETURN(const auto file, additions.frame_to_embed(FrameIndex(frame)));
+    SG_RETURN_IF_ERROR(writer.AddText(EmbeddedEntryOf(file.first), file.second));
+    listed.sources_to_embed.emplace_back(file.first);
+  }
+  SG_ASSIGN_OR_RETURN(const auto upgraded, Within(source, UpgradedEntries(project, listed)));
   for (const auto& [name, text] : upgraded) SG_RETURN_IF_ERROR(writer.AddText(name, text));
   SG_RETURN_IF_ERROR(writer.AddText(kRunEntry, additions.run_json));
   for (const ResultFiles& results : additions.results) {

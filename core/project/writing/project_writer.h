@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/base/file_system.h"
@@ -27,6 +28,9 @@ struct ProjectAdditions {
   std::string run_json;
   // All the stack's files, in order, to be stored under images/. With none, what the project embeds is kept.
   std::vector<Path> sources_to_embed;
+  // In their place, for a stack that the desktop app cannot read from its files: gives each frame in turn as
+  // a file's name and contents. The project then names no other stack.
+  std::function<absl::StatusOr<std::pair<std::string, std::string>>(FrameIndex)> frame_to_embed;
   // Where the stack's folder and the trace were found. They replace stored paths that are relative; without
   // them, those are made absolute from the project's folder.
   std::optional<Path> stack_folder;

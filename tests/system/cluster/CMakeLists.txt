@@ -10,6 +10,6 @@ target_compile_definitions(test_cluster PRIVATE SWELLGRID_FAULTS="$<TARGET_FILE:
 add_dependencies(test_cluster faults)
 
 swellgrid_test(cluster_test
-  LIBRARIES coordinator PkgConfig::libtiff-4 test_cluster)
+  LIBRARIES coordinator PkgConfig::libtiff-4 test_cluster test_plain_film)
 target_compile_definitions(cluster_test PRIVATE SWELLGRID_PROGRAM="$<TARGET_FILE:swellgrid>"
   SWELLGRID_RELEASED_STATES="${CMAKE_CURRENT_SOURCE_DIR}/released_states")
