@@ -14,7 +14,7 @@ struct Offer {
 
 Offer OfferFor(const std::string& value_name) {
   if (value_name == "DIR") return {"compopt -o dirnames", "_files -/"};
-  if (value_name == "FILE" || value_name == "PROJECT") return {"compopt -o default", "_files"};
+  if (value_name == "FILE" || value_name == "INPUT") return {"compopt -o default", "_files"};
   if (value_name.find('|') == std::string::npos) return {":", " "};
   const std::string choices = absl::StrReplaceAll(value_name, {{"X|", ""}, {"N|", ""}, {"|", " "}});
   return {fmt::format("words='{}'", choices), fmt::format("({})", choices)};

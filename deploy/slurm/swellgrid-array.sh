@@ -7,7 +7,7 @@ set -euo pipefail
 
 usage() {
   cat <<'END'
-Usage: swellgrid-array.sh [SBATCH_OPTION...] -- PROJECT... -o DIR [RUN_OPTION...]
+Usage: swellgrid-array.sh [SBATCH_OPTION...] -- INPUT... -o DIR [RUN_OPTION...]
 
 Submits an array with one task for each project that has work to do, and a last job that runs over them all and writes
 what spans projects. Prints the last job's id. With --wait among sbatch's options, it waits for that job and exits as
@@ -104,7 +104,7 @@ make_plan() {
   ((status <= 1)) || exit "$status"
   jq -e 'all(.projects[]; .export != null)' <<<"$plan" >/dev/null || fail "say where to write, with -o DIR"
   # A project among the options would be given to every task.
-  [[ $("$program" check "${options[@]}" 2>&1) == *"PROJECT is required"* ]] ||
+  [[ $("$program" check "${options[@]}" 2>&1) == *"INPUT is required"* ]] ||
     fail "name the projects straight after --, before the options"
 }
 
