@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "worker/find/planes.h"
-#include "worker/find/search.h"
+#include "worker/find/film/planes.h"
+#include "worker/find/fronts/search.h"
 #include "worker/find/wave_masks.h"
 
 namespace swellgrid::finding {

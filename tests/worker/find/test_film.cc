@@ -27,6 +27,7 @@ FilmSetup TestFilm::Setup() const {
 }
 
 cv::Mat TestFilm::Frame(FrameIndex frame) const {
+  frame = FrameIndex(frame.value() / repeats * repeats + repeats / 2);
   const double now = SecondsOf(frame);
   const Place moved = stage(now);
   cv::Mat1d light(size.height, size.width);

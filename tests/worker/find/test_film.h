@@ -56,6 +56,8 @@ struct TestFilm {
   std::vector<double> times;
   // Whether the search is told the rate and the scale.
   bool calibrated = true;
+  // Each run of so many frames repeats its middle one.
+  int repeats = 1;
 
   double SecondsOf(FrameIndex frame) const {
     return times.empty() ? frame.value() / fps : times[frame.value()];

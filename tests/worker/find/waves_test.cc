@@ -148,6 +148,8 @@ TEST(Waves, ThatFillAViewUnderAMillimetreWideAreFound) {
                   .waves = {{{-0.5, 0.1}, 15, 3, 1.5, band, Everywhere}}});
 }
 
+TEST(Waves, AreFoundInAVideoThatRepeatsEachFrame) { ExpectItsWaves({.repeats = 3}, 40); }
+
 TEST(Waves, AreFoundInFramesOfDifferencesAroundZero) {
   ExpectItsWaves({.contrast = 0, .type = PixelType::kFloat32, .waves = {{.change = -0.1}}});
 }
@@ -183,6 +185,20 @@ TEST(NoWave, IsInNoiseOrUnderATroubledLamp) {
   };
   EXPECT_EQ(TestFilm({.waves = {}}).Find().waves.size(), 0);
   EXPECT_EQ(TestFilm({.waves = {}, .lamp = lamp}).Find().waves.size(), 0);
+}
+
+TEST(NoWave, IsInActivityThatComesAndGoesInPlace) {
+  // Three patterns, each with its own rhythm of slow swells and quick flashes, and a seizure.
+  const auto activity = [](Place at, double t) {
+    double light = t > 120 && t < 138 && at.x < 2 ? 1.35 : 1;
+    for (const int k : {1, 2, 3}) {
+      const double strength =
+          0.02 * std::sin(0.11 * k * t + std::sin(0.05 * t)) + (std::sin(k * t * t) > 0.7 ? 0.05 : 0);
+      light += strength * std::sin(1.3 * k * at.x + (4 - k) * at.y + k);
+    }
+    return light;
+  };
+  EXPECT_EQ(TestFilm({.frames = 260, .waves = {}, .lamp = activity}).Find().waves.size(), 0);
 }
 
 TEST(NoWave, IsInAFilmThatIsTinyShortOrBlank) {

@@ -1,4 +1,4 @@
-#include "worker/find/steady_film.h"
+#include "worker/find/film/steady_film.h"
 
 #include <tbb/parallel_for.h>
 
@@ -7,8 +7,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/stack/side_by_side.h"
-#include "worker/find/planes.h"
-#include "worker/find/ripples.h"
+#include "worker/find/film/planes.h"
+#include "worker/find/film/ripples.h"
 
 namespace swellgrid::finding {
 namespace {
@@ -243,17 +243,27 @@ absl::Status SteadyFilm::FollowLight(const CheckCancelled& check) {
     MeasureNoise(ticks, changes);
   }
   const std::vector<float> gradual = GradualPart(changes);
-  // A jump may be spread over two short ticks. A wave's unrest lasts longer.
-  const int reach = tick_sec_ < 2.5 ? 2 : 1;
   for (int t = 1; t < size(); ++t) {
     ticks_[t].lamp = ticks_[t - 1].lamp + changes[t];
     ticks_[t].sudden_lamp = ticks_[t - 1].sudden_lamp + changes[t] - gradual[t];
+  }
+  MarkJumps(unrest);
+  return absl::OkStatus();
+}
+
+void SteadyFilm::MarkJumps(const std::vector<float>& unrest) {
+  // A jump may be spread over two short ticks. A wave's unrest lasts longer.
+  const int reach = tick_sec_ < 2.5 ? 2 : 1;
+  std::vector<int> jumps;
+  for (int t = 1; t < size(); ++t) {
     const int before = t - reach > 0 ? t - reach : t + reach,
               after = t + reach < size() ? t + reach : t - reach;
     if (before >= size() || after <= 0 || ticks_[before].blind || ticks_[after].blind) continue;
-    if (unrest[t] > 2 * std::max(unrest[before], unrest[after]) + 1e-4F) ticks_[t].jump = true;
+    if (unrest[t] > 2 * std::max(unrest[before], unrest[after]) + 1e-4F) jumps.push_back(t);
   }
-  return absl::OkStatus();
+  // In a video that repeats its frames, every new one looks like a jump.
+  if (std::ssize(jumps) > 3 + size() / 15) return;
+  for (const int t : jumps) ticks_[t].jump = true;
 }
 
 absl::Status SteadyFilm::Hold(cv::Range ticks) {

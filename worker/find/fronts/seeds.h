@@ -1,13 +1,13 @@
 // The first pass: patches of tissue over which a change travels.
 
-#ifndef SWELLGRID_WORKER_FIND_SEEDS_H_
-#define SWELLGRID_WORKER_FIND_SEEDS_H_
+#ifndef SWELLGRID_WORKER_FIND_FRONTS_SEEDS_H_
+#define SWELLGRID_WORKER_FIND_FRONTS_SEEDS_H_
 
 #include <opencv2/core.hpp>
 #include <vector>
 
-#include "worker/find/front_points.h"
-#include "worker/find/steady_film.h"
+#include "worker/find/film/steady_film.h"
+#include "worker/find/fronts/front_points.h"
 
 namespace swellgrid::finding {
 
@@ -35,4 +35,4 @@ std::vector<Seed> FindSeeds(const SteadyFilm& film, cv::Range ticks, const cv::M
 
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_SEEDS_H_
+#endif  // SWELLGRID_WORKER_FIND_FRONTS_SEEDS_H_

@@ -1,10 +1,10 @@
-#ifndef SWELLGRID_WORKER_FIND_FRONT_POINTS_H_
-#define SWELLGRID_WORKER_FIND_FRONT_POINTS_H_
+#ifndef SWELLGRID_WORKER_FIND_FRONTS_FRONT_POINTS_H_
+#define SWELLGRID_WORKER_FIND_FRONTS_FRONT_POINTS_H_
 
 #include <opencv2/core.hpp>
 #include <vector>
 
-#include "worker/find/planes.h"
+#include "worker/find/film/planes.h"
 
 namespace swellgrid::finding {
 
@@ -38,4 +38,4 @@ struct FrontPoints {
 
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_FRONT_POINTS_H_
+#endif  // SWELLGRID_WORKER_FIND_FRONTS_FRONT_POINTS_H_

@@ -1,8 +1,9 @@
-#include "worker/find/search.h"
+#include "worker/find/fronts/search.h"
 
 #include <algorithm>
 
-#include "worker/find/planes.h"
+#include "worker/find/film/planes.h"
+#include "worker/find/fronts/relations.h"
 
 namespace swellgrid::finding {
 namespace {
@@ -41,6 +42,24 @@ bool Trails(const SteadyFilm& film, const Seed& seed, const Sheet& sheet) {
          0.8 * static_cast<double>(seed.front.points.size());
 }
 
+// The cells that the sheet reached and the other did not.
+double GroundAdded(const Sheet& sheet, const Sheet& other) {
+  const FrontPoints front = sheet.Sample(500);
+  const auto is_new = [&](const FrontPoints::Point& point) { return !other.ArrivalAt(point.cell); };
+  return static_cast<double>(std::ranges::count_if(front.points, is_new)) * sheet.area /
+         std::ssize(front.points);
+}
+
+float Steepness(const Sheet& sheet) { return std::abs(sheet.course.change()) / sheet.course.width(); }
+
+// Two parts of a wave look alike, unless each is a wave by itself and has its own ground.
+bool MayBeOneWave(const JudgedSheet& a, const JudgedSheet& b) {
+  const float ratio = Steepness(a.sheet) / Steepness(b.sheet);
+  if (ratio > 0.4F && ratio < 2.5F) return a.is_wave() || b.is_wave();
+  return a.is_wave() && b.is_wave() && GroundAdded(a.sheet, b.sheet) > 0.4 * a.sheet.area &&
+         GroundAdded(b.sheet, a.sheet) > 0.4 * b.sheet.area;
+}
+
 class Search {
  public:
   Search(SteadyFilm& film, const GrowthLimits& limits) : film_(film), limits_(limits) {}
@@ -49,7 +68,7 @@ class Search {
     const auto accounts_for_it = [&](const JudgedSheet& known) {
       if (known.verdict.drifting) return Trails(film_, seed, known.sheet);
       // A broad scale blurs a sharp wave, so that a second one would not look like the first.
-      const bool comparable = !seed.broad || seed.front.sign != known.sheet.sign;
+      const bool comparable = seed.front.width < 2 || seed.front.sign != known.sheet.sign;
       return Explains(known.sheet, seed) ||
              (known.is_wave() && comparable && IsPartOf(film_, seed.front, known.sheet));
     };
@@ -71,9 +90,8 @@ class Search {
         if (judged.is_wave() && std::ranges::any_of(found_, owns_it)) judged.verdict = {0.25F, doubt};
       }
     };
-    std::ranges::sort(found_, {}, [](const JudgedSheet& judged) {
-      return cv::mean(judged.sheet.arrival, judged.sheet.inside)[0];
-    });
+    // Of two that explain each other, the one with the steeper edge stays.
+    std::ranges::sort(found_, {}, [](const JudgedSheet& judged) { return Steepness(judged.sheet); });
     reject("It is a lesser change beside a wave, such as tissue that the wave pushed.",
            [&](const Sheet& sheet, const Sheet& wave) { return IsSideEffectOf(film_, sheet, wave); });
 
@@ -94,12 +112,15 @@ class Search {
   // Joins it with the sheets that it meets, where that makes a wave.
   absl::Status Add(Sheet sheet) {
     SG_ASSIGN_OR_RETURN(JudgedSheet added, Judged(std::move(sheet)));
+    bool has_joined = false;
     for (auto known = found_.begin(); known != found_.end();) {
-      const bool may_join = added.is_wave() || known->is_wave();
-      if (!may_join || !Meet(film_, known->sheet, added.sheet)) {
+      if (!MayBeOneWave(*known, added) || !Meet(film_, known->sheet, added.sheet)) {
         ++known;
         continue;
       }
+      if (known->is_wave() && !has_joined &&
+          GroundAdded(added.sheet, known->sheet) < 0.04 * known->sheet.area)
+        return absl::OkStatus();
       SG_ASSIGN_OR_RETURN(std::optional<Sheet> both, JoinSheets(film_, known->sheet, added.sheet, limits_));
       if (both) {
         SG_ASSIGN_OR_RETURN(JudgedSheet joined, Judged(*std::move(both)));
@@ -110,6 +131,7 @@ class Search {
       };
       if (rank(*known) > rank(added)) added = std::move(*known);
       known = found_.erase(known);
+      has_joined = true;
     }
     found_.push_back(std::move(added));
     return absl::OkStatus();

@@ -1,7 +1,7 @@
 // A front's arrival times where they are known, and their continuation beyond.
 
-#ifndef SWELLGRID_WORKER_FIND_ARRIVAL_FIELD_H_
-#define SWELLGRID_WORKER_FIND_ARRIVAL_FIELD_H_
+#ifndef SWELLGRID_WORKER_FIND_FRONTS_ARRIVAL_FIELD_H_
+#define SWELLGRID_WORKER_FIND_FRONTS_ARRIVAL_FIELD_H_
 
 #include <opencv2/core.hpp>
 
@@ -14,6 +14,9 @@ struct ArrivalField {
   // The box around the cells inside, with a margin, as far as there are cells.
   cv::Rect BoxWith(int margin) const;
   cv::Mat1f Slopes(cv::Rect box) const;
+
+  // The share of the cells inside at which the front's speed is near its median.
+  float EvenShare() const;
 
   // Smooths times that were measured in the box, where their weights are not zero. These cells are then
   // inside.
@@ -31,4 +34,4 @@ struct ArrivalField {
 
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_ARRIVAL_FIELD_H_
+#endif  // SWELLGRID_WORKER_FIND_FRONTS_ARRIVAL_FIELD_H_

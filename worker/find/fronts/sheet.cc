@@ -1,16 +1,14 @@
-#include "worker/find/sheet.h"
+#include "worker/find/fronts/sheet.h"
 
+#include <deque>
 #include <opencv2/imgproc.hpp>
 
-#include "worker/find/arrival_field.h"
-#include "worker/find/planes.h"
+#include "worker/find/film/planes.h"
+#include "worker/find/fronts/arrival_field.h"
 
 namespace swellgrid::finding {
 namespace {
 
-// A front is looked for this far beyond where it is known, and so behind a vessel, a harp string or a
-// pipette.
-constexpr double kLookAheadMm = 0.36;
 // Gaps up to this wide, and holes up to this large, only hide the wave.
 constexpr double kWidestGapMm = 0.26, kLargestHoleMm2 = 0.25;
 // A cell's change is compared with that of the sheet within about this distance.
@@ -21,8 +19,6 @@ constexpr float kLeastGain = 0.2F;
 constexpr double kCourseSec = 45;
 constexpr int kCellsToLearnFrom = 700;
 constexpr float kFaintestCourse = 0.003F;
-// A front that was hidden is recognised up to this far on.
-constexpr float kLongestHiddenMm = 1;
 constexpr int kMostRounds = 16, kStepsInRound = 4;
 // No wave is followed for longer, which bounds the memory.
 constexpr int kMostTicks = 2400;
@@ -58,6 +54,8 @@ class Grower {
         ever_inside_(field_.inside.clone()) {}
 
   int area() const { return lost_ ? 0 : cv::countNonZero(field_.inside); }
+
+  float even_share() const { return field_.EvenShare(); }
 
   // With one of the film's estimates of the lamp, or else with the illumination of the tissue around it.
   absl::Status Grow(float Tick::* lamp) {
@@ -322,6 +320,7 @@ std::optional<Sheet> Grower::Finish() {
               .slope_y = field_.slope_y(box_).clone(),
               .gain = gain_};
   sheet.area = cv::countNonZero(sheet.inside);
+  sheet.even_share = field_.EvenShare();
   if (sheet.area == 0) return std::nullopt;
   sheet.slope = std::max(QuantileOf(field_.Slopes(box_), fits, 0.5), 1e-3F);
   double first = 0, last = 0;
@@ -372,65 +371,24 @@ void Sheet::MoveToEarlierEdge() {
 
 absl::StatusOr<std::optional<Sheet>> GrowSheet(SteadyFilm& film, const Seed& seed,
                                                const GrowthLimits& limits) {
-  Grower first(film, limits, FieldOf(film, seed), seed.front.sign, seed.front.width);
-  SG_RETURN_IF_ERROR(first.Grow(seed.broad ? &Tick::sudden_lamp : &Tick::lamp));
-  // If most of the view changed meanwhile, that was either the light or this wave. The right guess grows
-  // further.
-  std::optional<Grower> second;
-  if (first.Promising() && first.LampMatters()) {
-    second.emplace(film, limits, FieldOf(film, seed), seed.front.sign, seed.front.width);
-    SG_RETURN_IF_ERROR(second->Grow(seed.broad ? &Tick::lamp : &Tick::sudden_lamp));
-  }
-  Grower& grower = second && second->area() > first.area() ? *second : first;
-  if (grower.Promising()) SG_RETURN_IF_ERROR(grower.Grow(nullptr));
-  return grower.Finish();
-}
-
-namespace {
-
-// Whether `later` starts a little beyond where `earlier` was last seen, when that would have got there.
-bool GoesOn(const SteadyFilm& film, const Sheet& earlier, const Sheet& later, float slack) {
-  FrontPoints start;
-  start.AddSome(later.inside & (later.arrival <= QuantileOf(later.arrival, later.inside, 0.05)),
-                later.arrival, later.box.tl(), 20);
-  const FrontPoints before = earlier.Sample(1500);
-  const auto follows = [&](const FrontPoints::Point& point) {
-    const auto distance_of = [&](const FrontPoints::Point& other) {
-      return cv::norm(other.cell - point.cell);
-    };
-    const FrontPoints::Point nearest = std::ranges::min(before.points, {}, distance_of);
-    const cv::Point at = nearest.cell - earlier.box.tl(), way = point.cell - nearest.cell;
-    const float travel = distance_of(nearest) * earlier.slope;
-    const bool ahead = earlier.slope_x(at) * way.x + earlier.slope_y(at) * way.y > 0.5F * travel;
-    return ahead && distance_of(nearest) * film.cell_mm() < kLongestHiddenMm &&
-           std::abs(point.tick - nearest.tick - travel) < 0.3F * travel + slack / 2;
+  // A deque leaves them in their places.
+  std::deque<Grower> growers;
+  const auto grow = [&](float Tick::* lamp) {
+    return growers.emplace_back(film, limits, FieldOf(film, seed), seed.front.sign, seed.front.width)
+        .Grow(lamp);
   };
-  return 2 * std::ranges::count_if(start.points, follows) > std::ssize(start.points);
-}
-
-}  // namespace
-
-bool Meet(const SteadyFilm& film, const Sheet& a, const Sheet& b) {
-  const float reach = std::max<float>(kLookAheadMm / film.cell_mm(), 3);
-  const float slack = 2 * std::max(a.course.width(), b.course.width()) + 1,
-              slope = std::max(a.slope, b.slope);
-  const float pause = std::max(a.first_tick - b.last_tick, b.first_tick - a.last_tick);
-  if (a.sign != b.sign || pause > slack + slope * kLongestHiddenMm / film.cell_mm()) return false;
-  if (a.first_tick < b.first_tick ? GoesOn(film, a, b, slack) : GoesOn(film, b, a, slack)) return true;
-  const cv::Rect shared = a.box & b.box;
-  if (shared.empty()) return false;
-  const cv::Mat1f distance = DistanceFrom(a.inside);
-  int touching = 0, agreeing = 0;
-  for (int y = shared.y; y < shared.br().y; ++y) {
-    for (int x = shared.x; x < shared.br().x; ++x) {
-      const cv::Point in_a = cv::Point(x, y) - a.box.tl();
-      const std::optional<float> arrival = b.ArrivalAt({x, y});
-      if (!arrival || distance(in_a) > reach) continue;
-      ++touching;
-      if (std::abs(*arrival - a.arrival(in_a)) < slack + slope * distance(in_a)) ++agreeing;
-    }
+  SG_RETURN_IF_ERROR(grow(seed.broad ? &Tick::sudden_lamp : &Tick::lamp));
+  Grower* best = &growers.back();
+  if (!best->Promising()) return best->Finish();
+  // If most of the view changed meanwhile, that was the light or this wave. The right guess grows further.
+  if (best->LampMatters()) {
+    SG_RETURN_IF_ERROR(grow(seed.broad ? &Tick::lamp : &Tick::sudden_lamp));
+    const Grower& other = growers.back();
+    if (other.area() > best->area() && other.even_share() > best->even_share() - 0.05F)
+      best = &growers.back();
   }
-  return agreeing > 0.6 * touching;
+  SG_RETURN_IF_ERROR(best->Grow(nullptr));
+  return best->Finish();
 }
 
 absl::StatusOr<std::optional<Sheet>> JoinSheets(SteadyFilm& film, const Sheet& a, const Sheet& b,

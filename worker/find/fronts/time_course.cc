@@ -1,8 +1,8 @@
-#include "worker/find/time_course.h"
+#include "worker/find/fronts/time_course.h"
 
 #include <numeric>
 
-#include "worker/find/planes.h"
+#include "worker/find/film/planes.h"
 
 namespace swellgrid::finding {
 namespace {

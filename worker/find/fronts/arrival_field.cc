@@ -1,8 +1,8 @@
-#include "worker/find/arrival_field.h"
+#include "worker/find/fronts/arrival_field.h"
 
 #include <opencv2/imgproc.hpp>
 
-#include "worker/find/planes.h"
+#include "worker/find/film/planes.h"
 
 namespace swellgrid::finding {
 
@@ -15,6 +15,13 @@ cv::Mat1f ArrivalField::Slopes(cv::Rect box) const {
   cv::Mat1f sizes;
   cv::magnitude(slope_x(box), slope_y(box), sizes);
   return sizes;
+}
+
+float ArrivalField::EvenShare() const {
+  const cv::Mat1f slopes = Slopes({{}, inside.size()});
+  const float usual = QuantileOf(slopes, inside, 0.5);
+  return static_cast<float>(cv::countNonZero((slopes > 0.4 * usual) & (slopes < 2.5 * usual) & inside)) /
+         static_cast<float>(std::max(cv::countNonZero(inside), 1));
 }
 
 void ArrivalField::Fit(cv::Rect box, const cv::Mat1f& measured, const cv::Mat1f& weights, double sigma) {

@@ -1,12 +1,12 @@
 // The light of cells during one candidate, with the illumination divided out.
 
-#ifndef SWELLGRID_WORKER_FIND_TISSUE_LIGHT_H_
-#define SWELLGRID_WORKER_FIND_TISSUE_LIGHT_H_
+#ifndef SWELLGRID_WORKER_FIND_FILM_TISSUE_LIGHT_H_
+#define SWELLGRID_WORKER_FIND_FILM_TISSUE_LIGHT_H_
 
 #include <opencv2/core.hpp>
 #include <vector>
 
-#include "worker/find/steady_film.h"
+#include "worker/find/film/steady_film.h"
 
 namespace swellgrid::finding {
 
@@ -37,4 +37,4 @@ class TissueLight {
 
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_TISSUE_LIGHT_H_
+#endif  // SWELLGRID_WORKER_FIND_FILM_TISSUE_LIGHT_H_

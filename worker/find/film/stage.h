@@ -1,7 +1,7 @@
 // Follows the stage: how far the tissue has moved in each step of a film.
 
-#ifndef SWELLGRID_WORKER_FIND_STAGE_H_
-#define SWELLGRID_WORKER_FIND_STAGE_H_
+#ifndef SWELLGRID_WORKER_FIND_FILM_STAGE_H_
+#define SWELLGRID_WORKER_FIND_FILM_STAGE_H_
 
 #include <functional>
 #include <opencv2/core.hpp>
@@ -34,4 +34,4 @@ cv::Mat1f ShiftedBack(const cv::Mat1f& plane, cv::Point2f shift);
 
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_STAGE_H_
+#endif  // SWELLGRID_WORKER_FIND_FILM_STAGE_H_

@@ -1,8 +1,10 @@
-#include "worker/find/verdict.h"
+#include "worker/find/fronts/verdict.h"
 
+#include <array>
+#include <numeric>
 #include <opencv2/imgproc.hpp>
 
-#include "worker/find/planes.h"
+#include "worker/find/film/planes.h"
 
 namespace swellgrid::finding {
 namespace {
@@ -13,15 +15,11 @@ constexpr float kLeastChange = 0.005F;
 constexpr float kLeastProminence = 2.5F;
 // How much the light is taken to vary by itself, in a film too short to show it.
 constexpr float kAssumedUnrest = 0.006F;
-// Tissue cannot carry another wave sooner.
-constexpr float kRefractorySec = 50;
-// A wave's later phases and its recovery come within this time.
-constexpr float kLastPhaseSec = 600;
-// Most of them come within this.
+// Most of a wave's later phases come within this time.
 constexpr float kAftermathSec = 200;
-// Swelling tissue pushes its surroundings about this far off.
-constexpr float kSideEffectMm = 1;
 constexpr float kLongestShadowSec = 100;
+// A wave goes one way over this distance, but at its origins and where fronts meet.
+constexpr double kOrderlyMm = 0.35;
 
 // What is measured of a sheet, in mm and seconds.
 struct Traits {
@@ -32,15 +30,43 @@ struct Traits {
   float travel_mm = 0;
   // Of the widest disc that fits in it.
   float width_mm = 0;
-  // The share of the area whose speed is near the usual one.
-  float even_share = 0;
+
   // 1 if the front goes one way everywhere, 0 if it goes all ways.
   float one_way = 0;
+  // The same within each neighbourhood, on average.
+  float orderly = 0;
+  // The share of the area that is reached in the busiest fifth of its time.
+  float bunched = 0;
   // Its width, over that of the straight strip with the same spread. A bent track has less than 1.
   float straightness = 0;
   // The change where it came late, over that where it came early.
   float kept_gain = 0;
 };
+
+float BunchedShare(const Sheet& sheet, float first, float last) {
+  std::array<int, 20> areas{};
+  for (const FrontPoints::Point& point : sheet.Sample(2000).points) {
+    const float place = (point.tick - first) / (last - first + 1e-3F) * areas.size();
+    if (place >= 0 && place < areas.size()) ++areas[static_cast<size_t>(place)];
+  }
+  std::ranges::sort(areas, std::greater());
+  return std::accumulate(areas.begin(), areas.begin() + 4, 0.0F) /
+         std::accumulate(areas.begin(), areas.end(), 1.0F);
+}
+
+// The share of its change that is there with only the whole view's lamp taken out. Correcting each
+// neighbourhood can make up a change beside a real one.
+absl::StatusOr<float> UncorrectedShare(SteadyFilm& film, const Sheet& sheet) {
+  const FrontPoints front = sheet.Sample(150);
+  const int reach = Rounded(4 * front.width) + 3;
+  const cv::Range ticks = film.Clipped(front.Ticks(reach + 2));
+  SG_RETURN_IF_ERROR(film.Hold(ticks));
+  float share = 0;
+  for (const auto lamp : {&Tick::lamp, &Tick::sudden_lamp})
+    share = std::max(
+        share, TimeCourse(TissueLight(film, ticks, lamp), front, reach).change() / sheet.course.change());
+  return share;
+}
 
 Traits TraitsOf(const SteadyFilm& film, const Sheet& sheet) {
   const float cell_mm = film.cell_mm();
@@ -55,11 +81,15 @@ Traits TraitsOf(const SteadyFilm& film, const Sheet& sheet) {
   cv::Mat1f slopes;
   cv::magnitude(sheet.slope_x, sheet.slope_y, slopes);
   slopes += 1e-6;
-  traits.even_share = static_cast<float>(cv::countNonZero((slopes > 0.4 * sheet.slope) &
-                                                          (slopes < 2.5 * sheet.slope) & sheet.inside)) /
-                      sheet.area;
-  traits.one_way = static_cast<float>(std::hypot(cv::mean(sheet.slope_x / slopes, sheet.inside)[0],
-                                                 cv::mean(sheet.slope_y / slopes, sheet.inside)[0]));
+  const cv::Mat1f way_x = sheet.slope_x / slopes, way_y = sheet.slope_y / slopes;
+  traits.one_way =
+      static_cast<float>(std::hypot(cv::mean(way_x, sheet.inside)[0], cv::mean(way_y, sheet.inside)[0]));
+  cv::Mat1f weights, agreement;
+  sheet.inside.convertTo(weights, CV_32F);
+  const double nearby = std::min(kOrderlyMm / cell_mm, std::sqrt(sheet.area) / 8);
+  cv::magnitude(LocalMean(way_x, weights, nearby), LocalMean(way_y, weights, nearby), agreement);
+  traits.orderly = static_cast<float>(cv::mean(agreement, sheet.inside)[0]);
+  traits.bunched = BunchedShare(sheet, arrival_at(0.05), arrival_at(0.95));
   const cv::Moments moments = cv::moments(sheet.inside, true);
   const double across =
       (moments.mu20 + moments.mu02 - std::hypot(moments.mu20 - moments.mu02, 2 * moments.mu11)) / 2;
@@ -121,9 +151,13 @@ absl::StatusOr<float> Prominence(SteadyFilm& film, const FrontPoints& front) {
 // Over 1 for a small thing that drifts by: its track is narrow, and it leaves no change behind.
 float LikenessToBubble(const SteadyFilm& film, const Sheet& sheet, const Traits& traits) {
   const float crossing = std::max(traits.width_mm, 0.4F) / film.cell_mm() * sheet.slope;
-  const float passed = 1.5F * crossing + 2 * sheet.course.width();
-  const float left = std::abs((sheet.course.At(passed) - sheet.course.At(-passed)) / sheet.course.change());
-  return std::min({0.3F / (left + 1e-3F), 0.9F / traits.width_mm, traits.one_way / 0.5F});
+  float left = INFINITY;
+  for (const float crossings : {1.0F, 1.5F}) {
+    const float passed = crossings * crossing + 2 * sheet.course.width();
+    left = std::min(left,
+                    std::abs((sheet.course.At(passed) - sheet.course.At(-passed)) / sheet.course.change()));
+  }
+  return std::min({0.42F / (left + 1e-3F), 0.9F / traits.width_mm, traits.one_way / 0.5F});
 }
 
 // Over 1 for a large thing that drifts by. It goes as it came, which tissue that recovers does not; and it is
@@ -172,12 +206,17 @@ absl::StatusOr<Verdict> Judge(SteadyFilm& film, const Sheet& sheet, const cv::Ma
   if (std::isinf(prominence)) prominence = std::abs(sheet.course.change()) / kAssumedUnrest;
   const float view_mm = std::sqrt(static_cast<float>(cv::countNonZero(region))) * film.cell_mm();
   SG_ASSIGN_OR_RETURN(const float shadow, LikenessToShadow(film, sheet, traits, view_mm));
+  SG_ASSIGN_OR_RETURN(const float uncorrected, UncorrectedShare(film, sheet));
   const float bubble = LikenessToBubble(film, sheet, traits);
   const float span_in_widths = traits.span_ticks / sheet.course.width();
   // A flash is fast, and swelling is gradual. The more it is either, the more clearly it must travel.
   const float least_span_in_widths =
       0.9F *
       std::max({1.0F, traits.mm_per_min / 6, std::min(sheet.course.width() * film.tick_sec() / 20, 2.0F)});
+  // So too, the less tidy its front, the more it must stand out. A round wave has a tidiness of 0.65.
+  const float tidiness = sheet.even_share * traits.orderly * (1 - traits.bunched);
+  const float least_prominence = std::clamp(11 / std::sqrt(span_in_widths), kLeastProminence, 8.0F) *
+                                 Square(Square(std::max(0.58F / tidiness, 1.0F)));
   // Each margin is 1 at its threshold, and more on the side of a wave.
   const std::pair<float, const char*> tests[] = {
       {speeds.fastest_mm_per_min / traits.mm_per_min,
@@ -195,10 +234,12 @@ absl::StatusOr<Verdict> Judge(SteadyFilm& film, const Sheet& sheet, const cv::Ma
        "It comes everywhere at nearly the same time."},
       {std::max(traits.span_ticks * film.tick_sec() / kLeastSpanSec, traits.travel_mm / (0.4F * view_mm)),
        "It is over too soon, as a flash is."},
-      {Square(traits.even_share / 0.68F), "It has no steady speed."},
-      {std::abs(sheet.course.change()) / kLeastChange, "The change is too faint."},
-      {prominence / std::clamp(11 / std::sqrt(span_in_widths), kLeastProminence, 8.0F),
-       "The same places change nearly as much at other times."},
+      {Square(sheet.even_share / 0.68F), "It has no steady speed."},
+      {Square(traits.orderly / 0.68F), "It goes all ways, in patches."},
+      {0.7F / traits.bunched, "It comes in bursts."},
+      {std::min(std::abs(sheet.course.change()) / kLeastChange, uncorrected / 0.35F),
+       "The change is too faint."},
+      {prominence / least_prominence, "The same places change nearly as much at other times."},
   };
   std::vector<std::pair<float, const char*>> scores;
   for (const auto& [margin, doubt] : tests) {
@@ -218,38 +259,6 @@ absl::StatusOr<Verdict> Judge(SteadyFilm& film, const Sheet& sheet, const cv::Ma
 absl::StatusOr<bool> StandsOut(SteadyFilm& film, const FrontPoints& front) {
   SG_ASSIGN_OR_RETURN(const float prominence, Prominence(film, front));
   return prominence > kLeastProminence;
-}
-
-bool IsPartOf(const SteadyFilm& film, const FrontPoints& follower, const Sheet& wave) {
-  std::vector<float> lags, arrivals;
-  for (const FrontPoints::Point& point : follower.points) {
-    const std::optional<float> arrival = wave.ArrivalAt(point.cell);
-    if (!arrival) continue;
-    lags.push_back(point.tick - *arrival);
-    arrivals.push_back(*arrival);
-  }
-  if (2 * lags.size() < follower.points.size()) return false;
-  const float lag = MedianOf(lags), lag_sec = lag * film.tick_sec();
-  const float earliest = follower.sign == wave.sign ? -2 * std::max(follower.width, wave.course.width()) : 0;
-  if (lag < earliest || lag_sec > kLastPhaseSec) return false;
-  if (lag_sec < kRefractorySec) return true;
-  // A second wave may take the first one's path, but then it looks the same too.
-  const bool same_sign = follower.sign == wave.sign, as_sharp = follower.width < 2.5F * wave.course.width();
-  if (same_sign == as_sharp) return !same_sign;
-  return RobustDeviation(lags) < 0.5F * RobustDeviation(arrivals) + 0.5F * follower.width;
-}
-
-bool IsSideEffectOf(const SteadyFilm& film, const Sheet& sheet, const Sheet& wave) {
-  const float slack = kRefractorySec / film.tick_sec();
-  const float share = std::abs(sheet.course.change() / wave.course.change());
-  const bool faint = share < (sheet.course.width() > 3 * wave.course.width() ? 0.6F : 0.1F);
-  const bool unlike = sheet.sign != wave.sign || sheet.course.width() > 2 * wave.course.width();
-  if (!faint && !(unlike && 2 * sheet.area < wave.area)) return false;
-  cv::Mat1b ground(film.cells(), 0);
-  wave.inside.copyTo(ground(wave.box));
-  const float middle = QuantileOf(sheet.arrival, sheet.inside, 0.5);
-  return middle > wave.first_tick - slack && middle < wave.last_tick + 3 * slack &&
-         QuantileOf(DistanceFrom(ground)(sheet.box), sheet.inside, 0.5) * film.cell_mm() < kSideEffectMm;
 }
 
 }  // namespace swellgrid::finding

@@ -1,4 +1,4 @@
-#include "worker/find/stage.h"
+#include "worker/find/film/stage.h"
 
 #include <array>
 #include <numeric>
@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "core/stack/side_by_side.h"
-#include "worker/find/planes.h"
+#include "worker/find/film/planes.h"
 
 namespace swellgrid::finding {
 namespace {

@@ -1,13 +1,13 @@
 // Goes through a film from start to end, a stretch at a time, and keeps each wave and doubtful candidate
 // once.
 
-#ifndef SWELLGRID_WORKER_FIND_SEARCH_H_
-#define SWELLGRID_WORKER_FIND_SEARCH_H_
+#ifndef SWELLGRID_WORKER_FIND_FRONTS_SEARCH_H_
+#define SWELLGRID_WORKER_FIND_FRONTS_SEARCH_H_
 
 #include <vector>
 
-#include "worker/find/sheet.h"
-#include "worker/find/verdict.h"
+#include "worker/find/fronts/sheet.h"
+#include "worker/find/fronts/verdict.h"
 
 namespace swellgrid::finding {
 
@@ -29,4 +29,4 @@ absl::StatusOr<std::vector<JudgedSheet>> SearchFilm(SteadyFilm& film, const Grow
 
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_SEARCH_H_
+#endif  // SWELLGRID_WORKER_FIND_FRONTS_SEARCH_H_

@@ -1,7 +1,7 @@
 // Arithmetic on planes of cells.
 
-#ifndef SWELLGRID_WORKER_FIND_PLANES_H_
-#define SWELLGRID_WORKER_FIND_PLANES_H_
+#ifndef SWELLGRID_WORKER_FIND_FILM_PLANES_H_
+#define SWELLGRID_WORKER_FIND_FILM_PLANES_H_
 
 #include <algorithm>
 #include <cmath>
@@ -62,4 +62,4 @@ LocalPlanes FitLocalPlanes(const cv::Mat1f& values, const cv::Mat1f& weights, do
 
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_PLANES_H_
+#endif  // SWELLGRID_WORKER_FIND_FILM_PLANES_H_

@@ -1,14 +1,14 @@
 // What a candidate does to one place over time, and the least-squares fit of that to a cell.
 
-#ifndef SWELLGRID_WORKER_FIND_TIME_COURSE_H_
-#define SWELLGRID_WORKER_FIND_TIME_COURSE_H_
+#ifndef SWELLGRID_WORKER_FIND_FRONTS_TIME_COURSE_H_
+#define SWELLGRID_WORKER_FIND_FRONTS_TIME_COURSE_H_
 
 #include <opencv2/core.hpp>
 #include <optional>
 #include <vector>
 
-#include "worker/find/front_points.h"
-#include "worker/find/tissue_light.h"
+#include "worker/find/film/tissue_light.h"
+#include "worker/find/fronts/front_points.h"
 
 namespace swellgrid::finding {
 
@@ -88,4 +88,4 @@ class CourseFitter {
 
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_TIME_COURSE_H_
+#endif  // SWELLGRID_WORKER_FIND_FRONTS_TIME_COURSE_H_

@@ -1,8 +1,8 @@
-#include "worker/find/ripples.h"
+#include "worker/find/film/ripples.h"
 
 #include <opencv2/imgproc.hpp>
 
-#include "worker/find/planes.h"
+#include "worker/find/film/planes.h"
 
 namespace swellgrid::finding {
 namespace {
@@ -14,6 +14,20 @@ constexpr int kMostPatterns = 8, kFewestRippleTicks = 60, kFewestRippleBlocks = 
 void AddMultiple(float* to, float multiple, const float* values, int count) {
 #pragma omp simd
   for (int i = 0; i < count; ++i) to[i] += multiple * values[i];
+}
+
+// The same series, with each change from tick to tick cut down to a few times the block's usual one. Else the
+// start of a seizure would ring through the ticks around it.
+cv::Mat1f WithoutLeaps(const cv::Mat1f& blocks) {
+  std::vector<cv::Mat1f> changes;
+  for (int t = 1; t < blocks.rows; ++t) changes.emplace_back(blocks.row(t) - blocks.row(t - 1));
+  const cv::Mat1f most = 4 * DeviationAcross(changes);
+  cv::Mat1f levels(blocks.size(), 0.0F);
+  for (int t = 1; t < blocks.rows; ++t) {
+    for (int i = 0; i < blocks.cols; ++i)
+      levels(t, i) = levels(t - 1, i) + std::clamp(changes[t - 1](i), -most(i), most(i));
+  }
+  return levels;
 }
 
 // Each lit block's quick changes, less those of the whole view.
@@ -96,7 +110,7 @@ void FitStrengths(const cv::Mat1f& patterns, const float* changes, float noise, 
 
 Ripples FindRipples(const cv::Mat1f& blocks, const cv::Mat1b& lit, float tick_sec) {
   if (blocks.rows < kFewestRippleTicks || cv::countNonZero(lit) < kFewestRippleBlocks) return {};
-  const cv::Mat1f quick = QuickChanges(blocks, lit, tick_sec);
+  const cv::Mat1f quick = QuickChanges(WithoutLeaps(blocks), lit, tick_sec);
   cv::Mat1f left = quick.clone();
   Ripples ripples;
   std::vector<float> limits, strengths(blocks.rows), sample;

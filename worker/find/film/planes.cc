@@ -1,4 +1,4 @@
-#include "worker/find/planes.h"
+#include "worker/find/film/planes.h"
 
 #include <array>
 #include <limits>

@@ -1,6 +1,6 @@
-#include "worker/find/tissue_light.h"
+#include "worker/find/film/tissue_light.h"
 
-#include "worker/find/planes.h"
+#include "worker/find/film/planes.h"
 
 namespace swellgrid::finding {
 namespace {

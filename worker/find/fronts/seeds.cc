@@ -1,11 +1,11 @@
-#include "worker/find/seeds.h"
+#include "worker/find/fronts/seeds.h"
 
 #include <tbb/parallel_for.h>
 
 #include <array>
 #include <optional>
 
-#include "worker/find/planes.h"
+#include "worker/find/film/planes.h"
 
 namespace swellgrid::finding {
 namespace {
@@ -34,11 +34,17 @@ struct Scale {
   double blur = kNodeBlur;
   // The camera's noise in one sample.
   cv::Mat1f noise;
+  // The samples are without all of the lamp. These put its gradual part back, in case that is a broad wave.
+  std::vector<float> gradual_lamp;
 
   int size() const { return static_cast<int>(samples.size()); }
   const cv::Mat1f& At(int sample) const { return samples[std::clamp(sample, 0, size() - 1)]; }
 
-  void Slope(int sample, cv::Mat1f& slope) const {
+  void Slope(int sample, bool broad, cv::Mat1f& slope) const {
+    const auto lamp_at = [&](int i) { return gradual_lamp[std::clamp(i, 0, size() - 1)]; };
+    float lamp = 0;
+    for (int i = 1; broad && i <= 3; ++i)
+      lamp += kSlopeWeights[i - 1] * (lamp_at(sample + i) - lamp_at(sample - i));
     slope.create(samples[0].size());
     const float *a1 = At(sample + 1)[0], *a2 = At(sample + 2)[0], *a3 = At(sample + 3)[0];
     const float *b1 = At(sample - 1)[0], *b2 = At(sample - 2)[0], *b3 = At(sample - 3)[0];
@@ -46,7 +52,7 @@ struct Scale {
     const int count = static_cast<int>(slope.total());
 #pragma omp simd
     for (int i = 0; i < count; ++i)
-      out[i] = kSlopeWeights[0] * (a1[i] - b1[i]) + kSlopeWeights[1] * (a2[i] - b2[i]) +
+      out[i] = lamp + kSlopeWeights[0] * (a1[i] - b1[i]) + kSlopeWeights[1] * (a2[i] - b2[i]) +
                kSlopeWeights[2] * (a3[i] - b3[i]);
   }
 };
@@ -60,6 +66,8 @@ Scale SharpestScale(const SteadyFilm& film, cv::Range ticks, int side) {
     light = Blurred(Binned(light, side), kNodeBlur);
     cv::log(light, scale.samples[i]);
   });
+  for (int t = ticks.start; t < ticks.end; ++t)
+    scale.gradual_lamp.push_back(film[t].lamp - film[t].sudden_lamp);
   cv::Mat1f jumped;
   for (int i = 1; i < scale.size(); ++i) {
     if (film[ticks.start + i].jump) jumped = cv::Mat1f(scale.samples[i] - scale.samples[i - 1]);
@@ -72,22 +80,19 @@ Scale SharpestScale(const SteadyFilm& film, cv::Range ticks, int side) {
   return scale;
 }
 
-Scale BroaderScale(const SteadyFilm& film, const Scale& sharper) {
+Scale BroaderScale(const Scale& sharper) {
   Scale scale{.first_tick = sharper.first_tick + sharper.spacing * (kScaleRatio - 1) / 2.0F,
               .spacing = sharper.spacing * kScaleRatio,
               .blur = sharper.blur * 1.5};
   scale.noise = sharper.noise * (sharper.blur / scale.blur / std::sqrt(kScaleRatio));
   scale.samples.resize(sharper.size() / kScaleRatio);
+  scale.gradual_lamp.resize(scale.samples.size());
   tbb::parallel_for(0, scale.size(), [&](int sample) {
     cv::Mat1f sum(sharper.noise.size(), 0.0F);
-    float gradual_lamp = 0;
     for (int i = sample * kScaleRatio; i < (sample + 1) * kScaleRatio; ++i) {
-      sum += sharper.samples[i];
-      if (sharper.spacing > 1) continue;
-      const Tick& tick = film[Rounded(sharper.first_tick) + i];
-      gradual_lamp += tick.lamp - tick.sudden_lamp;
+      cv::scaleAdd(sharper.samples[i], 1.0 / kScaleRatio, sum, sum);
+      scale.gradual_lamp[sample] += sharper.gradual_lamp[i] / kScaleRatio;
     }
-    sum.convertTo(sum, CV_32F, 1.0 / kScaleRatio, gradual_lamp / kScaleRatio);
     scale.samples[sample] = Blurred(sum, std::sqrt(scale.blur * scale.blur - sharper.blur * sharper.blur));
   });
   return scale;
@@ -96,8 +101,9 @@ Scale BroaderScale(const SteadyFilm& film, const Scale& sharper) {
 // The moments at which nodes change fastest, on one scale, and the seeds that they make.
 class PeakMap {
  public:
-  PeakMap(const SteadyFilm& film, const Scale& scale, const cv::Mat1b& region, int side, SpeedRange speeds)
-      : scale_(scale), side_(side), nodes_(scale.noise.size()), peaks_(nodes_.area()) {
+  PeakMap(const SteadyFilm& film, const Scale& scale, bool broad, const cv::Mat1b& region, int side,
+          SpeedRange speeds)
+      : scale_(scale), broad_(broad), side_(side), nodes_(scale.noise.size()), peaks_(nodes_.area()) {
     const float node_mm = film.cell_mm() * side;
     least_slope_ = node_mm * 60 / speeds.fastest_mm_per_min / film.tick_sec();
     most_slope_ = node_mm * 60 / speeds.slowest_mm_per_min / film.tick_sec();
@@ -140,22 +146,25 @@ class PeakMap {
 
   void FindPeaks(const cv::Mat1b& region) {
     std::vector<cv::Mat1f> slopes;
-    for (const int sample : SpreadOver({0, scale_.size()}, 64)) scale_.Slope(sample, slopes.emplace_back());
+    for (const int sample : SpreadOver({0, scale_.size()}, 64))
+      scale_.Slope(sample, broad_, slopes.emplace_back());
     // The slope's weights make white noise this much larger. A film with no noise still has rounding.
     const cv::Mat1f camera = cv::max(scale_.noise * 1.24, 1e-4);
     cv::Mat1f least = DeviationAcross(slopes);
     if (scale_.size() < kFewSamples) cv::min(least, camera * kMostNoise, least);
+    // Without the lamp's gradual part, a broad scale is only for waves that the camera's noise hides.
+    if (scale_.spacing > 1 && !broad_) least.setTo(INFINITY, least > 1.8 * camera);
     least = cv::max(least, camera) * kLeastPeak;
     for (int node = 0; node < nodes_.area(); ++node) {
       if (region(PlaceOf(node) * side_) == 0) least(node) = INFINITY;
     }
     cv::Mat1f before, now, after;
-    scale_.Slope(-1, now);
-    scale_.Slope(0, after);
+    scale_.Slope(-1, broad_, now);
+    scale_.Slope(0, broad_, after);
     for (int sample = 0; sample < scale_.size(); ++sample) {
       std::swap(before, now);
       std::swap(now, after);
-      scale_.Slope(sample + 1, after);
+      scale_.Slope(sample + 1, broad_, after);
       const float *middle = now[0], *limit = least[0];
       for (int node = 0, count = nodes_.area(); node < count; ++node) {
         if (std::abs(middle[node]) <= limit[node]) continue;
@@ -208,7 +217,7 @@ class PeakMap {
 
   // Joins the free peaks that each other's slopes predict.
   Seed Spread(cv::Point start, Peak& first, int attempt) {
-    Seed seed{{first.sign, kSlopeSigma * scale_.spacing}, scale_.spacing > 1, side_};
+    Seed seed{{first.sign, kSlopeSigma * scale_.spacing}, broad_, side_};
     std::vector<std::pair<cv::Point, const Peak*>> open;
     const auto take = [&](cv::Point node, Peak& peak) {
       if (std::exchange(taken_by_[node.y * nodes_.width + node.x], attempt) == attempt) return;
@@ -230,6 +239,7 @@ class PeakMap {
   }
 
   const Scale& scale_;
+  const bool broad_;
   const int side_;
   const cv::Size nodes_;
   float least_slope_;
@@ -248,10 +258,11 @@ std::vector<Seed> FindSeeds(const SteadyFilm& film, cv::Range ticks, const cv::M
   std::vector<Scale> scales = {SharpestScale(
       film, film.Clipped({ticks.start - kSeedMarginTicks, ticks.end + kSeedMarginTicks}), side)};
   while (scales.size() < kScales && scales.back().size() >= 4 * kScaleRatio)
-    scales.push_back(BroaderScale(film, scales.back()));
-  std::vector<std::vector<Seed>> by_scale(scales.size());
-  tbb::parallel_for(size_t{0}, scales.size(), [&](size_t i) {
-    by_scale[i] = PeakMap(film, scales[i], region, side, speeds).Seeds(ticks);
+    scales.push_back(BroaderScale(scales.back()));
+  // The broader scales are searched with the lamp's gradual part and without.
+  std::vector<std::vector<Seed>> by_scale(2 * scales.size() - 1);
+  tbb::parallel_for(size_t{0}, by_scale.size(), [&](size_t i) {
+    by_scale[i] = PeakMap(film, scales[(i + 1) / 2], i % 2 == 1, region, side, speeds).Seeds(ticks);
   });
   std::vector<Seed> seeds;
   for (std::vector<Seed>& of_scale : by_scale) std::ranges::move(of_scale, std::back_inserter(seeds));

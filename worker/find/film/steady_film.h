@@ -1,15 +1,15 @@
 // A film as the search sees it: cells that stay on their tissue, without ripples, at evenly spaced times,
 // called ticks.
 
-#ifndef SWELLGRID_WORKER_FIND_STEADY_FILM_H_
-#define SWELLGRID_WORKER_FIND_STEADY_FILM_H_
+#ifndef SWELLGRID_WORKER_FIND_FILM_STEADY_FILM_H_
+#define SWELLGRID_WORKER_FIND_FILM_STEADY_FILM_H_
 
 #include <opencv2/core.hpp>
 #include <span>
 #include <vector>
 
+#include "worker/find/film/stage.h"
 #include "worker/find/scan_file.h"
-#include "worker/find/stage.h"
 
 namespace swellgrid::finding {
 
@@ -76,6 +76,7 @@ class SteadyFilm {
   void RemoveRipples(cv::Range ticks);
   void MeasureNoise(cv::Range ticks, const std::vector<float>& lamp_changes);
   absl::Status StudyAnatomy();
+  void MarkJumps(const std::vector<float>& unrest);
   absl::Status FollowLight(const CheckCancelled& check);
 
   const ScanReader* scans_;
@@ -98,4 +99,4 @@ class SteadyFilm {
 
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_STEADY_FILM_H_
+#endif  // SWELLGRID_WORKER_FIND_FILM_STEADY_FILM_H_

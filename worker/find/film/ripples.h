@@ -1,8 +1,8 @@
 // Patterns of light that come and go in place, all through a film: a pump's ripples, the pulse, vasomotion,
 // flashes of activity. They would pull a faint front's arrivals towards their own rhythm.
 
-#ifndef SWELLGRID_WORKER_FIND_RIPPLES_H_
-#define SWELLGRID_WORKER_FIND_RIPPLES_H_
+#ifndef SWELLGRID_WORKER_FIND_FILM_RIPPLES_H_
+#define SWELLGRID_WORKER_FIND_FILM_RIPPLES_H_
 
 #include <opencv2/core.hpp>
 
@@ -22,4 +22,4 @@ Ripples FindRipples(const cv::Mat1f& blocks, const cv::Mat1b& lit, float tick_se
 
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_RIPPLES_H_
+#endif  // SWELLGRID_WORKER_FIND_FILM_RIPPLES_H_

@@ -1,11 +1,11 @@
 // Whether a sheet is a wave.
 
-#ifndef SWELLGRID_WORKER_FIND_VERDICT_H_
-#define SWELLGRID_WORKER_FIND_VERDICT_H_
+#ifndef SWELLGRID_WORKER_FIND_FRONTS_VERDICT_H_
+#define SWELLGRID_WORKER_FIND_FRONTS_VERDICT_H_
 
 #include <string>
 
-#include "worker/find/sheet.h"
+#include "worker/find/fronts/sheet.h"
 
 namespace swellgrid::finding {
 
@@ -25,13 +25,6 @@ absl::StatusOr<Verdict> Judge(SteadyFilm& film, const Sheet& sheet, const cv::Ma
 // Whether the front stands out enough from the same places' other changes to be worth growing.
 absl::StatusOr<bool> StandsOut(SteadyFilm& film, const FrontPoints& front);
 
-// Whether it is part of what the wave did there: its leading edge, a later phase or the recovery.
-bool IsPartOf(const SteadyFilm& film, const FrontPoints& follower, const Sheet& wave);
-
-// Whether it is a lesser change on or beside the wave's ground, at the wave's time: tissue that the wave
-// pushed, or light that it scattered.
-bool IsSideEffectOf(const SteadyFilm& film, const Sheet& sheet, const Sheet& wave);
-
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_VERDICT_H_
+#endif  // SWELLGRID_WORKER_FIND_FRONTS_VERDICT_H_

@@ -1,16 +1,20 @@
 // The second pass: a seed's time course is learned, fitted to the cells around it, and followed for as long
 // as it fits. The result is a sheet of arrival times.
 
-#ifndef SWELLGRID_WORKER_FIND_SHEET_H_
-#define SWELLGRID_WORKER_FIND_SHEET_H_
+#ifndef SWELLGRID_WORKER_FIND_FRONTS_SHEET_H_
+#define SWELLGRID_WORKER_FIND_FRONTS_SHEET_H_
 
 #include <opencv2/core.hpp>
 #include <optional>
 
-#include "worker/find/seeds.h"
-#include "worker/find/time_course.h"
+#include "worker/find/fronts/seeds.h"
+#include "worker/find/fronts/time_course.h"
 
 namespace swellgrid::finding {
+
+// A front is looked for this far beyond where it is known, and so behind a vessel, a harp string or a
+// pipette.
+inline constexpr double kLookAheadMm = 0.36;
 
 struct Sheet {
   int sign = 1;
@@ -34,6 +38,8 @@ struct Sheet {
   float last_tick = 0;
   // The median of the slopes' sizes.
   float slope = 0;
+  // See ArrivalField::EvenShare.
+  float even_share = 0;
 
   // At a cell of the film, if it is inside.
   std::optional<float> ArrivalAt(cv::Point cell) const;
@@ -54,14 +60,10 @@ struct GrowthLimits {
 absl::StatusOr<std::optional<Sheet>> GrowSheet(SteadyFilm& film, const Seed& seed,
                                                const GrowthLimits& limits);
 
-// Whether two sheets of one sign are one front: they arrive together where they touch, or one goes on from
-// the other.
-bool Meet(const SteadyFilm& film, const Sheet& a, const Sheet& b);
-
 // One sheet, fitted anew, for two that meet.
 absl::StatusOr<std::optional<Sheet>> JoinSheets(SteadyFilm& film, const Sheet& a, const Sheet& b,
                                                 const GrowthLimits& limits);
 
 }  // namespace swellgrid::finding
 
-#endif  // SWELLGRID_WORKER_FIND_SHEET_H_
+#endif  // SWELLGRID_WORKER_FIND_FRONTS_SHEET_H_
