@@ -209,8 +209,12 @@ void AdmitEvents(FileSystem& files, const Project& project, OutputChoice choice,
 }
 
 absl::StatusOr<OutputChoice> OutputChoiceOf(const v1::Request& request, bool of_recording) {
-  return ParseOutputs(request.only().empty() ? "default" : request.only(), request.settings().layout(),
-                      of_recording);
+  const std::string only = request.only().empty() ? "default" : request.only();
+  SG_ASSIGN_OR_RETURN(OutputChoice choice, ParseOutputs(only, request.settings().layout(), of_recording));
+  // An export keeps its sheet with the cohort table.
+  if (!request.metadata().empty() && choice.outputs.Has(v1::OUTPUT_NWB))
+    choice.outputs.Add(v1::OUTPUT_REPORT);
+  return choice;
 }
 
 absl::Status CheckEventNames(const v1::Request& request,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -164,6 +165,28 @@ class SheetSettings {
   std::optional<RowMatches> matches_;
 };
 
+// Gives each project the cells on which all its rows agree. Rows that cannot be matched are the join's to
+// report.
+void NoteSheetRows(const MetadataSheet& sheet, v1::Plan& plan) {
+  std::vector<std::string> paths;
+  for (const v1::ProjectPlan& project : plan.projects()) paths.push_back(project.project().path());
+  const absl::StatusOr<RowMatches> matches = MatchRows(sheet, paths);
+  for (size_t column = 0; matches.ok() && column < sheet.columns.size(); ++column) {
+    std::vector<std::set<std::string>> values(paths.size());
+    for (size_t row = 0; row < sheet.rows.size(); ++row) {
+      const std::string& cell = sheet.rows[row].values[column];
+      if (SaysNothing(cell)) continue;
+      for (const size_t project : matches->rows[row].projects) values[project].insert(cell);
+    }
+    for (int project = 0; project < plan.projects_size(); ++project) {
+      if (values[project].size() != 1) continue;
+      v1::SheetCell& cell = *plan.mutable_projects(project)->mutable_request()->add_sheet_row();
+      cell.set_column(sheet.columns[column]);
+      cell.set_value(*values[project].begin());
+    }
+  }
+}
+
 }  // namespace
 
 absl::Status ApplySheetSettings(FileSystem& files, const v1::Request& request, v1::Plan& plan) {
@@ -172,6 +195,7 @@ absl::Status ApplySheetSettings(FileSystem& files, const v1::Request& request, v
   const std::string name =
       file.path.string() + (request.metadata().empty() ? ", as it was last given with --metadata" : "");
   SG_ASSIGN_OR_RETURN(const MetadataSheet sheet, Within(name, ReadMetadataSheet(file.contents)));
+  NoteSheetRows(sheet, plan);
   return Within(name, SheetSettings(files, file.path, sheet, plan).Apply());
 }
 

@@ -121,7 +121,12 @@ class Assembly {
 
   absl::Status StageFromEvents(const TopFile& file, Part& part) {
     if (!Wants(part.output)) return absl::OkStatus();
-    part.pin = Pin(inputs_pin_, EmbedsFrames(), plan_.trace().path()).value();
+    Pin pin(inputs_pin_, EmbedsFrames(), plan_.trace().path());
+    if (part.output == v1::OUTPUT_NWB) {
+      pin.Add(plan_.trace().size(), plan_.trace().modified_ns());
+      for (const v1::SheetCell& cell : plan_.request().sheet_row()) pin.Add(cell.column(), cell.value());
+    }
+    part.pin = pin.value();
     SG_RETURN_IF_ERROR(top_.CheckUpToDate({file.name(plan_)}, part));
     return WriteIfRemade(file, part);
   }

@@ -33,6 +33,10 @@ std::string WrittenProjectName(const v1::ProjectPlan& plan) {
          ".swell";
 }
 
+std::string NwbFileName(const v1::ProjectPlan& plan) {
+  return Path(WrittenProjectName(plan)).replace_extension(".nwb").string();
+}
+
 std::string TraceTableName(const v1::ProjectPlan& /*plan*/) { return "trace_data.csv"; }
 
 }  // namespace swellgrid

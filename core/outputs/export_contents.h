@@ -51,6 +51,8 @@ struct ExportContents {
 
 // `<name>.swell`.
 std::string WrittenProjectName(const v1::ProjectPlan& plan);
+// `<name>.nwb`.
+std::string NwbFileName(const v1::ProjectPlan& plan);
 std::string TraceTableName(const v1::ProjectPlan& plan);
 
 }  // namespace swellgrid

@@ -6,8 +6,10 @@
 
 namespace swellgrid {
 
-// The writers that serve one output each. They are in event/ and top/.
+// The writers that serve one output each. They are in event/, top/ and nwb/.
 EventWriterFunction WriteContourMap;
+EventWriterFunction WriteNwbPart;
+TopWriterFunction WriteNwb;
 TopWriterFunction WriteProjectWithResults;
 TopWriterFunction WriteTraceTable;
 
@@ -151,6 +153,15 @@ constexpr OutputRow kOutputRows[] = {
      .bytes = SmallFilesBytes,
      .event = kEventTables,
      .top = kCohortFiles},
+    {.output = v1::OUTPUT_NWB,
+     .word = "nwb",
+     .made_from = kMeasurements | kFromTrace,
+     .edition = {1, 0},
+     .in_default = false,
+     .measures = kCurvesAndArrival,
+     .bytes = MapBytes,
+     .event = WriteNwbPart,
+     .top = TopFile{NwbFileName, WriteNwb}},
 };
 
 constexpr bool EveryOutputHasAWholeRow() {

@@ -125,14 +125,15 @@ absl::StatusOr<OutputChoice> ParseOutputs(std::string_view list, v1::Layout layo
 
 absl::StatusOr<std::vector<std::string>> CalibrationNotices(const Event& event, bool has_roi,
                                                             OutputChoice choice) {
-  constexpr OutputSet kTables = kMetricOutputs | OutputSet{v1::OUTPUT_PROJECT, v1::OUTPUT_REPORT};
+  constexpr OutputSet kTables =
+      kMetricOutputs | OutputSet{v1::OUTPUT_PROJECT, v1::OUTPUT_REPORT, v1::OUTPUT_NWB};
   const std::array needs = {
       Need{.met = event.calibration.fps.has_value(),
            .what = "no frame rate",
            .cost = "times and speeds are empty",
            .remedy = "give it with --fps",
            .touches = kTables | OutputSet{v1::OUTPUT_CONTOUR_MAP},
-           .prevents = {v1::OUTPUT_SPEED, v1::OUTPUT_ARRIVAL}},
+           .prevents = {v1::OUTPUT_SPEED, v1::OUTPUT_ARRIVAL, v1::OUTPUT_NWB}},
       Need{.met = event.calibration.px_per_mm.has_value(),
            .what = "no scale",
            .cost = "speeds and areas in mm² are empty and there are no tracks",

@@ -162,7 +162,7 @@ void GiveOutFolders(const Path& project, std::vector<StoredEvent>& events) {
         "cohort.xlsx", "report.html", "by_recording.csv", "by_animal.csv", "comparisons.csv", ".swellgrid"}) {
     folders.Reserve(own);
   }
-  folders.Reserve(project.stem().string() + ".swell");
+  for (const char* suffix : {".swell", ".nwb"}) folders.Reserve(project.stem().string() + suffix);
   for (StoredEvent& stored : events) stored.event.folder = folders.Take(stored.event.label);
 }
 

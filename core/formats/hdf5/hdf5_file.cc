@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <mutex>
 #include <type_traits>
 
 #include "core/base/unicode.h"
@@ -17,16 +16,6 @@ namespace {
 
 constexpr hssize_t kMaxHeaderValues = 1 << 16;
 constexpr size_t kMaxTextBytes = 1024;
-
-std::unique_lock<std::mutex> LockLibrary() {
-  static std::mutex mutex;
-  std::unique_lock lock(mutex);
-  // It must be the first call. The library's handler at exit would close files that other threads still use.
-  [[maybe_unused]] static const herr_t once = H5dont_atexit();
-  // Errors are reported by status, and a thread-safe build keeps this setting for each thread.
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  return lock;
-}
 
 struct Dataset {
   hid_t id() const { return handle.id(); }
@@ -92,12 +81,12 @@ struct Hdf5File::State {
 Hdf5File::Hdf5File(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Hdf5File::~Hdf5File() {
-  const auto lock = LockLibrary();
+  const auto lock = LockHdf5();
   state_.reset();
 }
 
 absl::StatusOr<std::unique_ptr<Hdf5File>> Hdf5File::Open(InputFile input) {
-  const auto lock = LockLibrary();
+  const auto lock = LockHdf5();
   H5PLset_loading_state(0);
   auto state = std::make_unique<State>(std::move(input));
   // Locks fail on Lustre and on some NFS. The descriptor's name keeps the library to the file that was
@@ -122,7 +111,7 @@ absl::StatusOr<std::unique_ptr<Hdf5File>> Hdf5File::Open(InputFile input) {
 }
 
 bool Hdf5File::Has(const std::string& name) const {
-  const auto lock = LockLibrary();
+  const auto lock = LockHdf5();
   // The library fails alike for a damaged group and a missing one, so it is asked step by step.
   for (size_t end = 0; end != std::string::npos;) {
     end = name.find('/', end + 1);
@@ -133,13 +122,13 @@ bool Hdf5File::Has(const std::string& name) const {
 }
 
 bool Hdf5File::IsDataset(const std::string& name) const {
-  const auto lock = LockLibrary();
+  const auto lock = LockHdf5();
   const Hdf5Handle object(H5Oopen(state_->file.id(), name.c_str(), state_->access.id()));
   return object.valid() && H5Iget_type(object.id()) == H5I_DATASET;
 }
 
 absl::StatusOr<std::vector<std::string>> Hdf5File::TopNames() const {
-  const auto lock = LockLibrary();
+  const auto lock = LockHdf5();
   std::vector<std::string> names;
   const H5L_iterate_t add = [](hid_t, const char* name, const H5L_info_t*, void* list) {
     static_cast<std::vector<std::string>*>(list)->emplace_back(name);
@@ -151,7 +140,7 @@ absl::StatusOr<std::vector<std::string>> Hdf5File::TopNames() const {
 }
 
 absl::StatusOr<Hdf5File::Shape> Hdf5File::ShapeOf(const std::string& name) const {
-  const auto lock = LockLibrary();
+  const auto lock = LockHdf5();
   SG_ASSIGN_OR_RETURN(const Dataset dataset, state_->OpenDataset(name));
   std::array<hsize_t, H5S_MAX_RANK> sides{};
   std::array<hsize_t, H5S_MAX_RANK> largest{};
@@ -181,7 +170,7 @@ absl::StatusOr<Hdf5File::Shape> Hdf5File::ShapeOf(const std::string& name) const
 }
 
 absl::StatusOr<std::vector<double>> Hdf5File::Numbers(const std::string& name) const {
-  const auto lock = LockLibrary();
+  const auto lock = LockHdf5();
   SG_ASSIGN_OR_RETURN(Dataset dataset, state_->OpenDataset(name));
   SG_ASSIGN_OR_RETURN(const size_t count, State::CountOf(dataset, name));
   std::vector<double> numbers(count);
@@ -193,7 +182,7 @@ absl::StatusOr<std::vector<double>> Hdf5File::Numbers(const std::string& name) c
 }
 
 absl::StatusOr<std::string> Hdf5File::Text(const std::string& name, size_t index) const {
-  const auto lock = LockLibrary();
+  const auto lock = LockHdf5();
   SG_ASSIGN_OR_RETURN(Dataset dataset, state_->OpenDataset(name));
   SG_ASSIGN_OR_RETURN(const size_t count, State::CountOf(dataset, name));
   const Hdf5Handle type(H5Dget_type(dataset.id()));
@@ -227,7 +216,7 @@ absl::StatusOr<std::string> Hdf5File::Text(const std::string& name, size_t index
 template <typename T>
 absl::Status Hdf5File::ReadRow(const std::string& name, uint64_t row, uint64_t first,
                                std::span<T> into) const {
-  const auto lock = LockLibrary();
+  const auto lock = LockHdf5();
   if (state_->latest_name != name) {
     SG_ASSIGN_OR_RETURN(state_->latest, state_->OpenDataset(name));
     state_->latest_name = name;

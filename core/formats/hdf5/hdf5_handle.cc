@@ -5,6 +5,16 @@
 
 namespace swellgrid {
 
+std::unique_lock<std::mutex> LockHdf5() {
+  static std::mutex mutex;
+  std::unique_lock lock(mutex);
+  // It must be the first call. The library's handler at exit would close files that other threads still use.
+  [[maybe_unused]] static const herr_t once = H5dont_atexit();
+  // Errors are reported by status, and a thread-safe build keeps this setting for each thread.
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  return lock;
+}
+
 absl::Status SystemErrorOr(absl::Status otherwise) {
   // The library keeps the number only in its text.
   const H5E_walk2_t find = [](unsigned depth, const H5E_error2_t* error, void* found) {

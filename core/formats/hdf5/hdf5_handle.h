@@ -5,12 +5,16 @@
 
 #include <hdf5.h>
 
+#include <mutex>
 #include <string>
 #include <utility>
 
 #include "core/base/status.h"
 
 namespace swellgrid {
+
+// To be held during every call into the library, as only some builds of it are thread-safe.
+std::unique_lock<std::mutex> LockHdf5();
 
 // An open object of any kind.
 class Hdf5Handle {

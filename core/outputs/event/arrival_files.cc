@@ -35,8 +35,7 @@ void DrawArrow(Canvas& canvas, Point at, Point towards, float length_px, Colour 
 
 }  // namespace
 
-std::string ArrivalTiff(const Metrics& metrics) {
-  const Size size = metrics.measured.frame_size;
+std::string DeflatedArrivalSeconds(const Metrics& metrics) {
   // The first is for the pixels at -1.
   std::vector<float> seconds = {std::numeric_limits<float>::quiet_NaN()};
   for (int i = 0; i < metrics.event.frames.size(); ++i)
@@ -49,7 +48,13 @@ std::string ArrivalTiff(const Metrics& metrics) {
     for (size_t i = 0; i < count; ++i) piece[i] = seconds[frames[first + i] + 1];
     deflater.Append({reinterpret_cast<const uint8_t*>(piece.data()), count * sizeof(float)});
   }
-  return EncodeMapTiff(size, deflater.Finish(), metrics.event.calibration.px_per_mm, seconds.back());
+  return deflater.Finish();
+}
+
+std::string ArrivalTiff(const Metrics& metrics) {
+  return EncodeMapTiff(metrics.measured.frame_size, DeflatedArrivalSeconds(metrics),
+                       metrics.event.calibration.px_per_mm,
+                       metrics.SecondsFromStart(metrics.event.frames.last));
 }
 
 FrameRange DrawArrivals(const Metrics& metrics, const WaveSpread& spread, MapFigure& figure) {

@@ -17,6 +17,8 @@ namespace swellgrid {
 
 // A float TIFF file: seconds from the event's start, and NaN where the wave never came.
 std::string ArrivalTiff(const Metrics& metrics);
+// Its floats alone, as a zlib stream.
+std::string DeflatedArrivalSeconds(const Metrics& metrics);
 
 // Fills the figure's area: colours by time, isochrones, arrows and origins. Returns the frames that the
 // colours span.
