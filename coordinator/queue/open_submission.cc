@@ -4,6 +4,7 @@
 #include <numeric>
 #include <thread>
 
+#include "core/base/process/freed_memory.h"
 #include "core/ledger/plan.h"
 #include "core/service/log.h"
 
@@ -148,7 +149,9 @@ void OpenSubmission::End(JobPlace job, int attempt, v1::JobEnd end) {
 void OpenSubmission::Publish(JobPlace job, int attempt, const absl::StatusOr<v1::JobResult>& result) {
   const auto plan = dependencies_.store.PlanOf(opened_, job.project);
   absl::Status status = result.ok() ? plan.status() : result.status();
+  ReturnFreedMemory(job.frames);
   if (status.ok()) status = destination(job.project).Publish(**plan, job.AttemptNumber(attempt), *result);
+  ReturnFreedMemory(job.frames);
   if (!status.ok()) return Fail(job, attempt, status);
   dependencies_.store.NotePublished(job.id);
   if (opened_.status().uploaded()) dependencies_.store.NoteHeld(opened_.status().id(), *result);

@@ -6,7 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "coordinator/slurm/allocator.h"
-#include "core/base/program.h"
+#include "core/base/process/program.h"
 #include "core/service/log.h"
 #include "core/service/pause.h"
 

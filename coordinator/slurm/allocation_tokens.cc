@@ -2,7 +2,7 @@
 
 #include "coordinator/slurm/batch_job.h"
 #include "core/base/digest.h"
-#include "core/base/program.h"
+#include "core/base/process/program.h"
 #include "core/service/host_name.h"
 #include "core/service/log.h"
 #include "core/service/random_text.h"

@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "coordinator/slurm/batch_job.h"
-#include "core/base/program.h"
+#include "core/base/process/program.h"
 
 namespace swellgrid {
 namespace {

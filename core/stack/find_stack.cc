@@ -6,10 +6,12 @@
 #include "core/base/unicode.h"
 #include "core/project/calibration.h"
 #include "core/stack/frame_names.h"
+#include "core/stack/place/own_files.h"
 #include "core/stack/place/shared_folder.h"
 #include "core/stack/recording/recording_files.h"
 #include "core/stack/side_by_side.h"
 #include "core/stack/survey.h"
+#include "core/stack/time/metadata_file.h"
 
 namespace swellgrid {
 namespace {
@@ -183,24 +185,40 @@ class StackFinder {
     return std::move(listed.survey);
   }
 
-  // For a project that counts every page of every file in the folder.
+  // For a project that counts every page of every file in the folder, as it was when the project was made.
   absl::StatusOr<Survey> AsDesktop() {
+    absl::StatusOr<Survey> all = WithFiles(std::move(candidate_.files));
+    if (all.ok() || has_stated_shape_ || candidate_.embedded) return all;
+    const auto fits = [&](const v1::FrameTable& table) {
+      return table.frame_count() == stated_.frame_count &&
+             Size{table.height(), table.width()} == stated_.size && HasStatedNames(table, stated_);
+    };
+    const std::vector<std::string> own = OnlyPartThatFits(files_, candidate_.location, search_.channel, fits);
+    if (own.empty()) return all;
+    notices_ = {fmt::format("{}: only {}{} the project's frames; the other files are passed over",
+                            candidate_.name(), own.front(),
+                            own.size() == 1 ? " fits" : " and its series fit")};
+    return WithFiles(FilesIn(candidate_.location, own));
+  }
+
+  absl::StatusOr<Survey> WithFiles(std::vector<NamedFile> named) {
     const SourceOpener opener(files_, &project_.archive(), stated_.size, stated_.frame_count);
     // The fingerprint starts with the count and the names. Taking those as stated lets one pass serve.
     std::unique_ptr<Fingerprint> fingerprint;
     if (!stated_.source_fingerprint.empty()) {
       std::string names_digest = stated_.frame_names_digest;
       if (names_digest.empty()) {
-        SG_ASSIGN_OR_RETURN(const Survey first,
-                            SurveyFiles(files_, opener, candidate_.files, search_.channel, nullptr));
+        SG_ASSIGN_OR_RETURN(const Survey first, SurveyFiles(files_, opener, named, search_.channel, nullptr));
         names_digest = NamesDigestOf(first.table, std::identity());
       }
       fingerprint = std::make_unique<Fingerprint>(stated_.frame_count, names_digest);
     }
-    SG_ASSIGN_OR_RETURN(Survey survey, SurveyFiles(files_, opener, std::move(candidate_.files),
-                                                   search_.channel, fingerprint.get()));
+    SG_ASSIGN_OR_RETURN(Survey survey,
+                        SurveyFiles(files_, opener, std::move(named), search_.channel, fingerprint.get()));
     if (!survey.notice.empty()) notices_.push_back(survey.notice);
     SG_RETURN_IF_ERROR(Check(survey, fingerprint.get()));
+    SG_RETURN_IF_ERROR(candidate_.embedded ? AddMetadataFile(project_.archive(), survey)
+                                           : AddMetadataFile(files_, candidate_.location, survey));
     SG_ASSIGN_OR_RETURN(
         const std::vector<std::string> notices,
         Within(candidate_.name(), ArrangeInTime(survey, ReadNames(survey.names), Choice(true))));
@@ -210,6 +228,7 @@ class StackFinder {
 
   absl::Status Check(const Survey& survey, const Fingerprint* fingerprint) {
     SG_RETURN_IF_ERROR(CheckDimensions(candidate_, survey, stated_));
+    has_stated_shape_ = true;
     SG_ASSIGN_OR_RETURN(const Likeness likeness,
                         Compare(files_, stated_, survey, fingerprint, search_.channel));
     if (!likeness.difference.empty() && likeness.decisive) {
@@ -234,6 +253,7 @@ class StackFinder {
   const StackInfo& stated_;
   const StackSearch& search_;
   Candidate candidate_;
+  bool has_stated_shape_ = false;
   std::vector<std::string> notices_;
 };
 

@@ -1,6 +1,8 @@
 #include "core/stack/source_file.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "core/base/pinned_file.h"
 #include "core/formats/image/decoder.h"

@@ -8,7 +8,7 @@
 #include "coordinator/slurm/allocation_tokens.h"
 #include "coordinator/slurm/batch_job.h"
 #include "coordinator/store/store.h"
-#include "core/base/program.h"
+#include "core/base/process/program.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"
 

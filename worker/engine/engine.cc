@@ -7,6 +7,7 @@
 #include <deque>
 #include <mutex>
 
+#include "core/base/process/freed_memory.h"
 #include "worker/engine/device_gate.h"
 #include "worker/engine/job_budget.h"
 #include "worker/engine/job_runners.h"
@@ -82,7 +83,9 @@ class ThreadedEngine : public Engine {
       const bool worth_gpu =
           task->gpu_saves_seconds > 0 && (gate_.tried() || gpu_would_save_seconds_ > kGpuStartSeconds);
       arena_.enqueue([this, task, worth_gpu] {
-        std::exchange(task->done, nullptr)(Run(*task, worth_gpu));
+        absl::StatusOr<v1::JobResult> result = Run(*task, worth_gpu);
+        ReturnFreedMemory(task->job.frames().frames_size());
+        std::exchange(task->done, nullptr)(std::move(result));
         const std::lock_guard lock(mutex_);
         --running_;
         running_bytes_ -= task->budget.total_bytes;

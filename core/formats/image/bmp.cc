@@ -167,7 +167,7 @@ absl::Status ReadRuns(Source& source, const BmpHeader& header, MutableBytes grey
 
 absl::StatusOr<Listing> ListBmp(Source& source, bool /*first_channel*/) {
   SG_ASSIGN_OR_RETURN(const BmpHeader header, ReadBmpHeader(source));
-  return Listing{.format = header.format, .unambiguous = header.is_grey()};
+  return Listing{.format = header.format, .unambiguous = header.is_grey() || header.colours == 0};
 }
 
 absl::StatusOr<Effort> DecodeBmp(Source& source, DecodedFrame& decoded) {

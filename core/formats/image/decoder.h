@@ -20,7 +20,7 @@ struct Listing {
   FrameFormat format;
   // One for each frame: see FrameRequest::offset.
   std::vector<uint64_t> offsets = {0};
-  // Whether every reader gets the same pixels from it: one sample to a pixel, stored without loss.
+  // Whether other readers get the same pixels from it, by one of the two ways of making colours grey.
   bool unambiguous = true;
   // What other readers call its pixel type, where they differ from us.
   std::string_view other_type_name;

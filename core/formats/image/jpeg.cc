@@ -36,7 +36,7 @@ absl::Status CheckEnd(Source& source, const JpegHeader& header) {
 absl::StatusOr<Listing> ListJpeg(Source& source, bool /*first_channel*/) {
   SG_ASSIGN_OR_RETURN(const JpegHeader header, ReadHeader(source));
   SG_RETURN_IF_ERROR(CheckEnd(source, header));
-  return Listing{.format = Upright({header.size}, header.orientation), .unambiguous = false};
+  return Listing{.format = Upright({header.size}, header.orientation)};
 }
 
 absl::StatusOr<Effort> DecodeJpeg(Source& source, DecodedFrame& decoded) {

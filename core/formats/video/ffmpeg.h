@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/program.h"
+#include "core/base/process/program.h"
 
 namespace swellgrid {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/base/image.h"
-#include "core/base/program.h"
+#include "core/base/process/program.h"
 
 namespace swellgrid {
 

@@ -6,6 +6,8 @@
 #include "core/project/writing/project_writer.h"
 #include "core/stack/frame_reader.h"
 #include "core/stack/recording/frame_file.h"
+#include "core/stack/recording/recording_files.h"
+#include "core/stack/time/metadata_file.h"
 
 namespace swellgrid {
 namespace {
@@ -60,6 +62,19 @@ absl::Status WriteWithPlainFrames(const ExportContents& contents, ProjectAdditio
   return WriteProject(contents.files, contents.project, additions, out);
 }
 
+// The project counts the files of the channels that were not picked too, and its times may lie beside the
+// frames.
+absl::Status AddRestOfStack(FileSystem& files, const v1::ProjectPlan& plan, ProjectAdditions& additions) {
+  const Path folder = plan.stack_path();
+  if (plan.frames().files_fps() > 0 && files.Stat(folder / kMetadataFile).ok())
+    additions.times_to_embed = folder / kMetadataFile;
+  if (plan.frames().stored_step() == 0) return absl::OkStatus();
+  SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, ImageNamesIn(files, folder));
+  additions.sources_to_embed.clear();
+  for (const std::string& name : names) additions.sources_to_embed.push_back(folder / name);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status WriteProjectWithResults(const ExportContents& contents, OutputFile& out) {
@@ -79,6 +94,7 @@ absl::Status WriteProjectWithResults(const ExportContents& contents, OutputFile&
   if (project.stack().names_recording()) return WriteWithPlainFrames(contents, std::move(additions), out);
   for (const v1::SourceFile& source : plan.frames().files())
     additions.sources_to_embed.emplace_back(source.path());
+  SG_RETURN_IF_ERROR(AddRestOfStack(files, plan, additions));
   SG_RETURN_IF_ERROR(WriteProject(files, project, additions, out));
   // Afterwards, so that it covers the time in which they were copied.
   for (const v1::SourceFile& source : plan.frames().files())

@@ -115,6 +115,8 @@ absl::Status WriteProject(FileSystem& files, const Project& project, const Proje
   }
   for (const Path& file : additions.sources_to_embed)
     SG_RETURN_IF_ERROR(writer.Store(EmbeddedEntryOf(file), file));
+  if (const std::optional<Path>& file = additions.times_to_embed)
+    SG_RETURN_IF_ERROR(writer.Store(EmbeddedEntryOf(*file), *file));
 
   // An earlier run's results would stand beside a run.json that is not theirs.
   const bool was_run = project.archive().Find(kRunEntry).has_value();

@@ -31,6 +31,8 @@ struct ProjectAdditions {
   // In their place, for a stack that the desktop app cannot read from its files: gives each frame in turn as
   // a file's name and contents. The project then names no other stack.
   std::function<absl::StatusOr<std::pair<std::string, std::string>>(FrameIndex)> frame_to_embed;
+  // A file that gives their times. It is stored among them, but the desktop app is not told of it.
+  std::optional<Path> times_to_embed;
   // Where the stack's folder and the trace were found. They replace stored paths that are relative; without
   // them, those are made absolute from the project's folder.
   std::optional<Path> stack_folder;

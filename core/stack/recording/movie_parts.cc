@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <tuple>
 
@@ -138,15 +139,56 @@ Seam SeamBetween(const absl::StatusOr<MovieEnds>& earlier, const absl::StatusOr<
   return Distance(a.cells[0], b.cells[0]) > 2.5 * std::max(usual, across) ? Seam::kJoined : Seam::kPossible;
 }
 
-// The places in `family` at which the name changes in more than its channel, and its size.
-std::vector<size_t> StartsOfParts(std::span<const std::string> family) {
-  std::vector<size_t> starts;
-  for (size_t i = 0; i < family.size(); ++i) {
-    if (i == 0 || WithoutChannel(family[i]) != WithoutChannel(family[i - 1])) starts.push_back(i);
+// A part is one movie, or one for each channel. It reads only the movies that an answer depends on.
+class Family {
+ public:
+  Family(FileSystem& files, const Path& folder, std::span<const std::string> names)
+      : files_(files), folder_(folder), names_(names) {
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (i == 0 || WithoutChannel(names[i]) != WithoutChannel(names[i - 1])) starts_.push_back(i);
+    }
+    starts_.push_back(names.size());
+    seams_.resize(starts_.size());
+    seams_.front() = seams_.back() = Seam::kApart;
   }
-  starts.push_back(family.size());
-  return starts;
-}
+
+  std::span<const std::string> RecordingAt(size_t place) {
+    const size_t part = std::ranges::upper_bound(starts_, place) - starts_.begin() - 1;
+    size_t first = part, end = part + 1;
+    while (SeamBefore(first) != Seam::kApart) --first;
+    while (SeamBefore(end) != Seam::kApart) ++end;
+    if (std::count(seams_.begin() + first, seams_.begin() + end, Seam::kJoined) == 0) {
+      first = part;
+      end = part + 1;
+    }
+    return names_.subspan(starts_[first], starts_[end] - starts_[first]);
+  }
+
+ private:
+  Seam SeamBefore(size_t part) {
+    std::optional<Seam>& seam = seams_[part];
+    if (seam) return *seam;
+    const PartName name = PartNameOf(names_[starts_[part]]), before = PartNameOf(names_[starts_[part - 1]]);
+    seam = IsNamedAsPart(name) && name.number != before.number ? Seam::kJoined
+                                                               : SeamBetween(Ends(part - 1), Ends(part));
+    return *seam;
+  }
+
+  const absl::StatusOr<MovieEnds>& Ends(size_t part) {
+    const auto [known, added] = ends_.try_emplace(part);
+    if (added) known->second = EndsOf(files_, folder_ / names_[starts_[part]]);
+    return known->second;
+  }
+
+  FileSystem& files_;
+  const Path& folder_;
+  std::span<const std::string> names_;
+  // Of each part in `names_`, and their end.
+  std::vector<size_t> starts_;
+  // Before each part, and after the last.
+  std::vector<std::optional<Seam>> seams_;
+  std::map<size_t, absl::StatusOr<MovieEnds>> ends_;
+};
 
 }  // namespace
 
@@ -166,32 +208,16 @@ void SortFamily(std::vector<std::string>& names) {
 
 std::vector<std::span<const std::string>> RecordingsAmong(FileSystem& files, const Path& folder,
                                                           std::span<const std::string> family) {
-  const std::vector<size_t> starts = StartsOfParts(family);
-  const size_t parts = starts.size() - 1;
-  // seams[i] lies before part i.
-  std::vector<Seam> seams(parts + 1, Seam::kApart);
-  std::optional<absl::StatusOr<MovieEnds>> earlier;
-  for (size_t i = 1; i < parts; ++i) {
-    const PartName part = PartNameOf(family[starts[i]]), before = PartNameOf(family[starts[i - 1]]);
-    if (IsNamedAsPart(part) && part.number != before.number) {
-      seams[i] = Seam::kJoined;
-      earlier.reset();
-      continue;
-    }
-    if (!earlier) earlier = EndsOf(files, folder / family[starts[i - 1]]);
-    absl::StatusOr<MovieEnds> later = EndsOf(files, folder / family[starts[i]]);
-    seams[i] = SeamBetween(*earlier, later);
-    earlier = std::move(later);
-  }
+  Family parts(files, folder, family);
   std::vector<std::span<const std::string>> recordings;
-  for (size_t first = 0; first < parts;) {
-    const auto apart = std::find(seams.begin() + first + 1, seams.end(), Seam::kApart);
-    const bool joined = std::find(seams.begin() + first + 1, apart, Seam::kJoined) != apart;
-    const size_t end = joined ? apart - seams.begin() : first + 1;
-    recordings.push_back(family.subspan(starts[first], starts[end] - starts[first]));
-    first = end;
-  }
+  for (size_t place = 0; place < family.size(); place += recordings.back().size())
+    recordings.push_back(parts.RecordingAt(place));
   return recordings;
+}
+
+std::span<const std::string> RecordingAt(FileSystem& files, const Path& folder,
+                                         std::span<const std::string> family, size_t place) {
+  return Family(files, folder, family).RecordingAt(place);
 }
 
 absl::Status CheckNoPartMissing(std::span<const std::string> parts) {

@@ -24,6 +24,10 @@ void SortFamily(std::vector<std::string>& names);
 std::vector<std::span<const std::string>> RecordingsAmong(FileSystem& files, const Path& folder,
                                                           std::span<const std::string> family);
 
+// The one of those that holds `family[place]`.
+std::span<const std::string> RecordingAt(FileSystem& files, const Path& folder,
+                                         std::span<const std::string> family, size_t place);
+
 // Refuses the sorted names of one recording if their numbers show that a part is missing.
 absl::Status CheckNoPartMissing(std::span<const std::string> parts);
 

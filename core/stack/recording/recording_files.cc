@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 #include "core/formats/video/video.h"
 #include "core/stack/frame_names.h"
 #include "core/stack/recording/movie_parts.h"
 #include "core/stack/recording/vendor_formats.h"
 #include "core/stack/time/frame_times.h"
+#include "core/stack/time/metadata_file.h"
 
 namespace swellgrid {
 namespace {
@@ -64,6 +67,19 @@ void SortByCount(Members& members) {
   members = std::move(sorted);
 }
 
+// Times of day with no date put a night's last frames first.
+void MendMidnight(Members& members) {
+  const std::vector<NameReading>& readings = members.readings;
+  if (readings.front().count || readings.front().hour != 0 || readings.back().hour != 23) return;
+  const auto morning_end = std::ranges::adjacent_find(
+      readings,
+      [](const NameReading& before, const NameReading& after) { return after.hour > before.hour + 1; });
+  if (morning_end == readings.end()) return;
+  const auto evening = morning_end + 1 - readings.begin();
+  std::rotate(members.names.begin(), members.names.begin() + evening, members.names.end());
+  std::rotate(members.readings.begin(), members.readings.begin() + evening, members.readings.end());
+}
+
 absl::Status NoLongerThere(const Path& file) {
   return absl::NotFoundError(file.string() + ": it is not there");
 }
@@ -81,6 +97,7 @@ absl::StatusOr<Members> SeriesWith(FileSystem& files, const Path& folder,
     members.readings.push_back(readings[i]);
   }
   SG_RETURN_IF_ERROR(MendRollover(files, folder, members, notices));
+  MendMidnight(members);
   SortByCount(members);
   return members;
 }
@@ -154,6 +171,7 @@ absl::StatusOr<ListedFrames> ListFramesAt(FileSystem& files, const v1::Recording
   SG_ASSIGN_OR_RETURN(listed.survey, SurveyOnDisk(files, listed.folder, members.names, channel));
   Survey& survey = listed.survey;
   if (survey.names != members.names) return BadInput("one of its files holds no frame, or is a folder");
+  SG_RETURN_IF_ERROR(AddMetadataFile(files, listed.folder, survey));
   const int pages = survey.table.frame_count();
   if (pages == 1) SG_RETURN_IF_ERROR(survey.cut_short);
   SG_ASSIGN_OR_RETURN(const std::vector<std::string> notices,

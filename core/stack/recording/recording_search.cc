@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "absl/strings/str_join.h"
 #include "core/formats/video/video.h"
@@ -171,14 +173,13 @@ class FolderSearch {
 v1::RecordingPlace PlaceOfMovie(FileSystem& files, const Path& path) {
   const Path folder = path.parent_path();
   const std::string name = path.filename().string(), family = FamilyOf(name);
-  if (!IsFrameFile(name) || !IsMovie(files, folder, name, false)) return PlaceAt(path);
   std::vector<std::string> movies = ImageNamesIn(files, folder).value_or(std::vector<std::string>());
   std::erase_if(movies, [&](const std::string& other) { return FamilyOf(other) != family; });
   SortFamily(movies);
-  for (const std::span<const std::string> parts : RecordingsAmong(files, folder, movies)) {
-    if (std::ranges::count(parts, name) != 0) return PlaceOfParts(folder, parts);
-  }
-  return PlaceAt(path);
+  const size_t place = std::ranges::find(movies, name) - movies.begin();
+  if (place == movies.size() || movies.size() == 1 || !IsMovie(files, folder, name, false))
+    return PlaceAt(path);
+  return PlaceOfParts(folder, RecordingAt(files, folder, movies, place));
 }
 
 }  // namespace

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "core/stack/time/name_parts.h"
 
@@ -122,6 +124,7 @@ class Roles {
     const NameParts& name = *group_[index];
     reading.channel = name.dyes;
     Keys keys;
+    bool after_clock = false;
     for (size_t place = 0; place < fields_.size(); ++place) {
       const Field& field = fields_[place];
       const Role role = roles_[place];
@@ -129,6 +132,8 @@ class Roles {
       (reading.count && role != Role::kPosition ? keys.after : keys.series) +=
           name.texts[place] + (role == Role::kFixed || role == Role::kPosition ? std::to_string(value) : "/");
       if (role == Role::kRun) keys.run += fmt::format("/{}", value);
+      if (role == Role::kClock && !std::exchange(after_clock, true) && field.digits >= 2 && field.digits <= 9)
+        reading.hour = static_cast<int>(name.numbers[place].value / std::pow(10, field.digits - 2));
       if (role == Role::kSlice) reading.slice = static_cast<int>(value);
       if (role == Role::kChannel) {
         const bool wavelength = name.WordAfter(place) == "nm";

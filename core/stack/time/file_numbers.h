@@ -28,6 +28,8 @@ struct NameReading {
   // time.
   bool is_decimal = false;
   bool is_time = false;
+  // Of a time of day that has no date before it; else -1.
+  int hour = -1;
 };
 
 // One for each name. What a number in a name means shows only beside the other names.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "core/stack/time/frame_times.h"
 #include "core/stack/time/planes.h"

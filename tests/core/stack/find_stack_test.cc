@@ -194,10 +194,24 @@ TEST_F(FindStackTest, RefusesAnotherRecordingOrRenamedFilesUnlessTrusted) {
   EXPECT_THAT(ErrorOf(Find()), AllOf(HasSubstr("uint8, not uint16"), HasSubstr("--trust-stack")));
 }
 
-TEST_F(FindStackTest, OnlyNoticesAColourStacksOtherFingerprint) {
+TEST_F(FindStackTest, RefusesColourFramesThatMatchNeitherWayOfMakingGrey) {
   PutFrames(13, "frames", 3);
   StateIdentity("float32");
-  EXPECT_THAT(Must(Find()).notices, ElementsAre(HasSubstr("cannot be confirmed")));
+  EXPECT_THAT(ErrorOf(Find()), AllOf(HasSubstr("other contents"), HasSubstr("--trust-stack")));
+  for (int i = 0; i < 13; ++i) {
+    TestImage colour = Frame(i, 3);
+    const TestImage red = Frame(i);
+    for (size_t pixel = 0; pixel < red.values.size(); ++pixel) colour.values[3 * pixel] = red.values[pixel];
+    PutFile(In(fmt::format("frames/f{}.tif", i)), TiffOf({colour}));
+  }
+  StateIdentity("float32");
+  EXPECT_THAT(Must(Find({.channel = v1::CHANNEL_LUMA})).notices, IsEmpty());
+}
+
+TEST_F(FindStackTest, OnlyNoticesTheOtherFingerprintOfFramesThatTheDesktopReadsDifferently) {
+  PutFrames(13, "frames", 2);
+  StateIdentity("float32");
+  EXPECT_THAT(Must(Find()).notices, ::testing::Contains(HasSubstr("cannot be confirmed")));
 }
 
 TEST_F(FindStackTest, TakesRecomposedAccentsForTheSameNames) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <optional>
 
 #include "absl/strings/str_split.h"
 #include "core/formats/image/description/stated_values.h"

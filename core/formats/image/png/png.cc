@@ -120,7 +120,7 @@ absl::StatusOr<Listing> ListPng(Source& source, bool /*first_channel*/) {
   SG_ASSIGN_OR_RETURN(const PngNotes notes, ReadPngNotes(source));
   const bool is_grey = header.samples == 1 && !header.has_palette;
   Listing listing{.format = Upright(header.format, notes.orientation),
-                  .unambiguous = is_grey && header.bits >= 8,
+                  .unambiguous = is_grey ? header.bits >= 8 : header.samples >= 3 && header.bits == 8,
                   .other_type_name = header.bits == 16 ? "int32" : ""};
   if (notes.frames > 1) {
     listing.notice =

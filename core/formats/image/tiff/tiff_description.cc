@@ -1,6 +1,7 @@
 #include "core/formats/image/tiff/tiff_description.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "core/formats/image/description/ome_xml.h"
@@ -35,6 +36,7 @@ void TakePages(const StackMetadata& of_pages, StackMetadata& metadata) {
 void TiffDescription::AddPage(const TiffTexts& texts) {
   if (!std::exchange(started_, true)) {
     first_ = texts.description;
+    std::ranges::remove_copy(texts.imagej, std::back_inserter(imagej_info_), '\0');
     x_resolution_ = texts.x_resolution;
     y_resolution_ = texts.y_resolution;
     // ScanImage has kept its settings under Software since 2016.
@@ -58,6 +60,10 @@ double TiffDescription::FramesBackToBack(double samples, bool rest_lost) const {
   return ProductOf(std::string_view(first_).substr(kShape.size())) / samples;
 }
 
+bool TiffDescription::StoresSignedWithOffset() const {
+  return is_imagej() && NumberAfter(first_, "\nc0=") == -32768;
+}
+
 StackMetadata TiffDescription::DescribeImageJ(int pages) const {
   const auto count = [&](std::string_view key) { return CountOf(NumberAfter(first_, key)); };
   const std::string_view unit = TextAfter(first_, "\nunit=").value_or("");
@@ -67,7 +73,15 @@ StackMetadata TiffDescription::DescribeImageJ(int pages) const {
       .px_per_mm = ScaleOf(1 / x_resolution_, unit, 1 / (y_resolution_ > 0 ? y_resolution_ : x_resolution_),
                            TextAfter(first_, "\nyunit=").value_or(unit))};
   // A page that was split off a stack keeps the stack's description.
-  if (pages == 1) return metadata;
+  if (pages == 1) {
+    // Micro-Manager saves single frames through ImageJ, with their JSON as the picture's Info.
+    if (imagej_info_.find("ElapsedTime-ms") == std::string::npos) return metadata;
+    MicroManagerPages page;
+    page.Add(imagej_info_);
+    metadata.pages = {{.seconds = page.metadata().pages[0].seconds}};
+    if (!metadata.px_per_mm) metadata.px_per_mm = page.metadata().px_per_mm;
+    return metadata;
+  }
   metadata.stated_pages = count("\nimages=");
   int channels = count("\nchannels="), slices = count("\nslices=");
   if (CountsOnlyTime(channels, slices, count("\nframes="))) (slices > 1 ? slices : channels) = 1;

@@ -19,6 +19,8 @@ struct TiffTexts {
   // Pixels to a unit, or 0.
   double x_resolution = 0;
   double y_resolution = 0;
+  // ImageJ's own metadata, whose texts are UTF-16.
+  std::string_view imagej;
 };
 
 // What ImageJ, OME-XML, ScanImage, Micro-Manager or tifffile says of the pages of a TIFF file.
@@ -30,6 +32,8 @@ class TiffDescription {
   // How many frames of `samples` samples the file says lie back to back under its first directory, if that is
   // its only one. With `rest_lost`, it had others that it no longer holds.
   double FramesBackToBack(double samples, bool rest_lost) const;
+  // Whether ImageJ shows 32,768 less than is stored, as it does for signed 16-bit pixels.
+  bool StoresSignedWithOffset() const;
   // For a file of `pages` pages, with `samples` samples to a pixel.
   StackMetadata Describe(int pages, int samples) const;
 
@@ -39,6 +43,7 @@ class TiffDescription {
 
   bool started_ = false;
   std::string first_;
+  std::string imagej_info_;
   double x_resolution_ = 0;
   double y_resolution_ = 0;
   std::optional<ScanImagePages> scan_image_;

@@ -16,8 +16,9 @@ absl::Status TooManyFrames() {
 }
 
 TiffTexts TextsOf(const TiffFile& file) {
-  return {file.description(), file.software(), file.PrivateText(MicroManagerPages::kTag), file.x_resolution(),
-          file.y_resolution()};
+  constexpr uint32_t kImageJMetadata = 50839;
+  return {file.description(),  file.software(),     file.PrivateText(MicroManagerPages::kTag),
+          file.x_resolution(), file.y_resolution(), file.PrivateText(kImageJMetadata)};
 }
 
 std::string_view OtherTypeNameOf(const TiffPage& page) {
@@ -47,6 +48,11 @@ class TiffLister {
       break;
     }
     listing_.metadata = description_.Describe(static_cast<int>(listing_.offsets.size()), first_.samples);
+    if (description_.StoresSignedWithOffset() && first_.format.type == PixelType::kUint16) {
+      listing_.notice =
+          "ImageJ has stored its signed pixels with 32,768 added, which makes every ΔI/I₀ too small; "
+          "convert it to 32 bits in ImageJ to take that off";
+    }
     return std::move(listing_);
   }
 
@@ -67,7 +73,7 @@ class TiffLister {
       return BadInput("page {} is {} {}, but the pages before it are {} {}", directory, ToString(format.size),
                       NameOf(format.type), ToString(listing_.format.size), NameOf(listing_.format.type));
     }
-    listing_.unambiguous &= page->samples == 1 && !page->is_lossy;
+    listing_.unambiguous &= (page->samples == 1 || (page->is_colour && !page->in_planes)) && !page->is_lossy;
     listing_.offsets.push_back(file_.directory_offset());
     description_.AddPage(TextsOf(file_));
     return absl::OkStatus();

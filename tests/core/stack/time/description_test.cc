@@ -107,6 +107,14 @@ TEST(Description, ScanImageStatesTimesAndSlicesThatRunOnOverFiles) {
   EXPECT_THAT(Each(Described(switched_off, 2), &PageFacts::slice), ElementsAre(0, 0));
 }
 
+TEST(Description, MicroManagersSingleFramesHaveTheirTimeInImageJsInfo) {
+  std::string info = "IJIJinfo";
+  for (const char letter : std::string("{\n  \"ElapsedTime-ms\": 1250,\n}")) info += {'\0', letter};
+  EXPECT_THAT(Each(Described({.description = "ImageJ=1.51\n", .imagej = info}, 1), &PageFacts::seconds),
+              ElementsAre(1.25));
+  EXPECT_THAT(Described({.description = "ImageJ=1.51\nimages=2\n", .imagej = info}, 2).pages, IsEmpty());
+}
+
 TEST(Description, MicroManagerStatesEachPageAndNdTiffItsOwnAxes) {
   TiffDescription plain, nd_tiff;
   plain.AddPage(

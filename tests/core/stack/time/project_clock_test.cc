@@ -1,3 +1,8 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
 #include "core/base/memory_file.h"
 #include "core/project/writing/project_writer.h"
 #include "core/stack/find_stack.h"
@@ -47,9 +52,9 @@ class ProjectClock : public ::testing::Test {
     for (int i = 0; i < 60; ++i) times.push_back(100 + 2 * i + (i % 2) * 0.5);
     PutFile(frames() / "a.ome.tif", MovieOf(Counting(60), OmeWithTimes(times)));
   }
-  void TakeWrittenProject() {
+  void TakeWrittenProject(const ProjectAdditions& additions = {.run_json = "{}"}) {
     MemoryFile written;
-    Must(WriteProject(LocalFileSystem(), *project, {.run_json = "{}"}, written));
+    Must(WriteProject(LocalFileSystem(), *project, additions, written));
     PutFile(draft.folder() / "written.zip", written.contents());
     draft.entries() = EntriesOf(draft.folder() / "written.zip");
   }
@@ -252,6 +257,34 @@ TEST_F(ProjectClock, ALastPageThatPointsPastTheEndIsReadWithANotice) {
   EXPECT_THAT(stack.notices, ElementsAre(AllOf(HasSubstr("a.tif"), HasSubstr("whole"))));
   PutFile(frames() / "a.tif", file.substr(0, file.size() - 200));
   EXPECT_THAT(ErrorOf(Load()), HasSubstr("cut short"));
+}
+
+TEST_F(ProjectClock, FilesThatCameIntoTheFolderLaterArePassedOverIfOnlyOneStackFits) {
+  PutFile(frames() / "slice1.tif", MovieOf(Counting(60)));
+  PutFile(frames() / "slice2.tif", MovieOf(Counting(9)));
+  PutFile(frames() / "graticule.tif", TiffOf({Noise({3, 3}, 1, 0, 9)}));
+  Must(Load());
+  EXPECT_EQ(stack.table.frames(59).name(), "slice1.tif_p0059");
+  EXPECT_THAT(stack.notices, ElementsAre(HasSubstr("only slice1.tif fits")));
+  PutFile(frames() / "slice2.tif", MovieOf(Counting(60)));
+  EXPECT_THAT(ErrorOf(Load()), HasSubstr("all frames must have one size"));
+}
+
+TEST_F(ProjectClock, MicroManagersListOfTimesIsEmbeddedWithTheFrames) {
+  const auto name = [](int i) { return fmt::format("img_{:09}_Default_000.tif", i); };
+  PutStills(frames(), Counting(60), name);
+  ProjectAdditions additions{.run_json = "{}", .times_to_embed = frames() / "metadata.txt"};
+  std::string list = "{";
+  for (int i = 0; i < 60; ++i) {
+    list += fmt::format(R"("FrameKey-{}-0-0": {{"FileName": "{}", "ElapsedTime-ms": {}}},)", i, name(i),
+                        2000 * i + i % 2 * 500);
+    additions.sources_to_embed.push_back(frames() / name(i));
+  }
+  PutFile(*additions.times_to_embed, list);
+  EXPECT_EQ(SecondsOf(41), 82.5);
+  TakeWrittenProject(additions);
+  std::filesystem::remove_all(frames());
+  EXPECT_EQ(SecondsOf(41), 82.5);
 }
 
 TEST_F(ProjectClock, AFolderThatTwoStoredPathsFallBackToIsAmbiguous) {

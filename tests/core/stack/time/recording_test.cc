@@ -1,5 +1,10 @@
 #include "core/stack/recording/recording.h"
 
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
 #include "core/base/json.h"
 #include "core/formats/video/ffmpeg.h"
 #include "core/stack/find_stack.h"
@@ -169,6 +174,37 @@ TEST_F(Recordings, ACounterThatRollsOverGoesOn) {
   Clear();
   PutStills(In(""), Counting(70), [](int i) { return fmt::format("{:02}.tif", i < 30 ? i : i + 30); });
   EXPECT_THAT(ErrorOf(One()), HasSubstr("either frames were lost there, or the counter rolled over"));
+}
+
+TEST_F(Recordings, TimesOfDayRunOnPastMidnight) {
+  for (const char* mark : {"", "-"}) {
+    Clear();
+    PutStills(In(""), Counting(10, 86380, 5), [&](int i) {
+      return fmt::format("s_{1:02}{0}{2:02}{0}{3:02}.tif", mark, i / 3600 % 24, i / 60 % 60, i % 60);
+    });
+    const v1::FrameTable table = Must(One()).table;
+    EXPECT_EQ(table.frames(0).name(), fmt::format("s_23{0}59{0}40.tif", mark));
+    EXPECT_EQ(table.frames(4).name(), fmt::format("s_00{0}00{0}00.tif", mark));
+  }
+}
+
+TEST_F(Recordings, MicroManagersListGivesTimesAndScaleAsFarAsItGoes) {
+  const auto name = [](int i) { return fmt::format("img_{:09}_Default_000.tif", i); };
+  PutStills(In(""), Counting(9), name);
+  for (const char* entry :
+       {"\"FrameKey-{0}-0-0\": {{\n\"FileName\": \"{1}\",\n\"ElapsedTime-ms\": {2}\n}},\n",
+        "\"Coords-Default/{1}\": {{\"time\": {0}}},\n\"Metadata-Default/{1}\": {{\"ElapsedTime-ms\": "
+        "{2}}},\n"}) {
+    std::string list = "{\n\"Summary\": {\"PixelSize_um\": 25},\n";
+    for (int i = 0; i < 9; ++i)
+      list += fmt::format(fmt::runtime(entry), i, name(i), 2000 * i + (i > 3 ? 5000 : 0));
+    PutFile(In("metadata.txt"), list.substr(0, list.size() - 6));
+    const Recording recording = Must(One());
+    EXPECT_EQ(recording.calibration.px_per_mm, 40);
+    EXPECT_EQ(recording.calibration.clock().Seconds(4), 13);
+    EXPECT_EQ(recording.calibration.clock().Seconds(8), 21);
+    ExpectProjectFinds(recording);
+  }
 }
 
 TEST_F(Recordings, ASnapshotIsPassedOverByName) {

@@ -1,4 +1,4 @@
-#include "core/base/program.h"
+#include "core/base/process/program.h"
 
 #include <fcntl.h>
 #include <spawn.h>

@@ -1,7 +1,7 @@
 // Runs another program, with no shell between.
 
-#ifndef SWELLGRID_CORE_BASE_PROGRAM_H_
-#define SWELLGRID_CORE_BASE_PROGRAM_H_
+#ifndef SWELLGRID_CORE_BASE_PROCESS_PROGRAM_H_
+#define SWELLGRID_CORE_BASE_PROCESS_PROGRAM_H_
 
 #include <sys/types.h>
 
@@ -63,4 +63,4 @@ bool IsInPath(const std::string& program);
 
 }  // namespace swellgrid
 
-#endif  // SWELLGRID_CORE_BASE_PROGRAM_H_
+#endif  // SWELLGRID_CORE_BASE_PROCESS_PROGRAM_H_
