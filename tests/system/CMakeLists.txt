@@ -30,6 +30,8 @@ swellgrid_test(input_limits_test
 add_test(NAME PythonProjects
   COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/python_projects_test.py $<TARGET_FILE:swellgrid>)
 
+add_test(NAME TraceOptions COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/trace_options_test.py $<TARGET_FILE:swellgrid>)
+
 # `./dev test` puts PyNWB into build/pynwb.
 add_test(NAME NwbInPyNwb COMMAND env python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/nwb_test.py $<TARGET_FILE:swellgrid>)
 set_tests_properties(NwbInPyNwb PROPERTIES

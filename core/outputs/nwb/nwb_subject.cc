@@ -57,7 +57,8 @@ std::string NwbAgeOf(const v1::Request& request) {
 }
 
 std::string NwbSpeciesOf(const v1::Request& request) {
-  const std::string given = CellUnder(request, {"species"}), word = LettersOf(given);
+  std::string given = CellUnder(request, {"species"});
+  const std::string word = LettersOf(given);
   if (word == "mouse" || (given.empty() && !CellUnder(request, {"mouse", "mouseid"}).empty()))
     return "Mus musculus";
   if (word == "rat" || (given.empty() && !CellUnder(request, {"rat", "ratid"}).empty()))
