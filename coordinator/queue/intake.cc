@@ -24,6 +24,7 @@ void Refuse(const absl::Status& cause, v1::ProjectPlan& project) {
   project.clear_events();
   project.clear_unhashed_files();
   project.clear_stage();
+  project.clear_recording();
   project.clear_notices();
 }
 

@@ -75,6 +75,13 @@ v1::ProjectIdentity IdentityOfRecording(const v1::ProjectPlan& plan) {
   return identity;
 }
 
+bool WritesProjectWithoutFrames(FileSystem& files, const v1::ProjectPlan& plan) {
+  if (!OutputSet::Of(plan.outputs()).Has(v1::OUTPUT_PROJECT) || plan.request().embed()) return false;
+  // Frames that an earlier run embedded stay in it.
+  return plan.export_path().empty() ||
+         !ReadExportRecord(files, plan.export_path()).value_or(v1::ExportRecord()).embedded();
+}
+
 absl::Status AdmitRecordedWaves(FileSystem& files, const v1::FoundRecord& record, v1::ProjectPlan& plan) {
   plan.mutable_notices()->MergeFrom(record.notices());
   return AdmitWaves(files, FoundFolderOf(plan), plan);
@@ -131,8 +138,7 @@ absl::Status DescribeRecording(FileSystem& files, const v1::RecordingPlace& plac
   *facts.mutable_choices() = plan.request().find_choices();
   *plan.mutable_recording()->mutable_inputs() = FindingInputsOf(plan, calibration);
   *plan.mutable_identity() = IdentityOfRecording(plan);
-  if (!recording.desktop_reads_it && !plan.request().embed() &&
-      OutputSet::Of(plan.outputs()).Has(v1::OUTPUT_PROJECT)) {
+  if (!recording.desktop_reads_it && WritesProjectWithoutFrames(files, plan)) {
     plan.add_notices(
         "the Swell app cannot read this recording as it lies; to open the project there, add --embed");
   }

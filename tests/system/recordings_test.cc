@@ -1,6 +1,8 @@
 // Bare recordings as the inputs of `run` and `check`, through the real program.
 
+#include <algorithm>
 #include <csignal>
+#include <tuple>
 
 #include "core/base/json.h"
 #include "tests/support/export_tree.h"
@@ -23,7 +25,7 @@ const PlainFilm kTwoWaves = {.frames = 330, .wave_starts = {30, 230}};
 
 class ARecording : public testing::Test {
  protected:
-  // A later `-o`, `--only` or `--fps` among the options holds.
+  // A calibration among the options holds in place of the film's own.
   Ended Given(const std::string& command, const Path& input, const Arguments& options = {}) const {
     Arguments words = {command, input, "-o", out_};
     words.insert(words.end(), kPlainCalibration.begin(), kPlainCalibration.end());
@@ -136,6 +138,16 @@ TEST_F(ARecording, LosesAWaveToDropAndWithItOnlyOurOwnFiles) {
   EXPECT_FALSE(fs::exists(out_ / "SD 1"));
 }
 
+TEST_F(ARecording, GainsAWaveFromAccept) {
+  const Path movie = PlainFilm().WriteMovie(in_ / "a.tif");
+  // At this scale its front moves at 30 mm/min, which no wave does.
+  ASSERT_THAT(Found(movie, {"--px-per-mm", "2"}).at(0).at("events"), IsEmpty());
+  const Json events =
+      Found(movie, {"--px-per-mm", "2", "--accept", "30-77", "--overwrite"}).at(0).at("events");
+  ASSERT_EQ(events.size(), 1);
+  EXPECT_NEAR(events.at(0).at("first_frame").get<int>(), 30, 3);
+}
+
 TEST_F(ARecording, IsSearchedOnlyInItsRegion) {
   const Json event = Found(PlainFilm().WriteMovie(in_ / "a.tif"),
                            {"--region", "16,0,32,40", "--only", "area"})[0]["events"][0];
@@ -221,6 +233,7 @@ TEST_F(ARecording, ThatTheDesktopCannotReadIsEmbeddedAsPlainFrames) {
   EXPECT_THAT(Found(in_ / "a.tif", {"--channel", "2"}).at(0).at("notices").dump(), HasSubstr("--embed"));
   const Json embedded = Found(in_ / "a.tif", {"--channel", "2", "--embed", "--only", "intensity"}).at(0);
   EXPECT_THAT(embedded.at("notices").dump(), Not(HasSubstr("--embed")));
+  EXPECT_THAT(Found(in_ / "a.tif", {"--channel", "2"}).at(0).at("notices").dump(), Not(HasSubstr("--embed")));
   const ZipEntries entries = EntriesOf(out_ / "a.swell");
   EXPECT_EQ(
       std::ranges::count_if(entries, [](const auto& entry) { return entry.first.starts_with("images/"); }),
