@@ -1,4 +1,5 @@
-// A made-up recording whose right results are known: round waves that cross a brain slice at a set speed.
+// A made-up recording and its project, whose right results are known: round waves that cross a brain slice at
+// a set speed.
 
 #ifndef SWELLGRID_CLIENT_DEMO_DEMO_RECORDING_H_
 #define SWELLGRID_CLIENT_DEMO_DEMO_RECORDING_H_
@@ -13,7 +14,7 @@
 
 namespace swellgrid {
 
-// The defaults are the demo's. A test is quicker with
+// A test is quicker with
 // {.size = {48, 64}, .event_frames = 6, .baseline_frames = 3, .speed_um_per_sec = 250}.
 struct RecordingPlan {
   // The frame is 8 mm wide, whatever its size.

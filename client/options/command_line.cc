@@ -70,7 +70,7 @@ Commands LocalCommands(Arguments& a) {
        "swellgrid check season2/ -o exports",
        Joined({RequestRows(a.request, /*needs_output=*/false), {JsonFlag(a.json)}}),
        [&] { return CheckCommand(a.request, a.json); }},
-      {"swellgrid demo", "Make a small recording with known waves, and export it", "swellgrid demo try-it",
+      {"swellgrid demo", "Make a small film, find its waves and export them", "swellgrid demo try-it",
        Joined({{folder}, EngineRows(a.engine), {JsonFlag(a.json)}}),
        [&] { return DemoCommand(a.output, a.engine, a.json); }},
   };

@@ -53,7 +53,7 @@ fi
 step "back-end benchmark" "$bin/kernels_bench"
 if (($# == 0)); then
   step "demo" "$bin/swellgrid" demo "$scratch/demo"
-  set -- "$scratch"/demo/recording/recording.swell
+  set -- "$scratch"/demo/export/film.swell
 fi
 for backend in "${backends[@]}"; do
   step "export on $backend" export_on "$backend" "$@"

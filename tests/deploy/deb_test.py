@@ -88,12 +88,12 @@ class DebTest(SandboxTest):
         self.start_coordinator()
         self.start_worker()
         self.machine.run("swellgrid", "demo", "/data/ada/demo", user="ada")
-        self.as_ada("submit", "/data/ada/demo/recording/recording.swell", "-o", "/data/ada/out", "--wait")
+        self.as_ada("submit", "/data/ada/demo/export/film.swell", "-o", "/data/ada/out", "--wait")
         assert_is_the_demos_export(self.root / "data/ada/out")
         plots = (self.root / "data/ada/out/SD 1/plots").stat()
         self.assertEqual((plots.st_uid, plots.st_mode & 0o2070), (int(self.machine.run("id", "-u", "swellgrid")), 0o2070))
         self.machine.run("rm", "-r", "/data/ada/out", user="ada")
-        self.as_ada("submit", "/data/ada/demo/recording/recording.swell", "-o", "/home/ada/out", "--wait", "--upload")
+        self.as_ada("submit", "/data/ada/demo/export/film.swell", "-o", "/home/ada/out", "--wait", "--upload")
         assert_is_the_demos_export(self.root / "home/ada/out")
 
     def test_a_worker_can_open_a_device_but_not_the_coordinators_state(self):

@@ -443,7 +443,7 @@ TEST_F(RunningLong, NamesAFrameThatVanishesAndLeavesNoHalfEvent) {
   EXPECT_THAT(Leftovers(out_), IsEmpty());
 }
 
-TEST(Demo, MeasuresItsKnownWavesAndMayBeGivenAgain) {
+TEST(Demo, FindsItsKnownWavesAndMayBeGivenAgain) {
   const Scratch scratch;
   const Ended first = Swellgrid({"demo", "try"}, {.working_folder = scratch.path()});
   ASSERT_THAT(first, EndsWithStatus(0));
@@ -453,7 +453,7 @@ TEST(Demo, MeasuresItsKnownWavesAndMayBeGivenAgain) {
   ASSERT_EQ(events.size(), 2);
   for (const Json& event : events) {
     EXPECT_EQ(event["state"], "up to date");
-    EXPECT_NEAR(event["mean_speed_um_per_sec"], RecordingPlan().speed_um_per_sec, 2.5);
+    EXPECT_NEAR(event["mean_speed_um_per_sec"], 50, 2.5);
   }
 }
 
