@@ -1,6 +1,7 @@
 """The recordings that benchmarks run on. Each is a folder, made when it is first needed."""
 
 import argparse
+import json
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,8 @@ MADE = {
     "pages-10000": "small --size 96x128 --events 1 --rest-frames 4970 --format multipage",
     "events-1000": "small --size 48x64 --events 1000 --event-frames 5 --rest-frames 1 --speed 200",
 }
+# The arguments of film_waves.py, which lies beside it. `film+repeated` is played again until it has 10,000 frames.
+FILMS = {"film": "anoxic --size 1104x1608", "film-small": "anoxic"}
 
 
 def base_of(name: str) -> str:
@@ -33,12 +36,16 @@ def provide_recording(name: str, folder: Path, args: argparse.Namespace) -> int 
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as unfinished:
             made = Path(unfinished) / name
-            if alteration:
+            if alteration == "repeated":
+                script = Path(__file__).with_name("repeat_film.py")
+                subprocess.run([sys.executable, script, folder.with_name(base), made, "10000"], check=True)
+            elif alteration:
                 script = Path(__file__).with_name("alter_recording.py")
                 subprocess.run([sys.executable, script, alteration, folder.with_name(base), made], check=True)
             else:
-                preset, *options = MADE[name].split()
-                subprocess.run([sys.executable, args.make_recording, preset, made, "--seed", str(args.seed), *options], check=True)
+                preset, *options = (MADE | FILMS)[name].split()
+                script = args.make_recording.with_name("film_waves.py") if name in FILMS else args.make_recording
+                subprocess.run([sys.executable, "-B", script, preset, made, "--seed", str(args.seed), *options], check=True)
                 (made / "seed").write_text(str(args.seed))
             made.rename(folder)
     seed = folder.with_name(base) / "seed"
@@ -50,4 +57,7 @@ def inputs_of(recording: Path) -> list[str]:
     if (recording / "projects").exists():
         return [str(recording / "projects")]
     frames = recording / "frames"
+    if (recording / "truth.json").exists() and not (recording / "project.swell").exists():
+        truth = json.loads((recording / "truth.json").read_text())
+        return [str(frames), "--fps", str(truth["fps"]), "--px-per-mm", str(truth["px_per_mm"])]
     return [str(recording / "project.swell"), *(["--stack", str(frames)] if frames.exists() else [])]

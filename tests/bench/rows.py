@@ -8,13 +8,16 @@ class Row:
     name: str
     recording: str | None
     arguments: str
-    # The peer's `--only` for the same work, if it has any.
+    # The peer's `--only` for the same work, if it has any; or DETECT, for its search for frame ranges.
     peer_outputs: str | None = None
     least_ratio: float | None = None
     most_mib: float | None = None
     most_seconds: float | None = None
+    # An earlier row, whose peak memory this one's may pass by a half at most.
+    memory_like: str | None = None
 
 
+DETECT = "detect"
 DESKTOP = "run --layout desktop"
 OUTPUTS = ("baseline frames analysis analysis-overlays masks cropped-masks overlays contour-map speed area intensity "
            "lineage lineage-images workbook project arrival report").split()
@@ -41,4 +44,9 @@ ROWS = [
     Row("check-10000", "frames-10000", "check", most_seconds=1),
     Row("pages-10000", "pages-10000", "run"),
     Row("events-1000", "events-1000", "run"),
+    Row("find-project", "film", "run --only project", DETECT, least_ratio=10, most_mib=400),
+    Row("find", "film", "run", DETECT, least_ratio=4, most_mib=400),
+    # These two show how time and memory follow a film's length.
+    Row("find-600", "film-small", "run --only project"),
+    Row("find-10000", "film-small+repeated", "run --only project", memory_like="find-600"),
 ]

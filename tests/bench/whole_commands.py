@@ -21,7 +21,7 @@ from pathlib import Path
 
 from measure import Cost, Failed, measure, read_into_cache
 from recordings import base_of, inputs_of, provide_recording
-from rows import ROWS, Row
+from rows import DETECT, ROWS, Row
 
 ROOT = Path(__file__).resolve().parents[2]
 RUNS = 3
@@ -54,6 +54,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--rows", type=rows_named, default=ROWS, help=f"default: all of {', '.join(row.name for row in ROWS)}")
     add("--peer", type=shlex.split, metavar="COMMAND", help="takes the arguments of desktop_export.py")
+    add("--detect-peer", type=shlex.split, metavar="COMMAND", help="takes the arguments of desktop_detect.py")
     add("--peer-gib", type=float, default=0.75 * memory_gib, metavar="N",
         help="caps the peer's address space; default: three quarters of the memory")
     add("--seed", type=int, default=random.randrange(2**31), help="for new recordings; default: a fresh one")
@@ -87,8 +88,10 @@ def run_rows(rows: list[Row], folder: Path | None, seed: int | None, scratch: Pa
             command += ["-o", str(output), *args.options]
         say(shlex.join(command))
         runs = [cached(command) for _ in range(RUNS)]
-        if args.peer and row.peer_outputs and row.peer_outputs not in peers:
-            command = [*args.peer, *inputs, "-o", str(output), "--only", row.peer_outputs]
+        peer = args.detect_peer if row.peer_outputs == DETECT else args.peer
+        if peer and row.peer_outputs and row.peer_outputs not in peers:
+            work = ["--polarity", "both"] if row.peer_outputs == DETECT else ["--only", row.peer_outputs]
+            command = [*peer, *inputs, "-o", str(output), *work]
             say(shlex.join(command))
             try:
                 peers[row.peer_outputs] = cached(["prlimit", f"--as={int(args.peer_gib * 2**30)}", *command])
@@ -108,7 +111,7 @@ def run_all(scratch: Path, args: argparse.Namespace) -> Iterator[Result]:
                 yield from run_rows(list(rows), folder, seed, scratch, args)
 
 
-def targets_of(result: Result) -> Iterator[str]:
+def targets_of(result: Result, results: list[Result]) -> Iterator[str]:
     row, ours, peer = result.row, result.median, result.peer
 
     def verdict(holds: bool) -> str:
@@ -120,11 +123,14 @@ def targets_of(result: Result) -> Iterator[str]:
         yield f"{row.most_seconds:g} s {verdict(ours.seconds < row.most_seconds)}"
     if row.most_mib:
         yield f"{row.most_mib:.0f} MiB {verdict(max(run.peak_mib for run in result.runs) < row.most_mib)}"
+    for other in results:
+        if other.row.name == row.memory_like:
+            yield f"1.5× the MiB of {row.memory_like} {verdict(ours.peak_mib <= 1.5 * other.median.peak_mib)}"
     if row.peer_outputs == "default" and isinstance(peer, Cost):
         yield f"no larger {verdict(ours.bytes_written <= peer.bytes_written)}"
 
 
-def cells_of(result: Result) -> list[str]:
+def cells_of(result: Result, results: list[Result]) -> list[str]:
     ours, peer = result.median, result.peer
     times = [run.seconds for run in result.runs]
     beside = ["failed" if peer else "", "", "", ""]
@@ -132,14 +138,14 @@ def cells_of(result: Result) -> list[str]:
         beside = [f"{peer.seconds:.1f}", f"{peer.peak_mib:.0f}", f"{peer.bytes_written / 1e6:.1f}", f"{peer.seconds / ours.seconds:.1f}×"]
     return [result.row.name, "" if result.seed is None else str(result.seed),
             f"{ours.seconds:.3f} ({min(times):.3f}–{max(times):.3f})", f"{ours.cpu_seconds:.2f}", f"{ours.peak_mib:.0f}",
-            f"{ours.bytes_written / 1e6:.1f}", *beside, ", ".join(targets_of(result))]
+            f"{ours.bytes_written / 1e6:.1f}", *beside, ", ".join(targets_of(result, results))]
 
 
 def print_table(results: list[Result]) -> None:
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else os.uname().machine}\n")
     head = ["row", "seed", "s (range)", "CPU s", "peak MiB", "written MB", "peer s", "peer MiB", "peer MB", "ratio", "targets"]
-    lines = [head, *map(cells_of, results)]
+    lines = [head, *(cells_of(result, results) for result in results)]
     widths = [max(map(len, column)) for column in zip(*lines)]
     lines.insert(1, ["-" * width for width in widths])
     for line in lines:

@@ -3,7 +3,9 @@
 #include <tbb/parallel_for.h>
 
 #include <array>
-#include <optional>
+#include <functional>
+#include <iterator>
+#include <utility>
 
 #include "worker/find/film/planes.h"
 

@@ -1,6 +1,7 @@
 #include "worker/find/fronts/verdict.h"
 
 #include <array>
+#include <functional>
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 
