@@ -152,9 +152,9 @@ class SheetSettings {
     const size_t count = rows.size() - std::count(rows.begin(), rows.end(), nullptr);
     if (count > 0) {
       plan_.add_notices(fmt::format(
-          R"({}"{}" sets {} of {} recording{}, in place of any that a project or an option gives; )"
+          R"({}"{}" sets {} for {} of {} recording{}, in place of any that a project or an option gives; )"
           "rename it if it means something else",
-          kSettingNoticeStart, heading, setting.sets, count, count == 1 ? "" : "s"));
+          kSettingNoticeStart, heading, setting.sets, count, rows.size(), rows.size() == 1 ? "" : "s"));
     }
     return absl::OkStatus();
   }

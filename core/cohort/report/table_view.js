@@ -3,7 +3,9 @@
 const NAME_COLUMNS = ["project", "event_label"];
 const [firstFigure, ...otherFigures] = figures.filter((figure) => figure.in_table).map(({key}) => key);
 const textColumns = [...NAME_COLUMNS, ...cohort.sheet_columns, "state", "quality_flags"];
-const tableColumns = [...NAME_COLUMNS, ...cohort.sheet_columns, "state", firstFigure, "quality_flags", ...otherFigures];
+// However many columns the sheet has, the first figure is in sight without scrolling.
+const leadingColumns = [...NAME_COLUMNS, study.animal_column ?? [], study.group_column ?? [], firstFigure].flat();
+const tableColumns = [...new Set([...leadingColumns, ...textColumns, ...otherFigures])];
 const table = /** @type {HTMLTableElement} */ (byId("cohort"));
 
 /** @param {string} text */
@@ -51,8 +53,8 @@ function rowsInView(view) {
 function tableRow(row, columns) {
   const kinds = new Map([["state", isFaulty(row) ? "fault" : ""], ["quality_flags", "flag"]]);
   const cells = columns.map((column) => {
-    const kind = figureKeys.has(column) ? "number" : kinds.get(column) ?? "";
-    return html("td", {class: kind, title: cellText(row, column)}, cellText(row, column));
+    const [kind, text] = [figureKeys.has(column) ? "number" : kinds.get(column) ?? "", cellText(row, column)];
+    return html("td", {class: text.length > 32 ? `${kind} long` : kind}, text);
   });
   return html("tr", {class: cohort.rows[row].excluded ? "excluded" : ""}, ...cells);
 }

@@ -57,9 +57,25 @@ std::string DateText(const std::string& year, const std::string& month, const st
   return sound ? fmt::format("{}{:02}{:02}", y, m, d) : "";
 }
 
+// Of `2-Mar-26`, `March 2, 2026` or `2026-Mar-02`; empty for anything else.
+std::string DateWithMonthName(std::span<const Token> rest) {
+  constexpr std::array<std::string_view, 12> kMonths = {"january", "february", "march", "april", "may", "june", "july",
+                                                        "august", "september", "october", "november", "december"};
+  if (rest.size() < 3) return "";
+  const bool month_first = rest[0].kind == Token::Kind::kWord;
+  const Token &name = rest[month_first ? 0 : 1], &first = rest[month_first ? 1 : 0], &last = rest[2];
+  const auto* month = std::find_if(kMonths.begin(), kMonths.end(), [&name](std::string_view whole) {
+    return name.text.size() >= 3 && whole.starts_with(name.text);
+  });
+  if (month == kMonths.end() || first.kind != Token::Kind::kNumber || last.kind != Token::Kind::kNumber) return "";
+  const std::string number = std::to_string(month - kMonths.begin() + 1);
+  return first.text.size() == 4 ? DateText(first.text, number, last.text) : DateText(last.text, number, first.text);
+}
+
 // The date that `rest` starts with, and how many of its tokens that takes.
 std::pair<std::string, size_t> LeadingDate(std::span<const Token> rest, DateOrder order) {
   const auto is_number = [](const Token& token) { return token.kind == Token::Kind::kNumber; };
+  if (const std::string date = DateWithMonthName(rest); !date.empty()) return {date, 3};
   if (!is_number(rest[0])) return {};
   const std::string& first = rest[0].text;
   if (const size_t size = first.size(); size == 6 || size == 8)
@@ -183,7 +199,8 @@ absl::StatusOr<std::optional<PathColumn>> AsPathColumn(const std::string& headin
   std::set<size_t> paths_of_form;
   size_t values_of_form = 0;
   for (const std::string& value : values) {
-    Tokens tokens = TokensOf(value, order);
+    // pandas writes slice 1 as `1.0` if the column has an empty cell.
+    Tokens tokens = TokensOf(value.ends_with(".0") ? ValueKey(value) : value, order);
     const bool is_date = !tokens.empty() && tokens[0].kind == Token::Kind::kDate;
     // A time of day is seldom in a path.
     if (is_date && value.find(':') != std::string::npos) tokens.resize(1);

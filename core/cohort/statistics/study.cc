@@ -172,7 +172,7 @@ Study StudyOf(std::span<const StudyRow> rows, std::span<const std::string> colum
     }
   }
   if (!excluded.empty())
-    study.notices.push_back("the sheet excludes from the statistics rows of " + SomeOf(excluded));
+    study.notices.push_back("the statistics leave out what the sheet excludes, in " + SomeOf(excluded));
 
   const Levels animals(counted, study.animal_column, AnimalKey);
   Levels groups(counted, study.group_column, ValueKey);

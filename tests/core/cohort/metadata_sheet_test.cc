@@ -117,6 +117,7 @@ TEST(MetadataSheet, NamesAProjectByItsFolderOrByColumnsThatFitItsPath) {
            "13\\slice1,c\n",
            "date,slice,note\n2026-03-02,1,a\n2026-03-02,10,b\n2026-03-13,1,c\n2026-03-14,1,d\n",
            "Datum;Schnitt;note\n02.03.2026;Slice 01;a\n02.03.2026;Slice 10;b\n13.03.2026;Slice 01;c\n",
+           "date,slice,note\n2-Mar-26,1.0,a\n\"March 2, 2026\",10.0,b\n13 Mar 2026,1.0,c\n",
            "date,slice,note\n3/2/26,1,a\n3/2/26,10,b\n3/13/26,1,c\n",
            "born,date,project,note\n2025-12-01,20260302,slice1,a\n2025-12-01,20260302,slice10,b\n2025-12-09,"
            "20260313,slice1,c\n",

@@ -35,7 +35,7 @@ class SheetTest(unittest.TestCase):
 
     def test_rate_and_scale_are_each_recordings_own_and_hold_in_later_runs(self):
         sheet = "date;slice;fps;px_per_mm\n02.03.2026;1;2,0;\n03.03.2026;1;;120\n"
-        self.assertIn('"fps" sets the frame rate of 1 recording', self.export(sheet, "--fps", "1"))
+        self.assertIn('"fps" sets the frame rate for 1 of 2 recordings', self.export(sheet, "--fps", "1"))
         self.assertEqual(self.speeds(), [6, 1])
         self.assertIn('"px_per_mm" sets the scale', self.export(None, "--fps", "1"))
         self.assertEqual(self.speeds(), [6, 1])
