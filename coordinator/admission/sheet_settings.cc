@@ -61,9 +61,11 @@ struct SettingColumn {
 constexpr std::array kSettingColumns = std::to_array<SettingColumn>({
     {Meaning::kFps, "the frame rate", "a number above 0",
      [](const SheetCell& cell, v1::Request& request) {
-       request.mutable_settings()->set_fps(Quantity(cell.text, {"fps", "Hz"}).value_or(0));
-       request.mutable_settings()->clear_fps_from_files();
-       return request.settings().fps() > 0;
+       v1::Settings& settings = *request.mutable_settings();
+       settings.set_fps_from_files(absl::EqualsIgnoreCase(cell.text, "files"));
+       settings.clear_fps();
+       if (!settings.fps_from_files()) settings.set_fps(Quantity(cell.text, {"fps", "Hz"}).value_or(0));
+       return settings.fps_from_files() || settings.fps() > 0;
      }},
     {Meaning::kPxPerMm, "the scale", "a number above 0",
      [](const SheetCell& cell, v1::Request& request) {

@@ -1,5 +1,7 @@
 #include "coordinator/assembly/cohort_files.h"
 
+#include <algorithm>
+
 #include "coordinator/assembly/sheet_file.h"
 #include "core/cohort/cohort.h"
 #include "core/cohort/wave_search.h"
@@ -126,6 +128,9 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
 
   for (const std::string_view name : CohortFileNames(!joined.columns.empty()))
     SG_RETURN_IF_ERROR(top.CheckUpToDate({name}, part));
+  const auto is_region_table = [](const v1::RecordedFile& file) { return file.written().path() == kCohortRegionsName; };
+  if (std::any_of(record.files().begin(), record.files().end(), is_region_table))
+    SG_RETURN_IF_ERROR(top.CheckUpToDate({kCohortRegionsName}, part));
   if (!part.remade) return absl::OkStatus();
   std::vector<CohortProject> projects;
   for (const CohortMember& member : members) projects.push_back(ProjectOf(files, top.folder(), member));

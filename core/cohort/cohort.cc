@@ -37,6 +37,8 @@ absl::StatusOr<CohortFiles> MakeCohortFiles(std::span<const CohortProject> proje
     add_table(kByAnimalName, "By animal", AnimalTable(files.study));
     add_table(kComparisonsName, "Comparisons", ComparisonTable(files.study));
   }
+  if (std::optional<Table> regions = CohortRegionTable(rows, metadata.columns))
+    add_table(kCohortRegionsName, "Regions", *std::move(regions));
   absl::StatusOr<std::string> workbook;
   tbb::parallel_invoke(
       [&] {

@@ -24,8 +24,10 @@ inline constexpr std::string_view kReportName = "report.html";
 inline constexpr std::string_view kByRecordingName = "by_recording.csv";
 inline constexpr std::string_view kByAnimalName = "by_animal.csv";
 inline constexpr std::string_view kComparisonsName = "comparisons.csv";
+// Written only if some event has regions.
+inline constexpr std::string_view kCohortRegionsName = "regions.csv";
 
-// The last two are written only if there is a sheet with columns.
+// Those that are always written. The tables of animals and comparisons need a sheet with columns.
 std::vector<std::string_view> CohortFileNames(bool has_sheet);
 
 struct CohortEvent {

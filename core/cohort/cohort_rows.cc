@@ -4,6 +4,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/cohort/report.h"
@@ -16,6 +17,8 @@
 
 namespace swellgrid {
 namespace {
+
+constexpr std::array<const char*, kColumnsBeforeSheet> kNameColumns = {"project", "event_label", "event_id"};
 
 // A large cohort's sliders get fewer frames, down to the least, so that the report can still be mailed and
 // opens quickly.
@@ -100,11 +103,18 @@ CohortRow RowOfEvent(const CohortProject& project, const CohortEvent& event) {
   return row;
 }
 
-Table::Row CellsOf(const CohortRow& row) {
+// The project, the event, and what the sheet says of them.
+Table::Row LeadingCells(const CohortRow& row) {
   const CohortEvent* event = row.event;
   Table::Row cells = {row.facts.project, event != nullptr ? event->label : "",
                       event != nullptr ? event->id : ""};
   for (const std::string& typed : row.facts.cells) cells.push_back(CellOfTyped(typed));
+  return cells;
+}
+
+Table::Row CellsOf(const CohortRow& row) {
+  const CohortEvent* event = row.event;
+  Table::Row cells = LeadingCells(row);
   cells.emplace_back(std::string(row.state));
   cells.push_back(event != nullptr ? Cell(event->frames.first.value()) : Cell());
   cells.push_back(event != nullptr ? Cell(event->frames.last.value()) : Cell());
@@ -157,8 +167,8 @@ std::vector<CohortRow> CohortRows(std::span<const CohortProject> projects, const
 }
 
 Table CohortTable(std::span<const CohortRow> rows, std::span<const std::string> sheet_columns) {
-  std::vector<std::string> columns = {"project", "event_label", "event_id",
-                                      "state",   "start_frame", "end_frame"};
+  std::vector<std::string> columns(kNameColumns.begin(), kNameColumns.end());
+  columns.insert(columns.end(), {"state", "start_frame", "end_frame"});
   for (const Figure& figure : FigureTable()) {
     if (figure.rank >= Figure::Rank::kColumn) columns.emplace_back(figure.key);
   }
@@ -166,6 +176,25 @@ Table CohortTable(std::span<const CohortRow> rows, std::span<const std::string> 
   std::vector<Table::Row> cells(rows.size());
   std::transform(rows.begin(), rows.end(), cells.begin(), CellsOf);
   return TableOf(WithSheetColumns(std::move(columns), kColumnsBeforeSheet, sheet_columns), std::move(cells));
+}
+
+std::optional<Table> CohortRegionTable(std::span<const CohortRow> rows, std::span<const std::string> sheet_columns) {
+  std::vector<std::string> keys;
+  std::vector<Table::Row> cells;
+  for (const CohortRow& row : rows) {
+    if (!row.measured() || !row.part.contains("regions")) continue;
+    for (const Json& region : row.part["regions"]) {
+      if (!region.is_object()) continue;
+      if (keys.empty()) {
+        for (const auto& [key, value] : region.items()) keys.push_back(key);
+      }
+      Table::Row& of_region = cells.emplace_back(LeadingCells(row));
+      for (const std::string& key : keys) of_region.push_back(CellOfJson(region.value(key, Json())));
+    }
+  }
+  if (cells.empty()) return std::nullopt;
+  keys.insert(keys.begin(), kNameColumns.begin(), kNameColumns.end());
+  return TableOf(WithSheetColumns(std::move(keys), kColumnsBeforeSheet, sheet_columns), std::move(cells));
 }
 
 }  // namespace swellgrid

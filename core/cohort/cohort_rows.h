@@ -3,6 +3,7 @@
 #ifndef SWELLGRID_CORE_COHORT_COHORT_ROWS_H_
 #define SWELLGRID_CORE_COHORT_COHORT_ROWS_H_
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -37,6 +38,8 @@ struct CohortRow {
 std::vector<CohortRow> CohortRows(std::span<const CohortProject> projects, const JoinedMetadata& metadata);
 
 Table CohortTable(std::span<const CohortRow> rows, std::span<const std::string> sheet_columns);
+// A row for each region of each measured event. Nothing if there are none.
+std::optional<Table> CohortRegionTable(std::span<const CohortRow> rows, std::span<const std::string> sheet_columns);
 
 }  // namespace swellgrid
 
