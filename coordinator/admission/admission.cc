@@ -242,12 +242,7 @@ absl::StatusOr<v1::Plan> Admit(FileSystem& files, const v1::Request& request) {
     return absl::InvalidArgumentError(plan.projects(0).refusal());
   if (!request.metadata().empty()) {
     SG_ASSIGN_OR_RETURN(const auto notices, CheckMetadata(files, request.metadata(), plan));
-    // Rows for waves that are still to be found would seem to match nothing. Assembly gives the true notices.
-    const auto has_events = [](const v1::ProjectPlan& project) {
-      return project.stage() == v1::STAGE_EXPORT;
-    };
-    if (std::ranges::all_of(plan.projects(), has_events))
-      plan.mutable_notices()->Add(notices.begin(), notices.end());
+    plan.mutable_notices()->Add(notices.begin(), notices.end());
   }
   return plan;
 }

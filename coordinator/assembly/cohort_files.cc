@@ -128,7 +128,9 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
 
   for (const std::string_view name : CohortFileNames(!joined.columns.empty()))
     SG_RETURN_IF_ERROR(top.CheckUpToDate({name}, part));
-  const auto is_region_table = [](const v1::RecordedFile& file) { return file.written().path() == kCohortRegionsName; };
+  const auto is_region_table = [](const v1::RecordedFile& file) {
+    return file.written().path() == kCohortRegionsName;
+  };
   if (std::any_of(record.files().begin(), record.files().end(), is_region_table))
     SG_RETURN_IF_ERROR(top.CheckUpToDate({kCohortRegionsName}, part));
   if (!part.remade) return absl::OkStatus();
@@ -146,7 +148,7 @@ absl::StatusOr<std::vector<std::string>> CheckMetadata(FileSystem& files, const 
   SG_ASSIGN_OR_RETURN(const SheetFile sheet, ReadSheetFile(files, metadata));
   std::vector<ProjectNames> names;
   for (const v1::ProjectPlan& project : plan.projects()) {
-    names.push_back({.path = project.project().path()});
+    names.push_back({.path = project.project().path(), .events_known = project.stage() == v1::STAGE_EXPORT});
     for (const v1::EventPlan& event : project.events())
       names.back().events.push_back({event.outcome().id(), event.outcome().label()});
   }

@@ -178,7 +178,8 @@ Table CohortTable(std::span<const CohortRow> rows, std::span<const std::string> 
   return TableOf(WithSheetColumns(std::move(columns), kColumnsBeforeSheet, sheet_columns), std::move(cells));
 }
 
-std::optional<Table> CohortRegionTable(std::span<const CohortRow> rows, std::span<const std::string> sheet_columns) {
+std::optional<Table> CohortRegionTable(std::span<const CohortRow> rows,
+                                       std::span<const std::string> sheet_columns) {
   std::vector<std::string> keys;
   std::vector<Table::Row> cells;
   for (const CohortRow& row : rows) {

@@ -39,7 +39,8 @@ std::vector<CohortRow> CohortRows(std::span<const CohortProject> projects, const
 
 Table CohortTable(std::span<const CohortRow> rows, std::span<const std::string> sheet_columns);
 // A row for each region of each measured event. Nothing if there are none.
-std::optional<Table> CohortRegionTable(std::span<const CohortRow> rows, std::span<const std::string> sheet_columns);
+std::optional<Table> CohortRegionTable(std::span<const CohortRow> rows,
+                                       std::span<const std::string> sheet_columns);
 
 }  // namespace swellgrid
 

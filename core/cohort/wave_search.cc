@@ -118,7 +118,10 @@ absl::StatusOr<std::string> SummarizeWaveSearch(const Archive& project) {
          {"shows_zero", true},
          {"y", Thinned(timeline.arriving, MaxOf, 3)}},
         {{"label", "Mean intensity"}, {"shows_zero", false}, {"y", Thinned(timeline.intensity, MeanOf, 6)}},
-        {{"label", "Stage shift (px)"}, {"shows_zero", true}, {"y", Thinned(timeline.shift_px, MaxOf, 3)}}}},
+        {{"label", "Stage shift (px)"},
+         {"reaches", 1},
+         {"shows_zero", true},
+         {"y", Thinned(timeline.shift_px, MaxOf, 3)}}}},
       {"waves", CandidateEntries(Member(candidates, "waves"), timeline)},
       {"doubtful", CandidateEntries(Member(candidates, "doubtful"), timeline)}};
   return summary.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -157,9 +157,9 @@ absl::Status AttachSidecar(const Project& project, const Json& defaults, std::ve
 
 void GiveOutFolders(const Path& project, std::vector<StoredEvent>& events) {
   FolderNames folders;
-  for (const char* own :
-       {"events_manifest.csv", "events_manifest.json", "events_manifest.md", "trace_data.csv", "cohort.csv",
-        "cohort.xlsx", "report.html", "by_recording.csv", "by_animal.csv", "comparisons.csv", "regions.csv", ".swellgrid"}) {
+  for (const char* own : {"events_manifest.csv", "events_manifest.json", "events_manifest.md",
+                          "trace_data.csv", "cohort.csv", "cohort.xlsx", "report.html", "by_recording.csv",
+                          "by_animal.csv", "comparisons.csv", "regions.csv", ".swellgrid"}) {
     folders.Reserve(own);
   }
   for (const char* suffix : {".swell", ".nwb"}) folders.Reserve(project.stem().string() + suffix);

@@ -76,6 +76,15 @@ function roundLength(length) {
   return Number((power * ([1, 2, 5].find((multiple) => multiple * power >= length) ?? 10)).toPrecision(1));
 }
 
+/**
+ * Lines of at most `length` characters that hold all of `text`, broken after a space or a sign if possible.
+ * @param {string} text @param {number} length
+ */
+function wrapped(text, length) {
+  const start = `[^]{${length >> 2},${length - 1}}`;
+  return text.match(new RegExp(`[^]{1,${length}}$|${start}\\s|${start}[/_+,-]|[^]{${length}}`, "gu")) ?? [];
+}
+
 /** Places values between two positions on the page. */
 class Axis {
   /** @param {number[]} values @param {number} from @param {number} to */
@@ -116,8 +125,10 @@ function verticalAxis(axis, label, left, right) {
       svg("text", {x: left - 5, y: y + 4, "text-anchor": "end"}, String(tick)),
     );
   }
-  const transform = `translate(12 ${(axis.from + axis.to) / 2}) rotate(-90)`;
-  group.append(svg("text", {transform, "text-anchor": "middle"}, label));
+  wrapped(label, Math.floor((axis.from - axis.to) / 6)).forEach((line, i) => {
+    const transform = `translate(${11 + 13 * i} ${(axis.from + axis.to) / 2}) rotate(-90)`;
+    group.append(svg("text", {transform, "text-anchor": "middle"}, line));
+  });
   return group;
 }
 
@@ -150,7 +161,7 @@ function curvesChart(curves, clock, {width, top, panelHeight}) {
   }
   curves.forEach((curve, i) => {
     const [values, above] = [curve.y.flatMap((value) => value ?? []), top + i * panelHeight];
-    const y = new Axis(curve.shows_zero ? [0, ...values] : values, above + panelHeight - 8, above + 8);
+    const y = new Axis([...(curve.shows_zero ? [0, curve.reaches ?? 0] : []), ...values], above + panelHeight - 8, above + 8);
     plot.append(verticalAxis(y, curve.label, left, width), curvePath(curve, x, y));
   });
   plot.append(svg("text", {x: (left + width) / 2, y: bottom + 30, "text-anchor": "middle"}, clock));

@@ -47,14 +47,6 @@ function groupsOf(rows, column) {
   });
 }
 
-/**
- * Lines of at most `length` characters that hold all of `text`, broken after a space or a sign if possible.
- * @param {string} text @param {number} length
- */
-function wrapped(text, length) {
-  return text.match(new RegExp(`[^]{1,${length}}$|[^]{${length >> 2},${length - 1}}[\\s/_+,-]|[^]{${length}}`, "gu")) ?? [];
-}
-
 /** @param {number} row @param {string} figure @param {{x: number, y: Axis, colour: string}} place */
 function waveDot(row, figure, {x, y, colour}) {
   const look = {fill: colour, "fill-opacity": isFlagged(row) ? 0 : 0.3, stroke: colour, "stroke-opacity": isFlagged(row) ? 0.8 : 0.3};
@@ -67,7 +59,7 @@ function groupColumn({name, rows}, figure, {centre, width, y}) {
   const units = unitsOf(rows, figure);
   const unnamed = study.animal_column ? rows.filter((row) => cohort.rows[row].animal === null) : [];
   const lanes = [...units, ...(unnamed.length > 0 ? [{rows: unnamed, colour: "#999999"}] : [])];
-  const lane = Math.min(36, (0.8 * width) / lanes.length);
+  const lane = Math.min(48, (0.8 * width) / lanes.length);
   const middleOf = (/** @type {number} */ i) => centre + lane * (i - (lanes.length - 1) / 2);
   const element = svg("g", {class: "group"});
   const level = units.length > 0 ? mean(units.map((unit) => unit.mean)) : null;
@@ -76,7 +68,7 @@ function groupColumn({name, rows}, figure, {centre, width, y}) {
     element.append(svg("line", {class: "mean", x1, x2, y1: y.at(level), y2: y.at(level), stroke: "#222", "stroke-width": 2}));
   }
   lanes.forEach(({rows, colour}, i) => {
-    const spread = Math.min(0.7 * lane, 9 * rows.length);
+    const spread = Math.min(0.9 * lane, 16 * rows.length);
     rows.forEach((row, j) => element.append(waveDot(row, figure, {x: middleOf(i) + spread * ((j + 0.5) / rows.length - 0.5), y, colour})));
   });
   units.forEach((unit, i) => {

@@ -1,7 +1,7 @@
 // Each recording's timeline, with the waves that were found in it and the candidates that were left out.
 
 // In a larger cohort the timelines start folded.
-const MOST_UNFOLDED = 8;
+const MOST_UNFOLDED = 12;
 
 /** @param {WaveSearch} search @param {Candidate} wave */
 function rowOfWave(search, wave) {

@@ -98,6 +98,8 @@ interface ArrivalMap {
 interface Curve {
   label: string;
   shows_zero: boolean;
+  // A value that its axis includes too, so that mere noise lies flat.
+  reaches?: number;
   x: number[];
   y: (number | null)[];
 }

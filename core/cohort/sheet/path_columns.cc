@@ -59,17 +59,20 @@ std::string DateText(const std::string& year, const std::string& month, const st
 
 // Of `2-Mar-26`, `March 2, 2026` or `2026-Mar-02`; empty for anything else.
 std::string DateWithMonthName(std::span<const Token> rest) {
-  constexpr std::array<std::string_view, 12> kMonths = {"january", "february", "march", "april", "may", "june", "july",
-                                                        "august", "september", "october", "november", "december"};
+  constexpr std::array<std::string_view, 12> kMonths = {"january",   "february", "march",    "april",
+                                                        "may",       "june",     "july",     "august",
+                                                        "september", "october",  "november", "december"};
   if (rest.size() < 3) return "";
   const bool month_first = rest[0].kind == Token::Kind::kWord;
   const Token &name = rest[month_first ? 0 : 1], &first = rest[month_first ? 1 : 0], &last = rest[2];
   const auto* month = std::find_if(kMonths.begin(), kMonths.end(), [&name](std::string_view whole) {
     return name.text.size() >= 3 && whole.starts_with(name.text);
   });
-  if (month == kMonths.end() || first.kind != Token::Kind::kNumber || last.kind != Token::Kind::kNumber) return "";
+  if (month == kMonths.end() || first.kind != Token::Kind::kNumber || last.kind != Token::Kind::kNumber)
+    return "";
   const std::string number = std::to_string(month - kMonths.begin() + 1);
-  return first.text.size() == 4 ? DateText(first.text, number, last.text) : DateText(last.text, number, first.text);
+  return first.text.size() == 4 ? DateText(first.text, number, last.text)
+                                : DateText(last.text, number, first.text);
 }
 
 // The date that `rest` starts with, and how many of its tokens that takes.

@@ -208,8 +208,9 @@ absl::StatusOr<RowMatches> MatchRows(const MetadataSheet& sheet, std::span<const
       const std::vector<std::string> ends = DistinctEnds(paths, 2);
       std::vector<std::string> names;
       for (const size_t project : match.projects) names.push_back(ends[project]);
-      return BadInput(R"({}: "{}" fits several projects ({}); put the folder before it, or add a column of dates such as 2026-03-02)",
-                      sheet.rows[row].place, match.name, SomeOf(names));
+      return BadInput(
+          R"({}: "{}" fits several projects ({}); put the folder before it, or add a column of dates such as 2026-03-02)",
+          sheet.rows[row].place, match.name, SomeOf(names));
     }
     RowMatches::Match& kept = matches.rows.emplace_back(std::set<size_t>(), match.name);
     for (const size_t project : match.projects) kept.projects.insert(index_in_all[project]);

@@ -290,12 +290,15 @@ TEST_F(EventFiles, FoundEventSaysSoInTheCohortTableAndTheMethods) {
 TEST_F(EventFiles, RegionsOfAllEventsMakeOneTableWithTheSheetsColumns) {
   Json part = Json::parse(Write("report").at(std::string(kReportPartName)));
   CohortProject project{.name = "p"};
-  project.events.push_back({"e", "SD", "", {}, EventState::kCurrent, "", "", {}, [&part] { return part.dump(); }});
+  project.events.push_back(
+      {"e", "SD", "", {}, EventState::kCurrent, "", "", {}, [&part] { return part.dump(); }});
   const JoinedMetadata metadata{{"region"}, {{{}, {{"cortex"}}}}};
   EXPECT_FALSE(Must(MakeCohortFiles({&project, 1}, metadata)).contents.contains(kCohortRegionsName));
-  part["regions"] = Json::parse(R"([{"region": "L2", "onset_sec": 4.5}, {"region": "=L5", "onset_sec": null}])");
+  part["regions"] =
+      Json::parse(R"([{"region": "L2", "onset_sec": 4.5}, {"region": "=L5", "onset_sec": null}])");
   EXPECT_EQ(Must(MakeCohortFiles({&project, 1}, metadata)).contents.at(kCohortRegionsName),
-            "project,event_label,event_id,region_2,region,onset_sec\r\np,SD,e,cortex,L2,4.5\r\np,SD,e,cortex,'=L5,\r\n");
+            "project,event_label,event_id,region_2,region,onset_sec\r\np,SD,e,cortex,L2,4.5\r\np,SD,e,cortex,"
+            "'=L5,\r\n");
 }
 
 TEST(Cohort, OnlyAFinishedRecordingCountsAsOneWithNoWave) {

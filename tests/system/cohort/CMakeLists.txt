@@ -9,3 +9,5 @@ add_test(NAME Sheet.Submit COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/../on_a_cluster.s
   ${python} ${CMAKE_CURRENT_SOURCE_DIR}/sheet_test.py ${program} submit --wait)
 add_test(NAME Sheet.Upload COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/../on_a_cluster.sh ${program}
   ${python} ${CMAKE_CURRENT_SOURCE_DIR}/sheet_test.py ${program} submit --upload --wait)
+
+add_test(NAME Tutorial COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.py ${program})

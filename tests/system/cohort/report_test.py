@@ -1,15 +1,17 @@
 """report.html in headless Chromium. Usage: report_test.py SWELLGRID"""
 
+import json
 import shutil
 import subprocess
 import sys
 import tempfile
 import unittest
+import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
 from browser import Browser
-from season import read_table, write_frames, write_project
+from season import FRAMES, read_table, write_frames, write_project
 
 HOSTILE_LABEL = "<img src=x onerror=alert(1)>"
 HOSTILE_GROUP = "</script><script>alert(2)</script><!--"
@@ -88,7 +90,7 @@ class EventsTest(PageTest):
         self.assertGreater(float(next_cursor), float(cursor))
 
     def test_speed_curve_says_that_it_is_the_contours(self):
-        self.assertIn("Contour speed (µm/s)", self.browser.texts("#curves text"))
+        self.assertIn("Contour speed (µm/s)", "".join(self.browser.texts("#curves text")))
 
     def test_plot_groups_by_any_column_of_the_sheet(self):
         self.assertEqual(self.group_names(), ["control", HOSTILE_GROUP])
@@ -250,6 +252,44 @@ class StudyTest(PageTest):
         self.assertEqual(len(self.browser.texts(".dot")), 5)
         self.assertIn("only the 5 rows", self.browser.texts("#plot-scope")[0])
         self.assertIn("in the whole cohort", self.browser.texts("#comparisons p")[0])
+
+
+class TimelineTest(PageTest):
+    """Projects as the search for waves leaves them. A person has deleted the second wave of one."""
+
+    @staticmethod
+    def write_season(season, frames):
+        waves = [{"event_id": f"e{i}", "label": f"SD {i + 1}", "start_idx": start, "end_idx": start + 11, "change": -0.08, "confidence": confidence}
+                 for i, (start, confidence) in enumerate([(4, 0.97), (20, 0.6)])]
+        doubtful = [{"start_idx": 36, "end_idx": 40, "confidence": 0.2, "reason": HOSTILE_GROUP}, {"start_idx": "x"}, {"start_idx": 5, "end_idx": 10**9}]
+        lines = ["frame_idx,frame_name,time_sec,mean_intensity,shift_x_px,shift_y_px,arriving_area_px,arriving_area_mm2"]
+        lines += [f'{frame},"a,b {frame}",{2 * frame},{1000 + frame},3,4,{1600 * (frame == 10)},{1 * (frame == 10)}' for frame in range(FRAMES)]
+        write_project(season / "a_marked.swell", frames, [("SD 1", 3)])
+        for name, events, candidates in (("found", [("SD 1", 3)], {"waves": waves, "doubtful": doubtful}), ("quiet", [], {"waves": []})):
+            write_project(season / f"{name}.swell", frames, events)
+            with zipfile.ZipFile(season / f"{name}.swell", "a") as project:
+                project.writestr("finding/timeline.csv", "\r\n".join(lines))
+                project.writestr("finding/candidates.json", json.dumps(candidates))
+        return "project,group\nfound,drug\n"
+
+    def test_lists_waves_with_their_confidence_and_candidates_with_their_reason(self):
+        self.assertEqual(self.browser.texts("summary"), ["found.swell: 2 waves, 1 doubtful candidate", "quiet.swell: no wave"])
+        self.assertEqual(self.browser.texts("#recordings li"), [
+            "SD 1: frames 4-15, confidence 0.97, change -8%", "SD 2: frames 20-31, confidence 0.60, change -8%; no longer in the project",
+            f"Left out: frames 36-40, confidence 0.20. Why: {HOSTILE_GROUP}"])
+        self.assertEqual(self.column("State"), ["current", "current", "no wave"])
+
+    def test_bands_lie_over_their_frames(self):
+        curve, band = self.browser.boxes("#recordings .curve")[0], self.browser.boxes(".doubtful")[0]
+        for edge, frame in (("left", 36), ("right", 40)):
+            self.assertAlmostEqual((band[edge] - curve["left"]) / curve["width"], frame / (FRAMES - 1), delta=0.005)
+        self.assertIn("80", self.browser.texts("#recordings text"))
+
+    def test_wave_opens_its_event_and_fits_a_phone(self):
+        self.browser.open(self.report, PHONE_WIDTH)
+        self.assert_within("#recordings svg", 2, PHONE_WIDTH)
+        self.browser.click(".wave", 1)
+        self.assertEqual(self.open_event(), "found.swell: SD 1")
 
 
 if __name__ == "__main__":
