@@ -7,6 +7,7 @@
 #include "core/base/json.h"
 #include "core/project/python_json.h"
 #include "core/project/safe_name.h"
+#include "core/project/stored_event.h"
 
 namespace swellgrid {
 namespace {
@@ -71,6 +72,14 @@ Calibration Calibrate(const Calibration& base, const Json& settings, const Overr
   std::optional<double> fps = Positive(Member(*merged, kFps));
   if (fps == kDesktopDefaultFps && base.fps && !overrides.desktop_rates) fps = base.fps;
   return {fps, unit_known ? Positive(Member(*merged, kScale)) : std::nullopt, merged};
+}
+
+std::optional<double> RateOfWhole(const Calibration& project, std::span<const StoredEvent> events,
+                                  const Overrides& overrides) {
+  if (project.fps != kDesktopDefaultFps || overrides.desktop_rates || events.empty()) return project.fps;
+  const std::optional<double> theirs = events.front().event.calibration.fps;
+  const auto has_it = [&](const StoredEvent& stored) { return stored.event.calibration.fps == theirs; };
+  return theirs && std::ranges::all_of(events, has_it) ? theirs : project.fps;
 }
 
 bool IsRateGiven(const Calibration& calibration, const Overrides& overrides) {

@@ -4,6 +4,7 @@
 #define SWELLGRID_CORE_PROJECT_CALIBRATION_H_
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,11 @@ namespace swellgrid {
 // `settings` replace those of `base`, if it has any, key by key; `overrides` replace both. A rate of
 // exactly 1, which the desktop app saves where none was entered, replaces no other.
 Calibration Calibrate(const Calibration& base, const Json& settings, const Overrides& overrides);
+
+// The rate of the project as a whole, by which its trace is tabled. If it has the desktop's default of 1 and
+// all its events have one other rate, it is theirs.
+std::optional<double> RateOfWhole(const Calibration& project, std::span<const StoredEvent> events,
+                                  const Overrides& overrides);
 
 // Whether the user has given the rate, now or when the project was written, so that it holds whatever the
 // files say.

@@ -163,6 +163,7 @@ absl::Status Project::Load() {
   calibration_ = Calibrate({}, defaults, overrides_);
 
   SG_ASSIGN_OR_RETURN(stored_, ReadEvents(*this, defaults));
+  calibration_.fps = RateOfWhole(calibration_, stored_, overrides_);
   if (overrides_.timing) {
     const Calibration stated = calibration_;
     SG_ASSIGN_OR_RETURN(calibration_, OnClock(stated, *overrides_.timing, overrides_, {}));

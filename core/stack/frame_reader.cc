@@ -75,7 +75,7 @@ absl::Status FrameReader::Read(FrameIndex frame, MutableBytes into) {
   const v1::FrameSource& source = stack_.source(frame);
   SG_RETURN_IF_ERROR(OpenFileOf(source));
   into = into.first(stack_.format_.bytes());
-  const absl::Status read = stack_.table_.video() ? ReadVideo(source, into) : ReadImage(source, into);
+  absl::Status read = stack_.table_.video() ? ReadVideo(source, into) : ReadImage(source, into);
   if (read.ok()) return read;
   Close();
   return InFile(NameOf(stack_.table_.files(source.file())), read);

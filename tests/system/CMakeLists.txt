@@ -32,6 +32,9 @@ add_test(NAME PythonProjects
 
 add_test(NAME TraceOptions COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/trace_options_test.py $<TARGET_FILE:swellgrid>)
 
+add_test(NAME LostFrames
+  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/lost_frames_test.py $<TARGET_FILE:swellgrid>)
+
 # `./dev test` puts PyNWB into build/pynwb.
 add_test(NAME NwbInPyNwb COMMAND env python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/nwb_test.py $<TARGET_FILE:swellgrid>)
 set_tests_properties(NwbInPyNwb PROPERTIES

@@ -155,7 +155,7 @@ absl::Status VideoDecoder::Launch() {
 
 absl::Status VideoDecoder::Read(MutableBytes into) {
   if (!program_) SG_RETURN_IF_ERROR(Launch());
-  const absl::Status read = program_->Read(into.first(format_.bytes()));
+  absl::Status read = program_->Read(into.first(format_.bytes()));
   const std::string complaint = program_->complaints();
   if (read.ok() && complaint.empty()) {
     ++next_;

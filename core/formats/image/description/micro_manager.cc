@@ -80,7 +80,8 @@ void MicroManagerPages::Add(std::string_view json) {
                  .position = IndexIn(NumberAfter(json, R"("PositionIndex")")),
                  .seconds = ElapsedSeconds(json)};
   std::string channel = fmt::format("channel {}", IndexIn(NumberAfter(json, R"("ChannelIndex")")) + 1);
-  if (const Json name = MemberEndingWith(json, R"("Channel")", '"'); name.is_string() && name != "")
+  if (const Json name = MemberEndingWith(json, R"("Channel")", '"');
+      name.is_string() && !name.get<std::string>().empty())
     channel = fmt::format("{}, {}", channel, name.get<std::string>());
 
   // NDTiff leaves those indices at 0, and names its own axes.

@@ -86,6 +86,15 @@ TEST_F(ProjectClock, AnEventsDefaultRateYieldsToTheProjectsButAnotherHolds) {
               ElementsAre(AllOf(HasSubstr("4 frames/s"), HasSubstr("project's 2"))));
 }
 
+TEST_F(ProjectClock, AProjectsDefaultRateYieldsToOneThatAllItsEventsHave) {
+  SetRate(1);
+  SetOwnRate(4);
+  EXPECT_EQ(Must(draft.Open())->calibration().fps, 4);
+  EXPECT_EQ(Must(draft.Open({.desktop_rates = true}))->calibration().fps, 1);
+  draft["events.json"].insert(1, R"({"event_id": "other", "global_start_idx": 2, "global_end_idx": 3}, )");
+  EXPECT_EQ(Must(draft.Open())->calibration().fps, 1);
+}
+
 TEST_F(ProjectClock, RecordedTimesHoldIfTheRateIsAbsentTheDefaultOrAgrees) {
   PutLateFrames();
   EXPECT_EQ(SecondsOf(41), 82.5);
