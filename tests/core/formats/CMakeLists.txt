@@ -1,0 +1,2 @@
+swellgrid_test(formats_test LIBRARIES core_formats)
+target_compile_definitions(formats_test PRIVATE SWELLGRID_FIJI_FILES="${CMAKE_CURRENT_SOURCE_DIR}/fiji")
