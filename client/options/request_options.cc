@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "client/options/finding_values.h"
 #include "client/options/rows.h"
 #include "core/base/size_limits.h"
@@ -23,6 +24,16 @@ std::string OnlyHelp() {
 
 constexpr int kMostThreads = 4096;
 
+absl::Status SetElectrode(const std::string& text, v1::Settings& settings) {
+  const std::vector<std::string> numbers = absl::StrSplit(text, absl::ByAnyChar(",; "), absl::SkipEmpty());
+  if (numbers.size() != 2) return BadInput("\"{}\" is not two numbers, such as 412,305.5", text);
+  SG_ASSIGN_OR_RETURN(const double x, ParseNumber(numbers[0]));
+  SG_ASSIGN_OR_RETURN(const double y, ParseNumber(numbers[1]));
+  settings.set_electrode_x_px(x);
+  settings.set_electrode_y_px(y);
+  return absl::OkStatus();
+}
+
 OptionRows InputRows(v1::Request& request) {
   return {
       {"--stack", "DIR", "The folder of frames, if it is not where the project says",
@@ -38,6 +49,14 @@ OptionRows InputRows(v1::Request& request) {
        Into(*request.mutable_settings()->mutable_trace_channel(), AsTyped)},
       {"--trace-offset", "SECONDS", "The time on the trace's clock at which the first frame was taken",
        Parsed(ParseNumber, [&](double sec) { request.mutable_settings()->set_trace_offset_sec(sec); })},
+      {"--electrode", "X,Y",
+       "The electrode's tip, in pixels; the DC shift's delay counts\nfrom the wave's arrival there",
+       [&](const std::string& text) { return SetElectrode(text, *request.mutable_settings()); }},
+      {"--regions", "FILE", "Areas, points and lines to measure: Fiji's .roi or RoiSet.zip",
+       Into(*request.mutable_regions(), ParsePath)},
+      {"--stimulus", "SECONDS", "When the stimulus came, from the first frame; may be repeated",
+       Parsed(ParseNumber, [&](double sec) { request.mutable_settings()->add_stimulus_sec(sec); }),
+       Option::kAnyNumber},
       {"--metadata", "FILE", "Your sheet of animals, groups and settings for each recording (.xlsx or CSV)",
        Into(*request.mutable_metadata(), ParsePath)},
       {"--event", "ID_OR_LABEL", "Only this event; may be repeated",

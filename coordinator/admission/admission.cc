@@ -8,6 +8,7 @@
 
 #include "coordinator/admission/event_admission.h"
 #include "coordinator/admission/export_target.h"
+#include "coordinator/admission/places.h"
 #include "coordinator/admission/project_search.h"
 #include "coordinator/admission/sheet_settings.h"
 #include "coordinator/assembly/cohort_files.h"
@@ -117,6 +118,7 @@ absl::Status AdmitProject(FileSystem& files, const Project& project, OutputChoic
                           v1::ProjectPlan& plan) {
   plan.mutable_notices()->Add(project.notices().begin(), project.notices().end());
   SG_RETURN_IF_ERROR(AdmitTrace(files, &project, choice, plan));
+  SG_RETURN_IF_ERROR(AdmitPlaces(files, choice.outputs, plan));
   if (project.events().empty()) plan.add_notices("the project has no events");
 
   SG_RETURN_IF_ERROR(SampleStack(files, plan));
@@ -161,7 +163,8 @@ absl::Status AdmitTargets(FileSystem& files, const v1::Request& request, v1::Pla
   InputPlaces inputs(files);
   for (const std::string& path : {request.stack(), request.trace(), request.metadata()}) inputs.Add(path);
   for (const v1::ProjectPlan& project : plan.projects()) {
-    for (const std::string& path : {project.project().path(), project.stack_path(), project.trace().path()})
+    for (const std::string& path : {project.project().path(), project.stack_path(), project.trace().path(),
+                                    project.request().regions()})
       inputs.Add(path);
   }
   SG_RETURN_IF_ERROR(inputs.CheckApart(request.output()));

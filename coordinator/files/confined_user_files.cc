@@ -26,7 +26,8 @@ struct DataRoot {
 
 std::vector<std::string> PathsIn(const v1::Request& request) {
   std::vector<std::string> paths(request.projects().begin(), request.projects().end());
-  paths.insert(paths.end(), {request.output(), request.stack(), request.trace(), request.metadata()});
+  paths.insert(paths.end(),
+               {request.output(), request.stack(), request.trace(), request.metadata(), request.regions()});
   for (const v1::PathRemap& remap : request.remaps()) paths.push_back(remap.to());
   std::erase(paths, "");
   return paths;

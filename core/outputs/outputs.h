@@ -89,7 +89,8 @@ inline constexpr Sources kFromFrames = 1 << 0;
 inline constexpr Sources kFromMarks = 1 << 1;
 inline constexpr Sources kFromPolicies = 1 << 2;
 inline constexpr Sources kFromTrace = 1 << 3;
-// The frames before the baseline and after the event, and the events before it.
+// The frames before the baseline and after the event, the events before it, and the regions, stimuli and
+// electrode that the user placed.
 inline constexpr Sources kFromSurroundings = 1 << 4;
 Sources SourcesOf(v1::Output output);
 

@@ -1,2 +1,2 @@
 swellgrid_library(core_results
-  PUBLIC core_project)
+  PUBLIC core_project proto)

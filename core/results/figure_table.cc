@@ -41,6 +41,7 @@ Json SearchNote(const Event& event) { return event.flags ? Member(*event.flags, 
 Cell WhyEmpty(const Metrics& metrics, const Findings& findings) {
   std::vector<std::string> reasons = findings.spread->why_empty;
   reasons.insert(reasons.end(), findings.signal.why_empty.begin(), findings.signal.why_empty.end());
+  reasons.insert(reasons.end(), findings.timing.why_empty.begin(), findings.timing.why_empty.end());
   if (!metrics.event.calibration.fps) reasons.emplace_back("no speeds or times: there is no frame rate");
   if (!metrics.event.calibration.px_per_mm) reasons.emplace_back("no speeds or area: there is no scale");
   if (findings.dc_shift && !findings.dc_shift->why_empty.empty())
@@ -82,6 +83,12 @@ std::vector<Figure> ArrivalFigures() {
        "Recruited area counted the pixels that had an arrival time."},
       {"time_to_half_area_sec", "Time to half the recruited area", kSeconds, kWithArrival, kHeadline,
        SG_FIGURE(f.spread->periods_to_half / m.fps())},
+      {"latency_sec", "Latency", kSeconds, kWithArrival, kHeadline, SG_FIGURE(f.timing.latency_sec),
+       "Latency ran from the last stimulus to the first frame that showed the wave."},
+      {"electrode_arrival_sec", "Arrival at the electrode", kSeconds, kWithArrival, kDetail,
+       SG_FIGURE(f.timing.electrode_arrival_sec),
+       "Where the electrode's position was given, the delay of the DC shift was counted from the wave's "
+       "arrival there."},
   };
 }
 
@@ -166,7 +173,7 @@ std::vector<Figure> TraceFigures() {
       {"dc_shift_duration_sec", "DC shift duration", kSeconds, kWithTrace, kHeadline,
        SG_FIGURE(f.dc_shift->recovery_sec - f.dc_shift->onset_sec)},
       {"dc_shift_delay_sec", "DC shift delay", kSeconds, kWithTrace, kHeadline,
-       SG_FIGURE(f.dc_shift->onset_sec)},
+       SG_FIGURE(f.dc_shift->onset_sec - (f.timing.has_electrode ? f.timing.electrode_arrival_sec : 0))},
   };
 }
 

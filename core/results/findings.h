@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/formats/roi/fiji_roi.h"
 #include "core/results/measurements.h"
 
 namespace swellgrid {
@@ -84,6 +85,33 @@ struct DcShift {
   std::string why_empty;
 };
 
+// Times are in seconds from the event's start.
+struct RegionFindings {
+  std::string name;
+  FijiRoi::Kind kind = FijiRoi::Kind::kArea;
+  int64_t area_px = 0;
+  int64_t reached_px = 0;
+  // Of a line.
+  double length_px = kEmpty;
+  // The median over its places.
+  double arrival_sec = kEmpty;
+  // In pixels per period: along a line, and otherwise across the front.
+  double speed = kEmpty;
+  // Of its places, each aligned on its own arrival.
+  WaveSignal signal;
+  // ΔI/I₀ of its mean, at each of Findings::region_frames.
+  Series change;
+};
+
+struct WaveTiming {
+  // From the last stimulus to the wave's first frame.
+  double latency_sec = kEmpty;
+  bool has_electrode = false;
+  // From the event's start.
+  double electrode_arrival_sec = kEmpty;
+  std::vector<std::string> why_empty;
+};
+
 // A reduced overlay, as a JPEG file.
 struct SmallFrame {
   FrameIndex frame;
@@ -94,7 +122,10 @@ struct Findings {
   // With OUTPUT_ARRIVAL or OUTPUT_REPORT; the shift only if there is a trace.
   std::optional<WaveSpread> spread;
   WaveSignal signal;
+  WaveTiming timing;
   std::optional<DcShift> dc_shift;
+  std::vector<RegionFindings> regions;
+  std::vector<FrameIndex> region_frames;
   // With OUTPUT_REPORT.
   std::vector<SmallFrame> small_frames;
 };

@@ -24,6 +24,11 @@ inline constexpr double kSignalHighShare = 0.9;
 inline constexpr double kSignalBeforeSec = 30;
 inline constexpr double kSignalAfterSec = 600;
 
+// A point of `--regions` stands for a disc of this radius.
+inline constexpr double kSpotRadiusMm = 0.05;
+// The wave must be seen this near the electrode's tip to have an arrival there.
+inline constexpr double kElectrodeReachMm = 0.15;
+
 // The DC trace is averaged in bins, and then smoothed by a running median. A shift lasts tens of seconds, so
 // this takes away spikes and noise and leaves it whole.
 inline constexpr double kDcBinsPerSec = 10;

@@ -31,8 +31,8 @@ class MainPass {
     if (!measured_.empty()) results_.masks.emplace(context.size());
     if (measured_.Has(v1::OUTPUT_ARRIVAL)) {
       const Size size = context.size();
-      results_.light = std::make_unique<LightSamples>(
-          context.roi ? context.roi_bounds : Box{0, 0, size.width, size.height}, WorkingScale(event_, size));
+      results_.light = std::make_unique<LightSamples>(PatchesOver(
+          context.roi ? context.roi_bounds : Box{0, 0, size.width, size.height}, WorkingScale(event_, size)));
       signal_frames_ = OwnSignalFrames(event_);
     }
     if (measured_.Has(v1::OUTPUT_LINEAGE) && event_.calibration.px_per_mm)

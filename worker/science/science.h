@@ -18,19 +18,23 @@ namespace swellgrid {
 // The scale that sets the estimators' lengths: the event's, or else a guess from a usual field of view.
 double WorkingScale(const Event& event, Size frame);
 
+using TakeFrame = std::function<void(FrameIndex, FrameView)>;
+
 struct WaveEvidence {
   const Event& event;
+  const v1::Settings& settings;
   const MaskHistory& masks;
   // Null for the whole frame.
   const BitMask* roi = nullptr;
-  // It has the event's OwnSignalFrames. `sample` adds to it those of `extra_frames` that are wanted.
-  const LightSamples& light;
+  // It has the event's OwnSignalFrames, and gains those of `extra_frames` that are wanted.
+  LightSamples& light;
   std::span<const FrameIndex> extra_frames;
-  std::function<absl::Status(std::span<const FrameIndex>)> sample;
+  // Hands over the frames that can be read, perhaps side by side.
+  std::function<absl::Status(std::span<const FrameIndex>, const TakeFrame&)> read;
 };
 
-// Adds the arrival map to `measurements`, which has the masks' faults, and the wave's spread and signal to
-// `findings`.
+// Adds the arrival map to `measurements`, which has the masks' faults, and the wave's spread, signal, timing
+// and regions to `findings`.
 absl::Status MeasureWave(const WaveEvidence& evidence, Measurements& measurements, Findings& findings);
 
 // `job` has a trace. One that changed since admission, or cannot be read, is an error.

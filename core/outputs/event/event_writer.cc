@@ -13,6 +13,7 @@
 #include "core/outputs/event/metric_plots.h"
 #include "core/outputs/event/metric_tables.h"
 #include "core/outputs/event/metrics_summary.h"
+#include "core/outputs/event/region_files.h"
 #include "core/outputs/event/report_part.h"
 #include "core/outputs/layout.h"
 #include "core/results/quality_flags.h"
@@ -141,10 +142,22 @@ class EventWriter {
       Add(v1::OUTPUT_ARRIVAL, EventFile::kTimeCoursePlot,
           [this, &signal] { return Draw(TimeCoursePlot(metrics_, signal)); });
     }
+    if (!results_.findings.regions.empty()) AddRegions();
     if (const std::optional<DcShift>& shift = results_.findings.dc_shift; shift && !shift->trace.empty()) {
       Add(v1::OUTPUT_ARRIVAL, EventFile::kDcShiftPlot,
           [this, &shift] { return Draw(DcShiftPlot(metrics_, *shift)); });
     }
+  }
+
+  void AddRegions() {
+    const Findings& findings = results_.findings;
+    tables_.push_back(
+        {v1::OUTPUT_ARRIVAL, EventFile::kRegionTable, "Regions", RegionTable(metrics_, findings)});
+    Plot plot = RegionTracePlot(metrics_, findings);
+    if (plot.panels.empty()) return;
+    tables_.push_back({v1::OUTPUT_ARRIVAL, EventFile::kRegionTraceTable, "Region Traces",
+                       RegionTraceTable(metrics_, findings)});
+    Add(v1::OUTPUT_ARRIVAL, EventFile::kRegionTracePlot, [plot = std::move(plot)] { return Draw(plot); });
   }
 
   void AddPlots() {
@@ -181,9 +194,11 @@ class EventWriter {
     AddTable(v1::OUTPUT_PROJECT, EventFile::kProjectFrameTable, FrameMetricsTable(metrics_));
     Add(v1::OUTPUT_PROJECT, EventFile::kProjectSummary, [this] {
       const Metrics counted(event_, results_.measurements, AreaKind::kPixels);
-      Json summary =
-          MetricsSummary(counted, {.spread = results_.findings.spread, .signal = results_.findings.signal},
-                         results_.settings, covered_ | MeasuredFor({v1::OUTPUT_PROJECT}));
+      Json summary = MetricsSummary(counted,
+                                    {.spread = results_.findings.spread,
+                                     .signal = results_.findings.signal,
+                                     .timing = results_.findings.timing},
+                                    results_.settings, covered_ | MeasuredFor({v1::OUTPUT_PROJECT}));
       summary.erase("written_files");
       if (layout_ == v1::LAYOUT_DESKTOP) summary["notices"] = DesktopLayoutNotices(counted);
       return JsonText(summary);

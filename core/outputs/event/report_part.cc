@@ -9,6 +9,7 @@
 #include "core/outputs/event/arrival_files.h"
 #include "core/outputs/event/metric_plots.h"
 #include "core/outputs/event/metrics_summary.h"
+#include "core/outputs/event/region_files.h"
 #include "core/results/figure_table.h"
 #include "core/results/quality_flags.h"
 
@@ -77,18 +78,23 @@ absl::StatusOr<std::string> ReportPart(const Metrics& metrics, const Findings& f
                       {"jpeg", absl::Base64Escape(small.jpeg)}});
   }
   SG_ASSIGN_OR_RETURN(const Json map, MapEntry(metrics, *findings.spread));
-  const Json part = {{"version", kReportPartVersion},
-                     {"figures", figures},
-                     {"flags", flags},
-                     {"settings",
-                      {{"stalls", WordOf(settings.stalls())},
-                       {"gaps", WordOf(settings.gaps())},
-                       {"channel", settings.channel() == v1::CHANNEL_FIRST ? "first" : "luma"}}},
-                     {"detail",
-                      {{"clock", ClockLabel(event)},
-                       {"map", map},
-                       {"curves", CurveEntries(metrics, findings)},
-                       {"frames", frames}}}};
+  Json part = {{"version", kReportPartVersion},
+               {"figures", figures},
+               {"flags", flags},
+               {"settings",
+                {{"stalls", WordOf(settings.stalls())},
+                 {"gaps", WordOf(settings.gaps())},
+                 {"channel", settings.channel() == v1::CHANNEL_FIRST ? "first" : "luma"}}},
+               {"detail",
+                {{"clock", ClockLabel(event)},
+                 {"map", map},
+                 {"curves", CurveEntries(metrics, findings)},
+                 {"frames", frames}}}};
+  const Table regions = RegionTable(metrics, findings);
+  regions.for_each_row([&](const Table::Row& row) {
+    Json& region = part["regions"].emplace_back(Json::object());
+    for (size_t i = 0; i < row.size(); ++i) region[regions.columns[i]] = JsonOfCell(row[i]);
+  });
   return part.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

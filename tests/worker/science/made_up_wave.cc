@@ -73,11 +73,11 @@ MeasuredWave Measure(const MadeUpWave& wave) {
 
   // Only a band of the frame is lit and sampled, which is enough and quick.
   constexpr Box kLit = {0, 56, kWaveSize.width, 18};
-  LightSamples light(kLit, MadeUpWave::kPxPerMm);
+  LightSamples light(PatchesOver(kLit, MadeUpWave::kPxPerMm));
   std::mt19937 random(1);
   std::normal_distribution<double> noise(0, 2000);
   std::vector<uint16_t> pixels(kWaveSize.pixels());
-  const auto sample = [&](std::span<const FrameIndex> frames) {
+  const auto sample = [&](std::span<const FrameIndex> frames, const TakeFrame& take) {
     for (const FrameIndex frame : wave.light ? frames : std::span<FrameIndex>()) {
       const double sec = SecondsInto(event, frame);
       for (int at = kLit.y * kLit.width; at < (kLit.y + kLit.height) * kLit.width; ++at) {
@@ -85,16 +85,16 @@ MeasuredWave Measure(const MadeUpWave& wave) {
             (2000 + at % 7 * 50) * wave.light(sec, sec - arrivals[at]) + wave.noise * noise(random);
         pixels[at] = std::clamp(value, 0.0, 16383.0);
       }
-      light.Add(frame, {{kWaveSize, PixelType::kUint16}, reinterpret_cast<const uint8_t*>(pixels.data())});
+      take(frame, {{kWaveSize, PixelType::kUint16}, reinterpret_cast<const uint8_t*>(pixels.data())});
       measured.read_on_sec = std::max(measured.read_on_sec, sec - SecondsInto(event, event.frames.last));
     }
     return absl::OkStatus();
   };
-  Must(sample(OwnSignalFrames(event)));
+  Must(sample(OwnSignalFrames(event), [&](FrameIndex frame, FrameView view) { light.Add(frame, view); }));
   const std::vector<FrameIndex> extra =
       ExtraSignalFrames(event, wave.frames_before + wave.frames + wave.frames_after);
-  Must(
-      MeasureWave({event, history, nullptr, light, extra, sample}, measured.measurements, measured.findings));
+  Must(MeasureWave({event, wave.settings, history, nullptr, light, extra, sample}, measured.measurements,
+                   measured.findings));
 
   const Metrics metrics(event, measured.measurements, AreaKind::kPixels);
   measured.mm_per_min = metrics.MmPerMin(measured.spread().speed.median);

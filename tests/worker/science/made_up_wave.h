@@ -9,6 +9,7 @@
 
 #include "core/project/event.h"
 #include "core/results/findings.h"
+#include "swellgrid/v1/job.pb.h"
 
 namespace swellgrid {
 
@@ -31,9 +32,11 @@ struct MadeUpWave {
   std::function<bool(double sec, double since, int x, int y)> covers = [](double, double since, int, int) {
     return since >= 0;
   };
-  // The tissue's light as a share of its usual light. Without it no frames are made.
+  // The tissue's light as a share of its usual light. Only rows 56 to 73 are lit. Without it no frames are
+  // made.
   std::function<double(double sec, double since)> light;
   double noise = 0.005;
+  v1::Settings settings;
 };
 
 struct MeasuredWave {

@@ -9,13 +9,13 @@ namespace swellgrid {
 namespace {
 
 // The event does not rest on these frames, so a damaged one is left out, and `damage` names the first.
-absl::Status SampleFrames(const JobContext& context, std::span<const FrameIndex> frames, LightSamples& light,
-                          std::string& damage) {
+absl::Status ReadFrames(const JobContext& context, std::span<const FrameIndex> frames, const TakeFrame& take,
+                        std::string& damage) {
   std::vector<absl::Status> statuses(frames.size());
   SG_RETURN_IF_ERROR(context.lanes.ForEach(static_cast<int>(frames.size()), [&](Lane& lane, int i) {
     const absl::StatusOr<FrameView> pixels = context.frames.Read(lane, frames[i], FrameLoader::Use::kLast);
     const auto timer = context.clock.Time(Stage::kMeasure);
-    if (pixels.ok()) light.Add(frames[i], *pixels);
+    if (pixels.ok()) take(frames[i], *pixels);
     statuses[i] = pixels.status();
     return absl::IsInvalidArgument(statuses[i]) ? absl::OkStatus() : statuses[i];
   }));
@@ -35,10 +35,12 @@ absl::Status RunWavePass(const JobContext& context, const MaskHistory& masks, Li
     return !std::ranges::binary_search(context.job.read_frames(), frame.value());
   });
   std::string damage;
-  SG_RETURN_IF_ERROR(MeasureWave(
-      {context.event, masks, context.roi.get(), light, extra,
-       [&](std::span<const FrameIndex> frames) { return SampleFrames(context, frames, light, damage); }},
-      results.measurements, results.findings));
+  SG_RETURN_IF_ERROR(
+      MeasureWave({context.event, context.job.settings(), masks, context.roi.get(), light, extra,
+                   [&](std::span<const FrameIndex> frames, const TakeFrame& take) {
+                     return ReadFrames(context, frames, take, damage);
+                   }},
+                  results.measurements, results.findings));
   if (!damage.empty())
     results.notices.push_back(
         "the wave's time course leaves out frames beyond the event that cannot be read: " + damage);

@@ -229,6 +229,23 @@ void AddTimeToHalf(const ArrivalMap& map, WaveSpread& spread) {
 
 }  // namespace
 
+double SpeedAt(const ArrivalMap& map, std::span<const SpeedProbe> probes) {
+  // A line that lies nearly along the front meets it at a speed that says nothing of the wave.
+  constexpr double kLeastCosine = 0.2;
+  const Tiles tiles(map);
+  std::vector<Gradient> whole, along_line;
+  for (const auto& [at, along] : probes) {
+    const int x = std::lround(at.x), y = std::lround(at.y);
+    if (x < 0 || y < 0 || x >= map.size().width || y >= map.size().height) continue;
+    const std::optional<Gradient> gradient = tiles.At(y, x);
+    if (!gradient) continue;
+    whole.push_back(*gradient);
+    along_line.push_back(along ? Gradient{gradient->x * along->x + gradient->y * along->y, 0} : *gradient);
+  }
+  const double speed = SpeedOf(along_line).median;
+  return kLeastCosine * speed <= SpeedOf(whole).median ? speed : kEmpty;
+}
+
 WaveSpread MeasureSpread(const ArrivalMap& map) {
   WaveSpread spread;
   if (map.steps().empty()) {

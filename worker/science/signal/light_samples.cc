@@ -24,17 +24,19 @@ float PatchMean(FrameView pixels, Box patch) {
 
 }  // namespace
 
-LightSamples::LightSamples(Box within, double px_per_mm) {
+std::vector<Box> PatchesOver(Box within, double px_per_mm) {
   constexpr double kMostPatches = 4096, kMostSidePx = 8;
   const int side =
       std::min({static_cast<int>(std::lround(std::clamp(kSignalPatchMm * px_per_mm, 1.0, kMostSidePx))),
                 within.width, within.height});
   const int spacing = std::max<int>(
       {side, 1, static_cast<int>(std::ceil(std::sqrt(within.width / kMostPatches * within.height)))});
+  std::vector<Box> patches;
   for (int y = (within.height - side) % spacing / 2; side > 0 && y + side <= within.height; y += spacing) {
     for (int x = (within.width - side) % spacing / 2; x + side <= within.width; x += spacing)
-      patches_.push_back({within.x + x, within.y + y, side, side});
+      patches.push_back({within.x + x, within.y + y, side, side});
   }
+  return patches;
 }
 
 void LightSamples::Add(FrameIndex frame, FrameView pixels) {

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "core/base/frame_index.h"
@@ -13,15 +14,17 @@
 
 namespace swellgrid {
 
+// A few thousand squares on a grid. `px_per_mm` may be a guess.
+std::vector<Box> PatchesOver(Box within, double px_per_mm);
+
 class LightSamples {
  public:
-  // `px_per_mm` may be a guess.
-  LightSamples(Box within, double px_per_mm);
+  // `patches` are squares of one size.
+  explicit LightSamples(std::vector<Box> patches) : patches_(std::move(patches)) {}
 
   // Frames may be added from several threads at once, in any order.
   void Add(FrameIndex frame, FrameView pixels);
 
-  // Squares of one size.
   const std::vector<Box>& patches() const { return patches_; }
   // The mean of each patch, in each frame that was added.
   const std::map<FrameIndex, std::vector<float>>& frames() const { return frames_; }

@@ -228,7 +228,8 @@ class CourseFitter {
                    .onset_sec = half_up,
                    .duration_sec = half_down - half_up,
                    .rise_sec = Unblurred(rise_sec),
-                   .recovery_sec = Unblurred(recovery_sec)}};
+                   .recovery_sec = Unblurred(recovery_sec)},
+                  phase_.foot_sec};
     std::vector<std::string>& why_empty = fit.signal.why_empty;
     if (std::isnan(fit.signal.rise_sec))
       why_empty.emplace_back("no wave rise: it is too fast for these frames and masks to show");

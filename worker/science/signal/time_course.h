@@ -16,6 +16,8 @@ struct CourseFit {
   static CourseFit Empty(std::string_view why);
 
   WaveSignal signal;
+  // The lag at which the course begins to move.
+  double foot_sec = kEmpty;
   // Frames up to this time could still change the figures.
   double wants_until_sec = -HUGE_VAL;
 };

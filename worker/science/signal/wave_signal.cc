@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 #include "worker/measure/quantile.h"
@@ -72,13 +73,32 @@ double CeilingOf(double brightest) {
 
 }  // namespace
 
+double SignalSecondsOf(const Event& event, FrameIndex frame) {
+  return event.calibration.clock().PeriodsAfter(event.frames.first, frame - event.frames.first) /
+         event.calibration.fps.value_or(1);
+}
+
+std::vector<FrameIndex> WellLitFrames(const Event& event, const LightSamples& samples) {
+  Series levels;
+  size_t before_event = 0;
+  for (const auto& [frame, means] : samples.frames()) {
+    levels.push_back(std::accumulate(means.begin(), means.end(), 0.0) / std::max<size_t>(means.size(), 1));
+    before_event += frame < event.frames.first ? 1 : 0;
+  }
+  const std::vector<bool> usable = LitAsUsual(levels, before_event);
+  std::vector<FrameIndex> frames;
+  size_t at = 0;
+  for (const auto& [frame, means] : samples.frames()) {
+    if (usable[at++]) frames.push_back(frame);
+  }
+  return frames;
+}
+
 SignalMeter::SignalMeter(const Event& event, const ArrivalMap& map, const WaveSpread& spread,
-                         const LightSamples& samples)
-    : event_(event),
-      samples_(samples),
-      fps_(event.calibration.fps.value_or(1)),
-      has_wave_(spread.recruited_px > 0) {
-  constexpr size_t kMostPlaces = 800, kLeastPlaces = 5;
+                         const LightSamples& samples, size_t least_places)
+    : event_(event), samples_(samples), has_wave_(spread.recruited_px > 0) {
+  constexpr size_t kMostPlaces = 800;
+  const double fps = event.calibration.fps.value_or(1);
   const std::vector<Box>& patches = samples.patches();
   std::vector<int> reached;
   for (int i = 0; has_wave_ && i < std::ssize(patches); ++i) {
@@ -91,46 +111,34 @@ SignalMeter::SignalMeter(const Event& event, const ArrivalMap& map, const WaveSp
     const std::optional<PatchArrival> arrival = ArrivalOfPatch(map, patches[patch]);
     if (!arrival) continue;
     patches_.push_back(patch);
-    arrival_sec_.push_back(arrival->time / fps_);
+    arrival_sec_.push_back(arrival->time / fps);
     spans2 += arrival->span * arrival->span;
   }
-  if (patches_.size() < kLeastPlaces) {
-    patches_.clear();
+  if (patches_.size() < least_places) {
+    patches_.clear(), arrival_sec_.clear();
     return;
   }
   // The front also takes time to cross a patch. An even spread over a span has a twelfth of its square.
   const double speed = spread.speed.median, side = patches[0].width;
   const double crossing2 = std::isnan(speed) ? 0 : (side * side - 1) / (speed * speed);
-  doubt_sec2_ = (spans2 / patches_.size() + crossing2) / 12 / (fps_ * fps_);
+  doubt_sec2_ = (spans2 / patches_.size() + crossing2) / 12 / (fps * fps);
 }
 
-double SignalMeter::SecondsOf(FrameIndex frame) const {
-  return event_.calibration.clock().PeriodsAfter(event_.frames.first, frame - event_.frames.first) / fps_;
-}
-
-CourseFit SignalMeter::Measure() const {
+CourseFit SignalMeter::Measure(std::span<const FrameIndex> frames) const {
   if (!has_wave_) return {};
-  if (!has_places()) return CourseFit::Empty("the masks tell for too few places when the wave reached them");
-  Series levels;
-  size_t before_event = 0;
-  float brightest = 0;
-  for (const auto& [frame, means] : samples_.frames()) {
-    double sum = 0;
-    for (const float mean : means) sum += mean, brightest = std::max(brightest, mean);
-    levels.push_back(sum / means.size());
-    before_event += frame < event_.frames.first ? 1 : 0;
-  }
-  const std::vector<bool> usable = LitAsUsual(levels, before_event);
+  if (patches_.empty())
+    return CourseFit::Empty("the masks tell for too few places when the wave reached them");
   PlaceLights lights{.arrival_sec = arrival_sec_,
                      .light = std::vector<std::vector<float>>(patches_.size()),
-                     .doubt_sec2 = doubt_sec2_,
-                     .ceiling = CeilingOf(brightest)};
-  size_t at = 0;
-  for (const auto& [frame, means] : samples_.frames()) {
-    if (!usable[at++]) continue;
-    lights.time_sec.push_back(SecondsOf(frame));
+                     .doubt_sec2 = doubt_sec2_};
+  float brightest = 0;
+  for (const FrameIndex frame : frames) {
+    const std::vector<float>& means = samples_.frames().at(frame);
+    lights.time_sec.push_back(SignalSecondsOf(event_, frame));
     for (size_t i = 0; i < patches_.size(); ++i) lights.light[i].push_back(means[patches_[i]]);
+    brightest = std::max(brightest, std::ranges::max(means));
   }
+  lights.ceiling = CeilingOf(brightest);
   return FitTimeCourse(lights);
 }
 

@@ -3,6 +3,7 @@
 #ifndef SWELLGRID_WORKER_SCIENCE_SIGNAL_WAVE_SIGNAL_H_
 #define SWELLGRID_WORKER_SCIENCE_SIGNAL_WAVE_SIGNAL_H_
 
+#include <span>
 #include <vector>
 
 #include "core/project/event.h"
@@ -13,24 +14,26 @@
 
 namespace swellgrid {
 
-// Joins the patches that the wave reached to their times of arrival. Without a frame rate, a frame is taken
-// for a second. `event` and `samples` must outlive it.
+// From the event's start. Without a frame rate, a frame is taken for a second.
+double SignalSecondsOf(const Event& event, FrameIndex frame);
+
+// Those of the samples' frames that show the tissue under its usual light: no black frames and no flashes.
+std::vector<FrameIndex> WellLitFrames(const Event& event, const LightSamples& samples);
+
+// Joins the patches that the wave reached to their times of arrival. `event` and `samples` must outlive it.
 class SignalMeter {
  public:
   SignalMeter(const Event& event, const ArrivalMap& map, const WaveSpread& spread,
-              const LightSamples& samples);
+              const LightSamples& samples, size_t least_places);
 
-  // False if no film could give a figure, so that none need be read.
-  bool has_places() const { return !patches_.empty(); }
-  // Of the frames that the samples have by now.
-  CourseFit Measure() const;
-  // From the event's start.
-  double SecondsOf(FrameIndex frame) const;
+  // With none, no film could give a figure, so that none need be read.
+  const Series& arrival_sec() const { return arrival_sec_; }
+  // The samples have all of `frames`, which ascend.
+  CourseFit Measure(std::span<const FrameIndex> frames) const;
 
  private:
   const Event& event_;
   const LightSamples& samples_;
-  const double fps_;
   // Each patch's place among the samples', and its arrival.
   std::vector<int> patches_;
   Series arrival_sec_;
