@@ -54,8 +54,8 @@ struct Speeds {
 // A track's component in one frame.
 struct TrackPoint {
   FrameIndex frame;
-  int64_t area_px = 0;
-  int64_t area_in_roi_px = 0;
+  int32_t area_px = 0;
+  int32_t area_in_roi_px = 0;
   double centroid_x = 0;
   double centroid_y = 0;
   Box bounds;

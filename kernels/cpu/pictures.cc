@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/base/status.h"
+#include "kernels/cpu/colour_png.h"
 #include "kernels/cpu/kernels.h"
 #include "kernels/png_code.h"
 
@@ -97,8 +98,8 @@ void Filter(const uint8_t* row, const uint8_t* above, int count, int step, uint8
 uint32_t Packed(Bits bits) { return bits.value << 6 | bits.count; }
 Bits Unpacked(uint32_t entry) { return {entry >> 6, entry & 63}; }
 
-// GreyRows and OverlayRows give EncodePng a picture's rows. Take(y) follows Take(y - 1); Filtered is then the
-// row as zlib sees it; Count or Put turns it into symbols.
+// GreyRows, OverlayRows and ColourRows give EncodePng a picture's rows. Take(y) follows Take(y - 1); Filtered
+// is then the row as zlib sees it; Count or Put turns it into symbols.
 class GreyRows {
  public:
   static constexpr bool kMatches = false;
@@ -165,23 +166,66 @@ class GreyRows {
   uint32_t* pairs_;
 };
 
-class OverlayRows {
+// A pixel's three bytes are written as a match with the last pixel that had the same key.
+class MatchingRows {
  public:
   static constexpr bool kMatches = true;
 
-  OverlayRows(FrameView frame, const BitMask& mask, PictureScratch& scratch)
-      : frame_(frame), mask_(mask), width_(frame.format.size.width) {
-    RowCutter rows(scratch.rows, 11 * width_);
-    for (uint8_t** row : {&red_, &cyan_, &red_above_, &cyan_above_, &red_residuals_, &cyan_residuals_})
-      *row = rows.Cut(width_);
-    keys_ = reinterpret_cast<uint16_t*>(rows.Cut(2 * width_));
-    filtered_ = rows.Cut(3 * width_);
+  void Count(SymbolCounts& counts) {
+    for (int x = 0; x < width_; ++x) {
+      const uint32_t distance = Distance(last_seen_, keys_[x], place_ + 3 * x);
+      ++counts.of[distance <= kDeflateWindow ? SymbolOf(distance) : filtered_[3 * x + 1]];
+    }
+  }
+
+  void Adopt(const PngCode& code) {
+    place_ += kDeflateWindow;  // Puts the sample out of reach.
+    for (uint32_t first = 1; first <= kDeflateWindow; first += 1U << ExtraBitsOf(first)) {
+      const Bits bits = code.OfMatch(first);
+      const uint32_t entry = Packed(bits), count = 1U << ExtraBitsOf(first),
+                     shift = 6 + bits.count - ExtraBitsOf(first);
+      uint32_t* matches = matches_ + first;
+#pragma omp simd
+      for (uint32_t extra = 0; extra < count; ++extra) matches[extra] = entry + (extra << shift);
+    }
+  }
+
+ protected:
+  // `more_bytes` may be cut from `rows_` afterwards.
+  MatchingRows(int width, size_t more_bytes, PictureScratch& scratch)
+      : width_(width), rows_(scratch.rows, 5 * width + more_bytes) {
+    keys_ = reinterpret_cast<uint16_t*>(rows_.Cut(2 * width_));
+    filtered_ = rows_.Cut(3 * width_);
     filtered_[-1] = kAverageFilter;
     scratch.codes.Reserve((kDeflateWindow + 1) * sizeof(uint32_t));
     matches_ = scratch.codes.data<uint32_t>();
     scratch.last_seen.Reserve(65536 * sizeof(uint32_t));
     last_seen_ = scratch.last_seen.data<uint32_t>();
     std::fill_n(last_seen_, 65536, 0);
+  }
+
+  static uint32_t Distance(uint32_t* last_seen, uint16_t key, uint32_t place) {
+    return place - std::exchange(last_seen[key], place);
+  }
+
+  int width_;
+  RowCutter rows_;
+  uint8_t* filtered_;
+  uint16_t* keys_;
+  // The code of a match at each distance, and the place in the stream of each key's last pixel.
+  uint32_t *matches_, *last_seen_;
+  // Of the row's first pixel. It starts a window past the zeros in `last_seen_`.
+  uint32_t place_ = kDeflateWindow;
+};
+
+class OverlayRows : public MatchingRows {
+ public:
+  OverlayRows(FrameView frame, const BitMask& mask, PictureScratch& scratch)
+      : MatchingRows(frame.format.size.width, 6 * frame.format.size.width, scratch),
+        frame_(frame),
+        mask_(mask) {
+    for (uint8_t** row : {&red_, &cyan_, &red_above_, &cyan_above_, &red_residuals_, &cyan_residuals_})
+      *row = rows_.Cut(width_);
   }
 
   void Take(int y) {
@@ -205,25 +249,6 @@ class OverlayRows {
     Interleave(red, cyan, width, filtered_);
     place_ += 1 + 3 * width;
     return {filtered_ - 1, filtered_ + 3 * width};
-  }
-
-  void Count(SymbolCounts& counts) {
-    for (int x = 0; x < width_; ++x) {
-      const uint32_t distance = Distance(last_seen_, keys_[x], place_ + 3 * x);
-      ++counts.of[distance <= kDeflateWindow ? SymbolOf(distance) : CyanOf(keys_[x])];
-    }
-  }
-
-  void Adopt(const PngCode& code) {
-    place_ += kDeflateWindow;  // Puts the sample out of reach.
-    for (uint32_t first = 1; first <= kDeflateWindow; first += 1U << ExtraBitsOf(first)) {
-      const Bits bits = code.OfMatch(first);
-      const uint32_t entry = Packed(bits), count = 1U << ExtraBitsOf(first),
-                     shift = 6 + bits.count - ExtraBitsOf(first);
-      uint32_t* matches = matches_ + first;
-#pragma omp simd
-      for (uint32_t extra = 0; extra < count; ++extra) matches[extra] = entry + (extra << shift);
-    }
   }
 
   BitWriter Put(const PngCode& code, BitWriter writer) {
@@ -250,19 +275,69 @@ class OverlayRows {
   }
 
  private:
-  static uint32_t Distance(uint32_t* last_seen, uint16_t key, uint32_t place) {
-    return place - std::exchange(last_seen[key], place);
-  }
-
   FrameView frame_;
   const BitMask& mask_;
-  int width_;
-  uint8_t *red_, *cyan_, *red_above_, *cyan_above_, *red_residuals_, *cyan_residuals_, *filtered_;
-  uint16_t* keys_;
-  // The code of a match at each distance, and the place in the stream of each key's last pixel.
-  uint32_t *matches_, *last_seen_;
-  // Of the row's first pixel. It starts a window past the zeros in `last_seen_`.
-  uint32_t place_ = kDeflateWindow;
+  uint8_t *red_, *cyan_, *red_above_, *cyan_above_, *red_residuals_, *cyan_residuals_;
+};
+
+// Any colours. Most pixels are grey or evenly tinted, so their three residuals are nearly equal.
+class ColourRows : public MatchingRows {
+ public:
+  ColourRows(const uint32_t* pixels, int width, PictureScratch& scratch)
+      : MatchingRows(width, 12 * width, scratch), pixels_(pixels) {
+    row_ = rows_.Cut(4 * width), above_ = rows_.Cut(4 * width), residuals_ = rows_.Cut(4 * width);
+  }
+
+  void Take(int y) {
+    std::swap(row_, above_);
+    if (y == 0) std::memset(above_, 0, 4 * width_);
+    std::memcpy(row_, pixels_ + static_cast<size_t>(y) * width_, 4 * width_);
+  }
+
+  Bytes Filtered() {
+    const int width = width_;
+    Filter(row_, above_, 4 * width, 4, residuals_);
+    const hn::CappedTag<uint8_t, 64> d;
+    for (size_t x = 0; x < width; x += hn::Lanes(d)) {
+      hn::Vec<decltype(d)> blue, green, red, unused;
+      hn::LoadInterleaved4(d, residuals_ + 4 * x, blue, green, red, unused);
+      hn::StoreInterleaved3(red, green, blue, d, filtered_ + 3 * x);
+    }
+    const auto* residuals = reinterpret_cast<const uint32_t*>(residuals_);
+    uint16_t* keys = keys_;
+#pragma omp simd
+    for (int x = 0; x < width; ++x) {
+      const uint32_t green = residuals[x] >> 8 & 255;
+      const uint32_t red = ((residuals[x] >> 16) - green + 8) & 255, blue = (residuals[x] - green + 8) & 255;
+      keys[x] = (red | blue) < 16 ? green | red << 8 | blue << 12 : kNoKey;
+    }
+    place_ += 1 + 3 * width;
+    return {filtered_ - 1, filtered_ + 3 * width};
+  }
+
+  BitWriter Put(const PngCode& code, BitWriter writer) {
+    const uint32_t* matches = matches_;
+    uint32_t* last_seen = last_seen_;
+    const uint16_t* keys = keys_;
+    const uint8_t* rgb = filtered_;
+    const uint32_t place = place_, width = width_;
+    for (uint32_t x = 0; x < width; ++x) {
+      const uint32_t distance = Distance(last_seen, keys[x], place + 3 * x);
+      if (HWY_LIKELY(distance <= kDeflateWindow && keys[x] != kNoKey)) {
+        writer.Put(Unpacked(matches[distance]));
+      } else {
+        writer.Put(code.Of(rgb[3 * x]).Then(code.Of(rgb[3 * x + 1])).Then(code.Of(rgb[3 * x + 2])));
+      }
+    }
+    return writer;
+  }
+
+ private:
+  // For residuals too far apart for a key to name them.
+  static constexpr uint16_t kNoKey = 0;
+
+  const uint32_t* pixels_;
+  uint8_t *row_, *above_, *residuals_;
 };
 
 template <typename PictureRows>
@@ -308,6 +383,11 @@ absl::Status Encode(FrameView frame, const BitMask* mask, Encoding encoding, Pic
                          : EncodePng(GreyRows(frame, scratch), size, scratch.piece, sink);
 }
 
+absl::Status EncodeColourPng(const uint32_t* pixels, Size size, const PictureSink& sink) {
+  PictureScratch scratch;
+  return EncodePng(ColourRows(pixels, size.width, scratch), size, scratch.piece, sink);
+}
+
 }  // namespace swellgrid::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -315,6 +395,11 @@ HWY_AFTER_NAMESPACE();
 namespace swellgrid::cpu {
 
 HWY_EXPORT(Encode);
+HWY_EXPORT(EncodeColourPng);
+
+absl::Status EncodeColourPng(const uint32_t* pixels, Size size, const PictureSink& sink) {
+  return HWY_DYNAMIC_DISPATCH(EncodeColourPng)(pixels, size, sink);
+}
 
 absl::Status Encode(FrameView frame, const BitMask* mask, Encoding encoding, PictureScratch& scratch,
                     const PictureSink& sink) {

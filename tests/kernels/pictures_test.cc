@@ -4,6 +4,7 @@
 
 #include "core/base/memory_file.h"
 #include "core/formats/image/writing/image_file.h"
+#include "kernels/cpu/colour_png.h"
 #include "tests/support/on_each_backend.h"
 #include "tests/support/random_masks.h"
 #include "tests/support/status_matchers.h"
@@ -95,6 +96,24 @@ TEST_P(Pictures, ASinksErrorIsPassedOn) {
   absl::Status full = absl::ResourceExhaustedError("disk full");
   for (const Encoding encoding : {Encoding::kPixels, Encoding::kPng}) {
     EXPECT_EQ(lane->Render(Picture::kAnalysis, encoding, std::nullopt, [&](Bytes) { return full; }), full);
+  }
+}
+
+TEST(ColourPng, TintedNoiseAndAnyColoursReadBackExactly) {
+  cv::RNG random(5);
+  for (const Size size : {Size{1, 1}, Size{3, 70}, Size{90, 131}, Size{400, 700}}) {
+    std::vector<uint32_t> pixels(size.pixels());
+    std::string rgb;
+    for (size_t i = 0; i < pixels.size(); ++i) {
+      const uint32_t grey = 0x010101 * random.uniform(100, 110), stripe = i / 50 % 3;
+      pixels[i] = stripe == 0 ? grey : (stripe == 1 ? (grey >> 1 & 0x7F7F7F) + 0x0F3B5A : random.next());
+      for (const int shift : {16, 8, 0}) rgb += static_cast<char>(pixels[i] >> shift);
+    }
+    MemoryFile file;
+    ImageWriter writer(file, ImageFormat::kPng, {{size}, 3});
+    Must(cpu::EncodeColourPng(pixels.data(), size, [&](Bytes piece) { return writer.Append(piece); }));
+    Must(writer.Finish());
+    EXPECT_TRUE(DecodePng(file.contents(), size, PNG_FORMAT_RGB) == rgb) << ToString(size);
   }
 }
 

@@ -111,7 +111,8 @@ RC_GTEST_PROP(Outlines, AreTheLargestContourWithFiftyCoefficients, ()) {
   for (int i = 0; i < std::min<size_t>(found.shapes.size(), 4); ++i) {
     const cv::Mat inside = measured & (labels == i + 1);
     RC_ASSERT(found.shapes[i].area_in_roi_px == cv::countNonZero(inside));
-    AssertOutlineOf(inside, found.shapes[i].outline);
+    const Shape& shape = found.shapes[i];
+    AssertOutlineOf(inside, shape.outline ? shape.outline : shape.short_contour.ToOutline());
   }
 }
 

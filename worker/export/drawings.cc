@@ -1,7 +1,9 @@
 #include "worker/export/drawings.h"
 
+#include "core/formats/image/writing/image_file.h"
 #include "core/outputs/event/lineage_frame.h"
 #include "core/outputs/layout.h"
+#include "kernels/cpu/colour_png.h"
 #include "worker/export/mask_sweep.h"
 
 namespace swellgrid {
@@ -15,6 +17,7 @@ absl::Status WriteLineageImages(const JobContext& context, const TrackedEvent& t
     int place = track.points[0].frame - frames.first;
     for (const TrackedShape& shape : tracked.shapes[i]) shown[place++].emplace_back(&track, shape.component);
   }
+  std::vector<std::optional<Canvas>> canvases(SlotsOf(context));
   return SweepMasks(context, frames, [&](Lane& lane, const SweptFrame& swept) -> absl::Status {
     if (shown[swept.frame - frames.first].empty()) return absl::OkStatus();
     const auto timer = context.clock.Time(Stage::kRender);
@@ -30,10 +33,16 @@ absl::Status WriteLineageImages(const JobContext& context, const TrackedEvent& t
     SG_RETURN_IF_ERROR(context.frames.Load(lane, swept.frame, FrameLoader::Use::kLast));
     Buffer pixels;
     SG_ASSIGN_OR_RETURN(const FrameView background, GreyOf(lane, context.size(), pixels));
-    SG_ASSIGN_OR_RETURN(const std::string png, DrawLineageFrame(background, shapes));
+    std::optional<Canvas>& canvas = canvases[swept.slot];
+    if (!canvas) canvas.emplace(context.size());
+    DrawLineageFrame(background, shapes, *canvas);
     const ImageName name = NameOfImage(context.job.settings().layout(), v1::OUTPUT_LINEAGE_IMAGES,
                                        context.event, context.job.frames(), swept.frame);
-    return context.folder.Write(v1::OUTPUT_LINEAGE_IMAGES, name.path, png);
+    SG_ASSIGN_OR_RETURN(const auto file, context.folder.Create(v1::OUTPUT_LINEAGE_IMAGES, name.path));
+    ImageWriter writer(*file, ImageFormat::kPng, {{context.size()}, 3});
+    SG_RETURN_IF_ERROR(cpu::EncodeColourPng(canvas->row(0), context.size(),
+                                            [&](Bytes piece) { return writer.Append(piece); }));
+    return writer.Finish();
   });
 }
 

@@ -201,16 +201,20 @@ void Tracker::Add(FrameIndex frame, FrameShapes now) {
   for (int i = 0; i < assigned_.size(); ++i) {
     if (assigned_[i] < 0) assigned_[i] = StartTrack();
     const Component& component = now.components.items[i];
-    tracks_[assigned_[i]].points.push_back({frame, component.area_px, now.shapes[i].area_in_roi_px,
-                                            component.centroid_x, component.centroid_y, component.bounds});
-    shapes_[assigned_[i]].push_back({i, now.shapes[i].outline});
+    const Shape& shape = now.shapes[i];
+    tracks_[assigned_[i]].points.push_back({frame, static_cast<int32_t>(component.area_px),
+                                            static_cast<int32_t>(shape.area_in_roi_px), component.centroid_x,
+                                            component.centroid_y, component.bounds});
+    shapes_[assigned_[i]].push_back(
+        {i, shape.outline ? static_cast<int>(outlines_.size()) : -1, shape.short_contour});
+    if (shape.outline) outlines_.push_back(shape.outline);
   }
   waiting_ = assigned_;
   before_ = std::move(now);
 }
 
 TrackedEvent Tracker::Finish() && {
-  TrackedEvent event;
+  TrackedEvent event{.outlines = std::move(outlines_)};
   Lineage& lineage = event.lineage;
   lineage.raw_track_count = static_cast<int>(tracks_.size());
   lineage.min_area_px =

@@ -13,13 +13,21 @@ namespace swellgrid {
 struct TrackedShape {
   // Its place among the components of its frame.
   int component = 0;
-  OutlineRef outline;
+  // Its place in TrackedEvent::outlines, or else -1 and its contour.
+  int outline = -1;
+  ShortContour short_contour;
 };
 
 struct TrackedEvent {
   Lineage lineage;
   // One for each point of each of the lineage's tracks.
   std::vector<std::vector<TrackedShape>> shapes;
+  std::vector<OutlineRef> outlines;
+
+  // Null if it has none.
+  OutlineRef OutlineOf(const TrackedShape& shape) const {
+    return shape.outline >= 0 ? outlines[shape.outline] : shape.short_contour.ToOutline();
+  }
 };
 
 class Tracker {
@@ -44,6 +52,7 @@ class Tracker {
   // All that were ever born; a track's place is its id less one.
   std::vector<Track> tracks_;
   std::vector<std::vector<TrackedShape>> shapes_;
+  std::vector<OutlineRef> outlines_;
   FrameShapes before_;
   // The place of each component's track, or -1: in the frame before while the track is still to be continued,
   // and in this frame once the component has one.

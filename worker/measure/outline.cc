@@ -10,6 +10,9 @@
 namespace swellgrid {
 namespace {
 
+// The neighbours, anticlockwise from the right one.
+constexpr std::array<int, 8> kDx = {1, 1, 0, -1, -1, -1, 0, 1}, kDy = {0, -1, -1, -1, 0, 1, 1, 1};
+
 // The smoothing keeps the frequencies from -kHighest up to kHighest - 1.
 constexpr int kHighest = 25;
 
@@ -57,15 +60,15 @@ struct Parts {
 }  // namespace
 
 std::vector<Point> TraceContour(const BitMask& mask, PixelRun first) {
-  // The neighbours, anticlockwise from the right one.
-  constexpr std::array<int, 8> kDx = {1, 1, 0, -1, -1, -1, 0, 1}, kDy = {0, -1, -1, -1, 0, 1, 1, 1};
   const Size size = mask.size();
   int x = first.begin, y = first.y;
   const auto inside = [&](int direction) {
     const int to_x = x + kDx[direction], to_y = y + kDy[direction];
     return to_x >= 0 && to_x < size.width && to_y >= 0 && to_y < size.height && mask.Holds(to_y, to_x);
   };
-  std::vector<Point> contour = {{static_cast<float>(x), static_cast<float>(y)}};
+  std::vector<Point> contour;
+  contour.reserve(ShortContour::kMostPoints);
+  contour.push_back({static_cast<float>(x), static_cast<float>(y)});
   // Suzuki and Abe's border following. The walk ends when it comes back to the start from `last`.
   int last = 3;
   while (last != 4 && !inside(last)) last = (last + 7) % 8;
@@ -93,6 +96,24 @@ double PolygonArea(std::span<const Point> points) {
 
 std::shared_ptr<const Outline> Outline::Of(std::span<const Point> contour) {
   return contour.size() < 3 ? nullptr : std::make_shared<Outline>(contour);
+}
+
+ShortContour::ShortContour(std::span<const Point> contour) : x_(contour[0].x), y_(contour[0].y) {
+  for (size_t i = contour.size() - 1; i > 0; --i) {
+    int direction = 0;
+    while (contour[i - 1].x + kDx[direction] != contour[i].x ||
+           contour[i - 1].y + kDy[direction] != contour[i].y)
+      ++direction;
+    steps_ = steps_ << 3 | direction;
+  }
+}
+
+OutlineRef ShortContour::ToOutline() const {
+  std::array<Point, kMostPoints> points = {Point(x_, y_)};
+  size_t count = 1;
+  for (uint32_t steps = steps_; steps > 1; steps >>= 3, ++count)
+    points[count] = {points[count - 1].x + kDx[steps & 7], points[count - 1].y + kDy[steps & 7]};
+  return Outline::Of(std::span(points).first(count));
 }
 
 Outline::Outline(std::span<const Point> contour) : count_(static_cast<int>(contour.size())) {

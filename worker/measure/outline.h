@@ -1,6 +1,7 @@
 #ifndef SWELLGRID_WORKER_MEASURE_OUTLINE_H_
 #define SWELLGRID_WORKER_MEASURE_OUTLINE_H_
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -41,6 +42,24 @@ class Outline {
 
 // Null where a frame has none.
 using OutlineRef = std::shared_ptr<const Outline>;
+
+// A speck's contour as its first point and its steps, since an event may have millions.
+class ShortContour {
+ public:
+  static constexpr size_t kMostPoints = 9;
+
+  ShortContour() = default;
+  // Of at most kMostPoints, from TraceContour.
+  explicit ShortContour(std::span<const Point> contour);
+
+  OutlineRef ToOutline() const;
+
+ private:
+  uint16_t x_ = 0;
+  uint16_t y_ = 0;
+  // Three bits for each step, the first lowest, below a bit that ends them.
+  uint32_t steps_ = 1;
+};
 
 }  // namespace swellgrid
 

@@ -82,12 +82,18 @@ FrameShapes FindShapes(const ComposedMask& mask, bool outline_each) {
     ranked.push_back({area, pieces.items[piece].first_run, piece, shape});
   }
   for (int shape = 0; outline_each && shape < found.shapes.size(); ++shape) {
-    if (const int piece = largest_of_shape[shape].component; piece >= 0)
-      found.shapes[shape].outline = Outline::Of(contour_of(piece, shape));
+    const int piece = largest_of_shape[shape].component;
+    if (piece < 0) continue;
+    if (const std::vector<Point>& contour = contour_of(piece, shape);
+        contour.size() > ShortContour::kMostPoints) {
+      found.shapes[shape].outline = Outline::Of(contour);
+    } else {
+      found.shapes[shape].short_contour = ShortContour(contour);
+    }
   }
   KeepFronts(ranked);
   for (const auto& [area, first_run, piece, shape] : ranked) {
-    const bool known = outline_each && piece == largest_of_shape[shape].component;
+    const bool known = found.shapes[shape].outline && piece == largest_of_shape[shape].component;
     OutlineRef outline = known ? found.shapes[shape].outline : Outline::Of(contour_of(piece, shape));
     if (outline) found.fronts.emplace_back(std::move(outline), contour_of(piece, shape));
   }

@@ -18,11 +18,13 @@ struct Shape {
   std::vector<Point> contour;
   // Of its part inside the ROI.
   int64_t area_in_roi_px = 0;
+  // One or the other.
   OutlineRef outline;
+  ShortContour short_contour;
 };
 
 struct FrameShapes {
-  // Of the measured mask. The first has the very outline of the shape that it lies in.
+  // Of the measured mask. Each has the very outline of the shape that it lies in, if that has one.
   Fronts fronts;
   Components components;
   // One for each component.

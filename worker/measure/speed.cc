@@ -171,15 +171,18 @@ absl::Status MeasureTrackSpeeds(const Event& event, const EventShifts& shifts, c
   const FrameClock clock = event.calibration.clock();
   std::vector<OutlineStep> steps;
   std::vector<TrackPoint*> points;
+  std::vector<OutlineRef> outlines;
   const auto set_speed = [&](TrackPoint& point, double px) {
     point.speed_um_per_sec =
         UmPerSec(event.calibration, px, clock.PeriodsAfter(point.frame - stride, stride));
   };
   for (size_t track = 0; track < tracked.lineage.tracks.size(); ++track) {
     const std::vector<TrackedShape>& shapes = tracked.shapes[track];
+    const size_t first = outlines.size();
+    for (const TrackedShape& shape : shapes) outlines.push_back(tracked.OutlineOf(shape));
     for (size_t i = stride; i < shapes.size(); ++i) {
       TrackPoint& point = tracked.lineage.tracks[track].points[i];
-      const OutlineStep step{shapes[i - stride].outline.get(), shapes[i].outline.get()};
+      const OutlineStep step{outlines[first + i - stride].get(), outlines[first + i].get()};
       if (const int frame = point.frame - event.frames.first; step == known.steps[frame].outlines) {
         set_speed(point, known.px[frame]);
       } else if (step.before != nullptr && step.now != nullptr) {
@@ -187,10 +190,10 @@ absl::Status MeasureTrackSpeeds(const Event& event, const EventShifts& shifts, c
         points.push_back(&point);
       }
     }
-    if (steps.size() < kStepsAtOnce && track + 1 < tracked.lineage.tracks.size()) continue;
+    if (outlines.size() < kStepsAtOnce && track + 1 < tracked.lineage.tracks.size()) continue;
     SG_ASSIGN_OR_RETURN(const Series measured, shifts.Measure(steps));
     for (size_t i = 0; i < measured.size(); ++i) set_speed(*points[i], measured[i]);
-    steps.clear(), points.clear();
+    steps.clear(), points.clear(), outlines.clear();
   }
   return absl::OkStatus();
 }

@@ -5,24 +5,28 @@
 #include <cmath>
 #include <string_view>
 
+#include "core/base/memory_file.h"
+#include "core/formats/table/row_text.h"
+
 namespace swellgrid {
 namespace {
 
-void AppendText(std::string_view text, std::string& out) {
+std::string CsvCell(std::string_view text) {
   const bool quoted = text.find_first_of(",\"\r\n") != std::string_view::npos;
-  if (quoted) out += '"';
+  std::string out = quoted ? "\"" : "";
   if (!text.empty() && std::string_view("=+-@\t\r").find(text.front()) != std::string_view::npos) out += '\'';
   for (const char c : text) out.append(c == '"' ? 2 : 1, c);
   if (quoted) out += '"';
+  return out;
 }
 
-void AppendRow(const Table::Row& row, std::string& out) {
+void AppendRow(const Table::Row& row, RowText& out) {
   for (const Cell& cell : row) {
-    if (&cell != row.data()) out += ',';
-    if (const auto* text = std::get_if<std::string>(&cell)) AppendText(*text, out);
-    if (IsNumber(cell)) AppendNumber(cell, out);
+    if (&cell != row.data()) out.Add(",");
+    if (const auto* text = std::get_if<std::string>(&cell)) out.Add(CsvCell(*text));
+    if (IsNumber(cell)) out.AddNumber(cell);
   }
-  out += "\r\n";
+  out.Add("\r\n");
 }
 
 }  // namespace
@@ -50,11 +54,24 @@ Table TableOf(std::vector<std::string> columns, std::vector<Table::Row> rows) {
           }};
 }
 
-std::string CsvText(const Table& table) {
-  std::string out;
+absl::Status WriteCsv(const Table& table, OutputFile& file) {
+  constexpr size_t kPieceBytes = 256 << 10;
+  RowText out;
+  absl::Status written;
   AppendRow({table.columns.begin(), table.columns.end()}, out);
-  table.for_each_row([&out](const Table::Row& row) { AppendRow(row, out); });
-  return out;
+  table.for_each_row([&](const Table::Row& row) {
+    AppendRow(row, out);
+    if (out.text().size() < kPieceBytes) return;
+    if (written.ok()) written = file.Append(AsBytes(out.text()));
+    out.Clear();
+  });
+  return written.ok() ? file.Append(AsBytes(out.text())) : written;
+}
+
+std::string CsvText(const Table& table) {
+  MemoryFile file;
+  WriteCsv(table, file).IgnoreError();  // Memory takes all.
+  return std::move(file.contents());
 }
 
 }  // namespace swellgrid

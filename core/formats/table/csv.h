@@ -10,7 +10,11 @@
 #include <variant>
 #include <vector>
 
+#include "absl/status/status.h"
+
 namespace swellgrid {
+
+class OutputFile;
 
 // Empty, a count, a measurement or text. A measurement that is not finite is empty too.
 using Cell = std::variant<std::monostate, int64_t, double, std::string>;
@@ -38,6 +42,8 @@ Table TableOf(std::vector<std::string> columns, std::vector<Table::Row> rows);
 
 // RFC 4180. Text that a spreadsheet would take for a formula gets a `'` before it.
 std::string CsvText(const Table& table);
+// The same a piece at a time. It does not close the file.
+absl::Status WriteCsv(const Table& table, OutputFile& file);
 
 }  // namespace swellgrid
 

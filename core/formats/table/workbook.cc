@@ -5,10 +5,12 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "core/base/memory_file.h"
 #include "core/formats/table/markup.h"
+#include "core/formats/table/row_text.h"
 #include "core/formats/zip/deflater.h"
 #include "core/formats/zip/zip_writer.h"
 
@@ -79,45 +81,60 @@ class SheetWriter {
  private:
   void BeginSheet(const Table::Row& first_row) {
     parts_.emplace_back();
-    xml_ = fmt::format(R"(<worksheet xmlns="{}"><sheetViews><sheetView workbookViewId="0">)"
-                       R"(<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>)"
-                       "</sheetView></sheetViews><cols>",
-                       kSpreadsheetMl);
+    std::string head =
+        fmt::format(R"(<worksheet xmlns="{}"><sheetViews><sheetView workbookViewId="0">)"
+                    R"(<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>)"
+                    "</sheetView></sheetViews><cols>",
+                    kSpreadsheetMl);
     for (size_t i = 0; i < table_.columns.size(); ++i) {
       const bool is_text = i < first_row.size() && std::holds_alternative<std::string>(first_row[i]);
       // A list of names and values has the room for long names.
       const size_t least = !is_text ? 12 : (table_.columns.size() == 2 ? 44 : 20);
-      xml_ += fmt::format(R"(<col min="{0}" max="{0}" width="{1}" customWidth="1"/>)", i + 1,
+      head += fmt::format(R"(<col min="{0}" max="{0}" width="{1}" customWidth="1"/>)", i + 1,
                           std::clamp<size_t>(table_.columns[i].size() + 3, least, 60));
     }
-    xml_ += "</cols><sheetData>";
+    xml_.Add(head + "</cols><sheetData>");
     AddRow({table_.columns.begin(), table_.columns.end()});
   }
 
   void AddRow(const Table::Row& row) {
     constexpr size_t kPieceBytes = 128 << 10;
-    const std::string number = std::to_string(++rows_);
-    xml_.append(R"(<row r=")").append(number).append(R"(">)");
+    // Cells need no addresses if none is skipped. A very long sheet is then half the size, and deflates to a
+    // third.
+    constexpr int kMostAddressedRows = 20'000;
+    const bool addressed = ++rows_ <= kMostAddressedRows;
+    const std::string number = addressed ? std::to_string(rows_) + '"' : "";
+    xml_.Add(addressed ? R"(<row r=")" : "<row");
+    xml_.Add(number), xml_.Add(">");
     for (size_t i = 0; i < row.size(); ++i) {
-      if (IsNumber(row[i])) {
-        xml_.append(cell_starts_[i]).append(number).append(R"("><v>)");
-        AppendNumber(row[i], xml_);
-        xml_ += "</v></c>";
-      } else if (const auto* text = std::get_if<std::string>(&row[i]); text != nullptr && !text->empty()) {
-        xml_.append(cell_starts_[i]).append(number).append(rows_ == 1 ? R"(" s="1)" : "");
-        xml_.append(R"(" t="inlineStr"><is><t xml:space="preserve">)")
-            .append(WorkbookText(*text, kMaxCellLength));
-        xml_ += "</t></is></c>";
+      const auto* text = std::get_if<std::string>(&row[i]);
+      if (text != nullptr ? text->empty() : !IsNumber(row[i])) {
+        if (!addressed) xml_.Add("<c/>");
+        continue;
       }
+      if (addressed) {
+        xml_.Add(cell_starts_[i]), xml_.Add(number);
+      } else {
+        xml_.Add("<c");
+      }
+      if (text == nullptr) {
+        xml_.Add("><v>"), xml_.AddNumber(row[i]), xml_.Add("</v></c>");
+        continue;
+      }
+      xml_.Add(rows_ == 1 ? R"( s="1")" : "");
+      xml_.Add(R"( t="inlineStr"><is><t xml:space="preserve">)");
+      xml_.Add(WorkbookText(*text, kMaxCellLength)), xml_.Add("</t></is></c>");
     }
-    xml_ += "</row>";
-    if (xml_.size() < kPieceBytes) return;
-    parts_.back().Add(xml_);
-    xml_.clear();
+    xml_.Add("</row>");
+    if (xml_.text().size() < kPieceBytes) return;
+    parts_.back().Add(xml_.text());
+    xml_.Clear();
   }
 
   void EndSheet() {
-    parts_.back().Add(xml_ + "</sheetData></worksheet>");
+    xml_.Add("</sheetData></worksheet>");
+    parts_.back().Add(xml_.text());
+    xml_.Clear();
     parts_.back().Finish();
     rows_ = 0;
   }
@@ -126,7 +143,7 @@ class SheetWriter {
   std::vector<std::string> cell_starts_;
   std::vector<Part> parts_;
   // Of the sheet being written, and not yet in its part.
-  std::string xml_;
+  RowText xml_;
   int rows_ = 0;
 };
 
@@ -187,8 +204,8 @@ absl::StatusOr<std::string> WorkbookFile(std::span<const Sheet> sheets, int max_
   for (const auto& [name, xml] : IndexParts(names))
     SG_RETURN_IF_ERROR(zip.Add(name, std::string(kDeclaration) + xml));
   int number = 0;
-  for (const std::vector<Part>& of_table : parts) {
-    for (const Part& part : of_table)
+  for (std::vector<Part>& of_table : parts) {
+    for (const Part& part : std::exchange(of_table, {}))
       SG_RETURN_IF_ERROR(part.WriteTo(zip, fmt::format("xl/worksheets/sheet{}.xml", ++number)));
   }
   SG_RETURN_IF_ERROR(zip.Finish());

@@ -82,26 +82,36 @@ class EventWriter {
   struct File {
     v1::Output output;
     std::vector<std::string> paths;
+    // One or the other. A table may be too large to hold as text.
     Make make;
+    Table table;
   };
 
   static absl::Status Write(const File& file, StagedFolder& folder) {
+    if (!file.make) {
+      for (const std::string& path : file.paths) {
+        SG_ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> out, folder.Create(file.output, path));
+        SG_RETURN_IF_ERROR(WriteCsv(file.table, *out));
+        SG_RETURN_IF_ERROR(out->Close());
+      }
+      return absl::OkStatus();
+    }
     SG_ASSIGN_OR_RETURN(const std::string contents, Within(file.paths.front(), file.make()));
     for (const std::string& path : file.paths) SG_RETURN_IF_ERROR(folder.Write(file.output, path, contents));
     return absl::OkStatus();
   }
 
   // Unless the job lacks the output, or the layout the file.
-  void Add(v1::Output output, EventFile file, Make make) {
+  void Add(v1::Output output, EventFile file, Make make, Table table = {}) {
     if (output != v1::OUTPUT_SUMMARY && !results_.outputs.Has(output)) return;
     std::vector<std::string> paths = PathsOf(layout_, file, event_);
-    if (!paths.empty()) files_.push_back({output, std::move(paths), std::move(make)});
+    if (!paths.empty()) files_.push_back({output, std::move(paths), std::move(make), std::move(table)});
   }
   void AddJson(v1::Output output, EventFile file, Json json) {
     Add(output, file, [json = std::make_shared<Json>(std::move(json))] { return JsonText(*json); });
   }
   void AddTable(v1::Output output, EventFile file, Table table) {
-    Add(output, file, [table = std::move(table)] { return CsvText(table); });
+    Add(output, file, nullptr, std::move(table));
   }
   void AddPlot(v1::Output output, EventFile file, Plot (*plot)(const Metrics&)) {
     Add(output, file, [this, plot] { return Draw(plot(metrics_)); });

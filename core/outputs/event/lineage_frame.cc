@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/draw/canvas.h"
-
 namespace swellgrid {
 namespace {
 
@@ -27,15 +25,19 @@ void DrawTrackLabel(Canvas& canvas, const TrackShape& shape) {
 
 }  // namespace
 
-absl::StatusOr<std::string> DrawLineageFrame(FrameView background, std::span<const TrackShape> shapes) {
+void DrawLineageFrame(FrameView background, std::span<const TrackShape> shapes, Canvas& canvas) {
   const Size size = background.format.size;
-  Canvas canvas(size);
-  std::transform(background.data, background.data + size.pixels(), canvas.row(0), Grey);
+  uint32_t* pixels = canvas.row(0);
+  const uint8_t* levels = background.data;
+  const size_t count = size.pixels();
+#pragma omp simd
+  for (size_t i = 0; i < count; ++i) pixels[i] = levels[i] | levels[i] << 8 | levels[i] << 16;
   std::vector<const TrackShape*> labelled;
   for (const TrackShape& shape : shapes) {
     const Colour half_tint = DistinctColour(shape.track->id) >> 1 & 0x7F7F7F;
     for (const PixelRun run : shape.runs) {
       uint32_t* row = canvas.row(run.y);
+#pragma omp simd
       for (int x = run.begin; x < run.end; ++x) row[x] = (row[x] >> 1 & 0x7F7F7F) + half_tint;
     }
     labelled.push_back(&shape);
@@ -46,7 +48,6 @@ absl::StatusOr<std::string> DrawLineageFrame(FrameView background, std::span<con
   labelled.resize(std::min(labelled.size(), kMostLabels));
   std::for_each(labelled.rbegin(), labelled.rend(),
                 [&](const TrackShape* shape) { DrawTrackLabel(canvas, *shape); });
-  return canvas.Png();
 }
 
 }  // namespace swellgrid

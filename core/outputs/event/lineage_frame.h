@@ -4,11 +4,10 @@
 #define SWELLGRID_CORE_OUTPUTS_EVENT_LINEAGE_FRAME_H_
 
 #include <span>
-#include <string>
 #include <vector>
 
 #include "core/base/bit_mask.h"
-#include "core/base/status.h"
+#include "core/draw/canvas.h"
 #include "core/results/measurements.h"
 
 namespace swellgrid {
@@ -20,8 +19,8 @@ struct TrackShape {
   std::vector<PixelRun> runs;
 };
 
-// A PNG file of one frame, with each track tinted and labelled. `background` is 8-bit grey.
-absl::StatusOr<std::string> DrawLineageFrame(FrameView background, std::span<const TrackShape> shapes);
+// One frame, with each track tinted and labelled. `background` is 8-bit grey, and `canvas` has its size.
+void DrawLineageFrame(FrameView background, std::span<const TrackShape> shapes, Canvas& canvas);
 
 }  // namespace swellgrid
 

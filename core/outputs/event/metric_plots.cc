@@ -39,7 +39,7 @@ std::vector<const Track*> LargestTracks(const Lineage& lineage, size_t most) {
   std::vector<std::pair<int64_t, const Track*>> by_area;
   for (const Track& track : lineage.tracks) {
     int64_t peak_px = 0;
-    for (const TrackPoint& point : track.points) peak_px = std::max(peak_px, point.area_px);
+    for (const TrackPoint& point : track.points) peak_px = std::max<int64_t>(peak_px, point.area_px);
     by_area.emplace_back(-peak_px, &track);
   }
   std::sort(by_area.begin(), by_area.end());

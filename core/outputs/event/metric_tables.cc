@@ -11,8 +11,14 @@ namespace {
 using Row = Table::Row;
 using Columns = std::vector<std::string>;
 
+// Faster than inserting a list, whose cells would be made and then copied.
+template <typename... Values>
+void Append(Row& row, Values... values) {
+  (row.emplace_back(values), ...);
+}
+
 void AppendTime(const Metrics& metrics, FrameIndex frame, Row& row) {
-  row.insert(row.end(), {frame.value(), frame.value() + 1, metrics.SecondsFromStart(frame)});
+  Append(row, frame.value(), frame.value() + 1, metrics.SecondsFromStart(frame));
 }
 
 // A row for each of `frames`: its index and time, then what `fill(i, row)` adds for the i-th.
@@ -61,7 +67,8 @@ Table ByTrackPoint(const Lineage& lineage, Columns columns, FillPoint fill) {
             Row row;
             for (const Track& track : lineage.tracks) {
               for (const TrackPoint& point : track.points) {
-                row = {track.id, track.root_id};
+                row.clear();
+                Append(row, track.id, track.root_id);
                 fill(point, row);
                 take(row);
               }
@@ -82,15 +89,15 @@ Table TrackTable(const Lineage& lineage) {
   return ByTrackPoint(
       lineage, {"frame_index", "area_px", "centroid_x", "centroid_y", "bbox_x", "bbox_y", "bbox_w", "bbox_h"},
       [](const TrackPoint& point, Row& row) {
-        row.insert(row.end(), {point.frame.value(), point.area_px, point.centroid_x, point.centroid_y,
-                               point.bounds.x, point.bounds.y, point.bounds.width, point.bounds.height});
+        Append(row, point.frame.value(), point.area_px, point.centroid_x, point.centroid_y, point.bounds.x,
+               point.bounds.y, point.bounds.width, point.bounds.height);
       });
 }
 
 Row LineageRow(const Track& track) {
   const auto list = [](const std::vector<int>& ids) { return fmt::format("[{}]", fmt::join(ids, ", ")); };
   int64_t max_area_px = 0;
-  for (const TrackPoint& point : track.points) max_area_px = std::max(max_area_px, point.area_px);
+  for (const TrackPoint& point : track.points) max_area_px = std::max<int64_t>(max_area_px, point.area_px);
   return {track.id,
           track.root_id,
           list(track.parent_ids),
@@ -120,7 +127,7 @@ void AddLineageTables(const Metrics& metrics, std::vector<MetricTable>& tables) 
   };
   add(EventFile::kTrackSpeedTable, "Track Speed",
       ByTrackAndTime(metrics, {"area_px", "speed_um_per_sec"}, [](const TrackPoint& point, Row& row) {
-        row.insert(row.end(), {point.area_px, point.speed_um_per_sec});
+        Append(row, point.area_px, point.speed_um_per_sec);
       }));
   if (metrics.event.calibration.fps)
     add(EventFile::kWeightedSpeedTable, "Weighted Track Speed", WeightedSpeedTable(metrics));

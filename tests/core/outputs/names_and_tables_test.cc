@@ -136,6 +136,18 @@ TEST(Workbook, LargeSheetIsWhole) {
       testing::EndsWith(R"(<c r="AB3001"><v>0.0003333333333333333</v></c></row></sheetData></worksheet>)"));
 }
 
+TEST(Workbook, RowsWithoutAddressesKeepTheirEmptyCellsInPlace) {
+  const Table table{{"a", "b", "c"}, [](const Table::TakeRow& take) {
+                      for (int i = 0; i < 20'000; ++i) take({kEmpty, i % 5000 / 8.0, "x"});
+                    }};
+  EXPECT_THAT(PartsOf({{"S", table}})["xl/worksheets/sheet1.xml"],
+              AllOf(HasSubstr(R"(<row r="20000"><c r="B20000"><v>624.75</v>)"),
+                    HasSubstr(R"(</row><row><c/><c><v>624.875</v></c><c t="inlineStr">)")));
+  std::string expected = "a,b,c\r\n";
+  for (int i = 0; i < 20'000; ++i) expected += fmt::format(",{},x\r\n", i % 5000 / 8.0);
+  EXPECT_TRUE(CsvText(table) == expected);
+}
+
 std::vector<std::string> TickLabels(double low, double high) {
   std::vector<std::string> labels;
   for (const Tick& tick : TicksBetween(low, high, 5)) labels.push_back(tick.label);
