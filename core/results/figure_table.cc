@@ -108,7 +108,8 @@ std::vector<Figure> SignalFigures() {
            kSignalPatchMm, kSignalBaselineSec)},
       {"wave_duration_sec", "Wave duration", kSeconds, kWithArrival, kHeadline,
        SG_FIGURE(SignalSeconds(m, f.signal.duration_sec)),
-       "Wave duration was the width of the patches' mean time course at half its peak."},
+       "Wave duration was the width of the patches' mean time course at half its peak, after any steady "
+       "trend from before the front was subtracted."},
       {"wave_rise_sec", "Wave rise", kSeconds, kWithArrival, kHeadline,
        SG_FIGURE(SignalSeconds(m, f.signal.rise_sec)),
        fmt::format("Rise time ran from {:.0f}% to {:.0f}% of the mean time course's peak, less the blur of "

@@ -76,6 +76,19 @@ TEST(WaveSignal, EarlierWaveDoesNotMoveIt) {
   EXPECT_NEAR(on_a_tail.amplitude, 0.1, 0.005);
 }
 
+TEST(WaveSignal, EarlierWavesTailAndALampsDriftDoNotChangeTheDuration) {
+  const auto fading = [](double since) {
+    return 0.1 * Ramp(since) * std::exp(-std::max(since - 2.5, 0.0) / 60);
+  };
+  for (const Light& light :
+       {Light([&](double, double since) { return 1 + fading(since + 75) + fading(since); }),
+        Light([&](double sec, double since) { return 1 + 0.0002 * sec + fading(since); })}) {
+    const WaveSignal signal = SignalOf(light, {.frames_after = 300, .noise = 0.002});
+    EXPECT_NEAR(signal.duration_sec / (2.5 + 60 * std::numbers::ln2), 1, 0.08);
+    EXPECT_THAT(signal.why_empty, ElementsAre(HasSubstr("no wave recovery")));
+  }
+}
+
 TEST(WaveSignal, IsTheLeadingPhaseThoughALargerOneFollows) {
   for (const double lasts_sec : {12, 25}) {
     const WaveSignal signal = SignalOf([=](double, double since) {

@@ -64,7 +64,34 @@ int EndOfSlope(const Series& changes, int steepest, int step) {
   return -1;
 }
 
+// From the lags `first` to `foot`. Both halves of them must show the trend clearly, and the second no more
+// than the first: what gathers pace is the front's own foot.
+void AddTrend(const MeanCourse& course, int first, int foot, double noise, LeadingPhase& phase) {
+  constexpr double kLeastSec = 16, kLeastDeviations = 5, kLeastRatio = 0.7, kMostRatio = 2.5;
+  const double half_sec = (course.lag_sec[foot] - course.lag_sec[first]) / 2;
+  const int half = (foot - first) / 2, apart = half / 2;
+  if (2 * half_sec < kLeastSec || apart == 0) return;
+  const auto slope_from = [&](int from) {
+    Series slopes;
+    for (int i = from; i + apart <= from + half; ++i)
+      slopes.push_back((course.values[i + apart] - course.values[i]) /
+                       (course.lag_sec[i + apart] - course.lag_sec[i]));
+    return Median(slopes);
+  };
+  const double early = slope_from(first), late = slope_from(first + half), ratio = early / late;
+  if (std::abs(late) * half_sec < kLeastDeviations * noise || !(ratio > kLeastRatio && ratio < kMostRatio))
+    return;
+  phase.trend_decay_per_sec = std::log(std::max(ratio, 1.0)) / half_sec;
+  phase.trend_per_sec = ratio > 1 ? late / std::sqrt(ratio) : (early + late) / 2;
+}
+
 }  // namespace
+
+double LeadingPhase::TrendAt(double lag_sec) const {
+  const double sec = std::max(lag_sec - foot_sec, 0.0);
+  return trend_per_sec *
+         (trend_decay_per_sec > 0 ? -std::expm1(-sec * trend_decay_per_sec) / trend_decay_per_sec : sec);
+}
 
 absl::StatusOr<LeadingPhase> FindLeadingPhase(const MeanCourse& course, double noise, double interval_sec) {
   constexpr double kClear = 40, kLeast = 8, kFinestSec = 0.5, kCoarsestSec = 4, kRounding = 1e-6;
@@ -89,13 +116,13 @@ absl::StatusOr<LeadingPhase> FindLeadingPhase(const MeanCourse& course, double n
   const double span_sec =
       std::max({kSignalBaselineSec, 2 * interval_sec, (lag_sec[shoulder] - lag_sec[foot]) / 2});
   // The level must not take in the end of an earlier wave.
-  constexpr double kSteady = 0.3, kDriftSec = 15;
+  constexpr double kSteady = 0.3, kDriftSec = 15, kTrendSec = 40;
   const auto steady_back_to = [&](double sec) {
     int i = foot;
     while (i > 0 && lag_sec[i - 1] >= sec && std::abs(changes[i - 1] / changes[steepest]) < kSteady) --i;
     return i;
   };
-  return LeadingPhase{
+  LeadingPhase phase{
       .sign = changes[steepest] > 0 ? 1 : -1,
       .rest_sec = lag_sec[steady_back_to(lag_sec[foot] - span_sec)],
       .foot_sec = lag_sec[foot],
@@ -105,6 +132,8 @@ absl::StatusOr<LeadingPhase> FindLeadingPhase(const MeanCourse& course, double n
       .drift_per_sec = Median({changes.begin() + steady_back_to(lag_sec[foot] - span_sec - kDriftSec),
                                changes.begin() + foot + 1}) /
                        (2 * reach_sec)};
+  AddTrend(course, steady_back_to(lag_sec[foot] - kTrendSec), foot, noise, phase);
+  return phase;
 }
 
 }  // namespace swellgrid

@@ -22,6 +22,13 @@ struct LeadingPhase {
   double smoothing_sec = 0;
   // The slope before the front.
   double drift_per_sec = 0;
+  // A trend that had lasted for a while by then, such as an earlier wave's recovery or a lamp's drift: its
+  // slope at the foot, and how fast that dies away.
+  double trend_per_sec = 0;
+  double trend_decay_per_sec = 0;
+
+  // What the trend adds after the foot.
+  double TrendAt(double lag_sec) const;
 };
 
 // `noise` is the course's standard error, and `interval_sec` the time between frames. An error says why there

@@ -146,6 +146,8 @@ class CourseFitter {
     const std::optional<double> amplitude = MeasurePlaces();
     if (!amplitude) return CourseFit::Empty("the camera is saturated in over a quarter of the wave's area");
     TakeMean();
+    for (int i = 0; i < course_.size(); ++i) course_.values[i] -= phase_.TrendAt(course_.lag_sec[i]);
+    phase_.drift_per_sec -= phase_.trend_per_sec;
     return ReadOff(*amplitude);
   }
 
@@ -208,6 +210,13 @@ class CourseFitter {
                                     smoothing_sec * smoothing_sec / 3);
   }
 
+  // Whether a trend that is wrong by a fifth would change the recovery by as much. At its end, an exponential
+  // recovery gains about a fifth of the peak in its own length.
+  bool TrendIsInDoubt(const PeakShares& shares, double recovered_sec, double recovery_sec) const {
+    constexpr double kMostShare = 0.2, kSlowSec = 15;
+    return recovery_sec > kSlowSec && std::abs(phase_.TrendAt(recovered_sec) / shares.height()) > kMostShare;
+  }
+
   CourseFit ReadOff(double amplitude) const {
     const PeakShares shares(course_, phase_);
     const int end = shares.ReboundIndex();
@@ -240,6 +249,10 @@ class CourseFitter {
           std::isnan(half_down) ? "duration or recovery" : "recovery",
           later_wave ? "it changes again, as under a later wave," : "the film ends, or is no longer read,",
           std::isnan(half_down) ? "halfway back" : "nine tenths of the way back"));
+    } else if (TrendIsInDoubt(shares, recovered_sec, recovery_sec)) {
+      fit.signal.recovery_sec = kEmpty;
+      why_empty.emplace_back(
+          "no wave recovery: it is too slow to tell from the drift that began before the wave");
     } else if (std::isnan(fit.signal.recovery_sec)) {
       why_empty.emplace_back("no wave recovery: it is too fast for these frames and masks to show");
     }
