@@ -132,6 +132,7 @@ absl::Status AdmitRecording(FileSystem& files, const FoundProject& found, Output
   plan.mutable_recording()->set_stem(found.stem);
   SG_RETURN_IF_ERROR(DescribeRecording(files, *found.recording, plan));
   SG_RETURN_IF_ERROR(AdmitTrace(files, nullptr, choice, plan));
+  SG_RETURN_IF_ERROR(AdmitPlaces(files, choice.outputs, plan));
   return PlanFinding(files, plan);
 }
 

@@ -114,6 +114,13 @@ TEST(WaveSpread, WaveAroundAnObstacleKeepsItsSpeedAndOneOrigin) {
   EXPECT_NEAR(std::remainder(spread.direction_deg, 360), 0, 2);
 }
 
+TEST(WaveSpread, FrontThatPassesUnderAHarpStringHasOneOrigin) {
+  for (const double width_px : {4, 15}) {
+    const auto hidden = [=](double x, double y) { return x > 230 && x < 230 + width_px ? -1 : Round(x, y); };
+    EXPECT_EQ(SpreadOf(hidden, 4, 33).origins.size(), 1) << width_px;
+  }
+}
+
 TEST(WaveSpread, SpeckBeforeTheWaveIsNotItsOrigin) {
   const auto with_speck = [](double x, double y) {
     return std::hypot(x - 230, y - 100) < 6 ? 0 : 12 + Round(x, y);

@@ -145,6 +145,24 @@ Point MiddleOfEarliest(const ArrivalMap& map, Pixel seed, int64_t wanted) {
   return {MedianPlace(columns), MedianPlace(rows)};
 }
 
+// A front that passes under a vessel, a harp string or the electrode comes out as a new patch, close to
+// ground that the wave had already reached.
+bool ComesOutOfHiding(const ArrivalMap& map, Pixel seed, int spacing) {
+  constexpr double kReachMm = 0.35, kLeastShare = 0.04;
+  const double reach_px = std::min(kReachMm * map.px_per_mm(), std::sqrt(map.recruited_px()) / 4);
+  const int step = std::max(spacing / 2, 1), steps = reach_px / step;
+  int around = 0, earlier = 0;
+  for (int y = seed.y - steps * step; y <= seed.y + steps * step; y += step) {
+    for (int x = seed.x - steps * step; x <= seed.x + steps * step; x += step) {
+      if (std::hypot(x - seed.x, y - seed.y) > reach_px) continue;
+      ++around;
+      if (y < 0 || x < 0 || y >= map.size().height || x >= map.size().width) continue;
+      earlier += map.row(y)[x] >= 0 && map.row(y)[x] < seed.frame ? 1 : 0;
+    }
+  }
+  return earlier > kLeastShare * around;
+}
+
 }  // namespace
 
 std::vector<Point> FindOrigins(const ArrivalMap& map) {
@@ -167,13 +185,16 @@ std::vector<Point> FindOrigins(const ArrivalMap& map) {
                   std::max(kLeastFrontMm2 * px_per_mm2, kLeastFrontShare * recruited_px) / spacing / spacing);
   for (const Pixel point : points) patches.Add(point);
 
-  const std::vector<Pixel> seeds = patches.Seeds();
+  std::vector<Pixel> seeds;
+  for (const Pixel on_grid : patches.Seeds()) {
+    const Pixel seed{on_grid.frame, on_grid.y * spacing, on_grid.x * spacing};
+    if (seeds.empty() || !ComesOutOfHiding(map, seed, spacing)) seeds.push_back(seed);
+  }
   const double wanted = std::min(kEarliestShare * recruited_px / std::max<size_t>(seeds.size(), 1),
                                  std::numbers::pi * kEarliestRadiusMm * kEarliestRadiusMm * px_per_mm2);
   std::vector<Point> origins;
   origins.reserve(seeds.size());
-  for (const Pixel seed : seeds)
-    origins.push_back(MiddleOfEarliest(map, {seed.frame, seed.y * spacing, seed.x * spacing}, wanted));
+  for (const Pixel seed : seeds) origins.push_back(MiddleOfEarliest(map, seed, wanted));
   return origins;
 }
 
