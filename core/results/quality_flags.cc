@@ -31,11 +31,13 @@ Detail AbruptStep(const Metrics& metrics, int sign) {
     last = i;
   }
   const double peak_px = MaxOf(metrics.area_px);
+  // A thin straight band gains and loses whole rows of pixels.
+  const int row_px = std::max(metrics.measured.frame_size.height, metrics.measured.frame_size.width);
   for (size_t i = 0; steps.size() > 1 && i < steps.size(); ++i) {
     const double px = sign * steps[i].px_per_period;
     const double beside_px = std::max(i > 0 ? std::abs(steps[i - 1].px_per_period) : 0,
                                       i + 1 < steps.size() ? std::abs(steps[i + 1].px_per_period) : 0);
-    if (px > kLeastShare * peak_px && px > kTimesNeighbours * beside_px) {
+    if (px > std::max<double>(kLeastShare * peak_px, row_px) && px > kTimesNeighbours * beside_px) {
       return fmt::format("at frame {} the mask {} by {:.0f}% of its peak area",
                          FrameAt(metrics, steps[i].frame), sign > 0 ? "jumps" : "shrinks",
                          100 * px / peak_px);

@@ -98,8 +98,17 @@ void MarkLeaksAndDropouts(const std::vector<MaskChange>& changes, int brief, std
   }
 }
 
+// A slow straight front also stands for some frames, and then gains a row of pixels. No line of one pixel's
+// width is longer than the way round its bounds.
+bool AdvancesSeveralPixels(const MaskHistory::Frame& frame) {
+  const int width = std::ranges::max(frame.changes, {}, &PixelRun::end).end -
+                    std::ranges::min(frame.changes, {}, &PixelRun::begin).begin;
+  return frame.gained_px > 2 * (width + frame.changes.back().y - frame.changes.front().y + 1);
+}
+
 // A front that really stalls goes on at its old pace. Masks that were held make up for the wait at once.
-void MarkHeld(const std::vector<MaskChange>& changes, std::vector<MaskFault>& faults) {
+void MarkHeld(const MaskHistory& history, const std::vector<MaskChange>& changes,
+              std::vector<MaskFault>& faults) {
   constexpr int kLeastWait = 3;
   const int count = static_cast<int>(changes.size());
   bool any = false;
@@ -108,7 +117,9 @@ void MarkHeld(const std::vector<MaskChange>& changes, std::vector<MaskFault>& fa
     const auto keeps_pace = [&](int j) {
       return j > 0 && j < count && changes[j].elapsed == 1 && 2 * changes[j].gained_px >= change.gained_px;
     };
-    if (change.elapsed < kLeastWait || keeps_pace(i - 1) || keeps_pace(i + 1)) continue;
+    if (change.elapsed < kLeastWait || keeps_pace(i - 1) || keeps_pace(i + 1) ||
+        !AdvancesSeveralPixels(history.frames()[change.frame]))
+      continue;
     MarkFault(changes[i - 1].frame + 1, change.frame, MaskFault::kHeld, faults);
     any = i == count - 1;
   }
@@ -127,7 +138,7 @@ std::vector<MaskFault> FindMaskFaults(const MaskHistory& history, const Event& e
   std::vector<MaskChange> changes = ChangesOf(history, event);
   MarkAbrupt(changes);
   MarkLeaksAndDropouts(changes, SpeckFrames(event.calibration.fps.value_or(1)), faults);
-  MarkHeld(changes, faults);
+  MarkHeld(history, changes, faults);
   return faults;
 }
 

@@ -210,7 +210,7 @@ TEST_F(EventFiles, EachQualityFlagIsRaisedByItsOwnFaultAlone) {
     return Flags();
   };
   measured_.intensity = {100, 102, 99, 101, 101};
-  EXPECT_THAT(flags_of({25, 28, 31, 34, 37, 20, 23, 26}), ElementsAre("mask_shrinks"));
+  EXPECT_THAT(flags_of({45, 48, 51, 54, 57, 30, 33, 36}), ElementsAre("mask_shrinks"));
   EXPECT_THAT(flags_of({4, 16, 36, 48, 44, 32, 18, 6}), IsEmpty());
   EXPECT_THAT(flags_of({1, 4, 9, 16, 90, 95, 99, 104}), ElementsAre("mask_jumps"));
   EXPECT_THAT(flags_of({1, 4, 9, 0, 0, 36, 49, 64}), ElementsAre("gaps"));

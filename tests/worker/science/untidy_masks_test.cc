@@ -133,6 +133,15 @@ TEST(UntidyMasks, StraightBandThatMovesByItsOwnWidthIsAWave) {
   EXPECT_EQ(wave.spread().recruited_px, 60 * 120);
 }
 
+TEST(UntidyMasks, SlowStraightFrontIsNotTakenForHeldMasks) {
+  for (const Covers& covers : {Covers(Cumulative), Band(1.2)}) {
+    const MeasuredWave wave = Measure(
+        {.fps = 10, .frames = 100, .arrival = [](double x, double) { return x / 2; }, .covers = covers});
+    EXPECT_NEAR(wave.mm_per_min, 3, 0.05);
+    EXPECT_THAT(wave.flags, IsEmpty());
+  }
+}
+
 TEST(UntidyMasks, WaveThatShrinksBackKeepsItsFullExtent) {
   const MeasuredWave wave = Measure({.frames = 55, .covers = [](double sec, double since, int, int) {
                                        return since >= 2 * std::max(sec - 29, 0.0);
