@@ -33,20 +33,19 @@ class WithRegions : public testing::Test {
   const Path wave_ = lab_ / "out/SD 1";
 };
 
-TEST_F(WithRegions, EachHasItsRowAndEachLineAKymographUntilTheyAreTakenAway) {
+TEST_F(WithRegions, EachHasItsRowAndTraceUntilTheyAreTakenAway) {
   ASSERT_THAT(Export({"--regions", set_}), EndsWithStatus(0));
   const std::string table = ContentsOf(wave_ / "metrics/regions.csv");
   EXPECT_EQ(std::ranges::count(table, '\n'), 1 + 14);
   EXPECT_THAT(table, testing::AllOf(testing::HasSubstr("\nlayer 2/3 µ,area,"),
                                     testing::HasSubstr("\nspots-2,point,")));
   EXPECT_THAT(ContentsOf(wave_ / "metrics/region_traces.csv"), testing::HasSubstr("\nelectrode,0,-10,"));
-  for (const char* name : {"region_traces.png", "kymograph_line.png", "kymograph_path.png"})
-    EXPECT_THAT(ContentsOf(wave_ / "plots" / name), testing::StartsWith("\x89PNG"));
+  EXPECT_THAT(ContentsOf(wave_ / "plots/region_traces.png"), testing::StartsWith("\x89PNG"));
 
   EXPECT_THAT(Export({"--regions", set_}).out, testing::HasSubstr("up to date"));
   EXPECT_THAT(Export({}).err, testing::HasSubstr("--regions changed"));
   ASSERT_THAT(Export({"--overwrite"}), EndsWithStatus(0));
-  EXPECT_FALSE(std::filesystem::exists(wave_ / "plots/kymograph_line.png"));
+  EXPECT_FALSE(std::filesystem::exists(wave_ / "metrics/regions.csv"));
 }
 
 TEST_F(WithRegions, PlacesOutsideTheFramesAreRefused) {

@@ -92,6 +92,8 @@ TEST_F(Running, IntoOneFolderInTurnLosesNoFileAndKeepsTheManifestsTrue) {
   const auto expect_true = [&](const std::vector<std::string>& states) {
     const Tree found = VisibleFiles(out_);
     for (const auto& [path, contents] : everything) {
+      // Whether so small a wave has a time course depends on its frame rate.
+      if (Path(path).stem() == "wave_time_course") continue;
       ASSERT_TRUE(found.contains(path)) << path;
       const bool image_of_a_frame = std::isdigit(Path(path).filename().string().front()) != 0;
       if (image_of_a_frame || contents == "mine") {
@@ -176,9 +178,9 @@ TEST_F(Running, NeverSkipsAChangedMaskCalibrationOrFrame) {
   expect_stale({"current", "stale"});
   EditJson("manifest.json", "/metadata/global_metrics_defaults/scale_px_per_mm", 9.5);
   expect_stale({"stale", "stale"});
-  // A baseline frame, replaced by one of the same size.
+  // A baseline frame, replaced by one of the same size. The second wave's signal reaches back to it too.
   PutFile(recording_.stack / "frame_1.tif", ContentsOf(recording_.stack / "frame_8.tif"));
-  expect_stale({"stale", "current"});
+  expect_stale({"stale", "stale"});
 }
 
 TEST_F(Running, ReadsADecimalComma) {

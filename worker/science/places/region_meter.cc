@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/results/regions.h"
 #include "core/results/thresholds.h"
@@ -30,6 +31,13 @@ std::vector<Box> PatchesIn(const BitMask& mask, const std::vector<PixelRun>& run
   std::vector<Box> kept(std::min(patches.size(), kMostPatches));
   for (size_t i = 0; i < kept.size(); ++i) kept[i] = patches[i * patches.size() / kept.size()];
   return kept;
+}
+
+// The mean of the middle half. A median would jump by a whole frame in a region that two frames cross.
+double MiddleOf(Series values) {
+  std::ranges::sort(values);
+  const size_t outer = values.size() / 4;
+  return std::accumulate(values.begin() + outer, values.end() - outer, 0.0) / (values.size() - 2 * outer);
 }
 
 }  // namespace
@@ -109,7 +117,7 @@ RegionFindings RegionMeter::Measure(const Event& event, const WaveSpread& spread
   wants_until_sec = std::max(wants_until_sec, fit.wants_until_sec);
   found.signal = std::move(fit.signal);
   const Series& arrivals = meter.arrival_sec();
-  if (!arrivals.empty()) found.arrival_sec = Median(arrivals);
+  if (!arrivals.empty()) found.arrival_sec = MiddleOf(arrivals);
   // Part of a region that holds the first mask was reached when the event began.
   const bool holds_start = std::ranges::any_of(
       patches_.patches(), [&](Box patch) { return map_.row(patch.y)[patch.x] == map_.first_arrival(); });
