@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/formats/image/tiff/tiff_file.h"
-#include "tests/core/stack/decoding.h"
+#include "tests/core/formats/image/decoding.h"
 #include "tests/support/status_matchers.h"
 
 namespace swellgrid {

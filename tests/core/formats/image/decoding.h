@@ -1,7 +1,7 @@
 // Files in memory, through the decoders.
 
-#ifndef SWELLGRID_TESTS_CORE_STACK_DECODING_H_
-#define SWELLGRID_TESTS_CORE_STACK_DECODING_H_
+#ifndef SWELLGRID_TESTS_CORE_FORMATS_IMAGE_DECODING_H_
+#define SWELLGRID_TESTS_CORE_FORMATS_IMAGE_DECODING_H_
 
 #include <cmath>
 #include <string>
@@ -49,4 +49,4 @@ inline std::vector<double> Grey(const TestImage& picture, PixelType type = Pixel
 
 }  // namespace swellgrid
 
-#endif  // SWELLGRID_TESTS_CORE_STACK_DECODING_H_
+#endif  // SWELLGRID_TESTS_CORE_FORMATS_IMAGE_DECODING_H_

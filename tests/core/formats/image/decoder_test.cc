@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "core/formats/image/samples.h"
-#include "tests/core/stack/decoding.h"
+#include "tests/core/formats/image/decoding.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"
 
