@@ -9,6 +9,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
 #include "coordinator/assembly/sheet_file.h"
 #include "core/cohort/sheet/column_meanings.h"
 #include "core/cohort/sheet/row_matching.h"
@@ -49,6 +51,30 @@ std::optional<Path> FileNamed(const SheetCell& cell, const v1::Request& request)
   return suffix.size() > 2 && absl::ascii_isalpha(suffix[1]) ? std::optional(plain) : std::nullopt;
 }
 
+// A comma alone is a decimal one, so times are parted by a semicolon, or by a comma and a space.
+bool SetStimuli(const SheetCell& cell, v1::Request& request) {
+  request.mutable_settings()->clear_stimulus_sec();
+  const std::vector<std::string> times =
+      absl::StrSplit(absl::StrReplaceAll(cell.text, {{", ", ";"}}), ';', absl::SkipWhitespace());
+  for (const std::string& time : times) {
+    const std::optional<double> seconds = Quantity(time, {"sec", "s"});
+    if (!seconds) return false;
+    request.mutable_settings()->add_stimulus_sec(*seconds);
+  }
+  return !times.empty();
+}
+
+bool SetElectrodePlace(const SheetCell& cell, v1::Request& request) {
+  const char* separators = absl::StrContains(cell.text, ";") ? "; ()" : ", ()";
+  const std::vector<std::string> numbers =
+      absl::StrSplit(cell.text, absl::ByAnyChar(separators), absl::SkipEmpty());
+  if (numbers.size() != 2) return false;
+  const std::optional<double> x = TypedNumber(numbers[0]), y = TypedNumber(numbers[1]);
+  request.mutable_settings()->set_electrode_x_px(x.value_or(0));
+  request.mutable_settings()->set_electrode_y_px(y.value_or(0));
+  return x && y;
+}
+
 struct SettingColumn {
   Meaning meaning;
   // For messages: what it sets, and what a cell holds.
@@ -87,6 +113,25 @@ constexpr std::array kSettingColumns = std::to_array<SettingColumn>({
        const std::optional<double> seconds = Quantity(cell.text, {"sec", "s"});
        request.mutable_settings()->set_trace_offset_sec(seconds.value_or(0));
        return seconds.has_value();
+     }},
+    {Meaning::kRegions, "the regions", "the name of a file",
+     [](const SheetCell& cell, v1::Request& request) {
+       request.set_regions(FileNamed(cell, request).value_or("").string());
+       return !request.regions().empty();
+     }},
+    {Meaning::kStimulus, "the stimulus time", "a number of seconds", SetStimuli},
+    {Meaning::kElectrode, "the electrode's position", "two numbers, such as 412, 305", SetElectrodePlace},
+    {Meaning::kElectrodeX, "the electrode's x", "a number of pixels",
+     [](const SheetCell& cell, v1::Request& request) {
+       const std::optional<double> px = Quantity(cell.text, {"px"});
+       request.mutable_settings()->set_electrode_x_px(px.value_or(0));
+       return px.has_value();
+     }},
+    {Meaning::kElectrodeY, "the electrode's y", "a number of pixels",
+     [](const SheetCell& cell, v1::Request& request) {
+       const std::optional<double> px = Quantity(cell.text, {"px"});
+       request.mutable_settings()->set_electrode_y_px(px.value_or(0));
+       return px.has_value();
      }},
 });
 
@@ -134,8 +179,9 @@ class SheetSettings {
     for (size_t i = 0; i < sheet_.rows.size(); ++i) {
       const MetadataSheet::Row& row = sheet_.rows[i];
       const std::string& cell = row.values[column];
-      if (SaysNothing(cell) || (setting.meaning == Meaning::kTrace && SaysNo(cell))) continue;
-      if (cell == ambiguous) {
+      const bool names_file = setting.meaning == Meaning::kTrace || setting.meaning == Meaning::kRegions;
+      if (names_file ? SaysNo(cell) : SaysNothing(cell)) continue;
+      if (cell == ambiguous && setting.meaning != Meaning::kElectrode) {
         return BadInput(R"({}: "{}" under "{}" may have decimals or thousands; write it another way)",
                         row.place, cell, heading);
       }

@@ -30,6 +30,12 @@ const std::map<Meaning, std::vector<std::string_view>>& KnownHeadings() {
       {Meaning::kTrace, {"trace", "tracefile"}},
       {Meaning::kTraceChannel, {"tracechannel"}},
       {Meaning::kTraceOffset, {"traceoffset", "traceoffsets", "traceoffsetsec"}},
+      {Meaning::kRegions, {"regions", "regionsfile"}},
+      {Meaning::kStimulus,
+       {"stimulustime", "stimulustimes", "stimulustimesec", "stimulussec", "stimuluss", "stimulus"}},
+      {Meaning::kElectrode, {"electrode", "electrodeposition"}},
+      {Meaning::kElectrodeX, {"electrodex", "electrodexpx"}},
+      {Meaning::kElectrodeY, {"electrodey", "electrodeypx"}},
   };
   return kHeadings;
 }

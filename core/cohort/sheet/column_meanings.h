@@ -24,6 +24,11 @@ enum class Meaning {
   kTrace,
   kTraceChannel,
   kTraceOffset,
+  kRegions,
+  kStimulus,
+  kElectrode,
+  kElectrodeX,
+  kElectrodeY,
 };
 
 inline bool IsSetting(Meaning meaning) { return meaning >= Meaning::kFps; }

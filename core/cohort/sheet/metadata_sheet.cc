@@ -97,12 +97,13 @@ std::string CellAt(const SheetRecord& record, std::optional<size_t> column) {
   return column && *column < record.cells.size() ? record.cells[*column] : "";
 }
 
-// Writes a column of numbers in one form. Names are left alone, since animal 1.10 is not animal 1.1.
+// Writes a column of numbers in one form. Names are left alone, since animal 1.10 is not animal 1.1, and
+// so is the electrode's `412,305`.
 void UnifyNumbers(size_t column, MetadataSheet& sheet) {
   const std::optional<Meaning> meaning = MeaningOf(sheet.columns[column]);
   const std::vector<std::string> cells = sheet.ValuesIn(column);
   const auto may_be_number = [](const std::string& cell) { return SaysNothing(cell) || TypedNumber(cell); };
-  if (meaning == Meaning::kAnimal || meaning == Meaning::kPartOfName ||
+  if (meaning == Meaning::kAnimal || meaning == Meaning::kPartOfName || meaning == Meaning::kElectrode ||
       !std::all_of(cells.begin(), cells.end(), may_be_number)) {
     return;
   }

@@ -1,5 +1,6 @@
 """The lab's sheet through the real program. Usage: sheet_test.py SWELLGRID run | sheet_test.py SWELLGRID submit OPTION..."""
 
+import struct
 import subprocess
 import sys
 import tempfile
@@ -62,6 +63,16 @@ class SheetTest(unittest.TestCase):
         self.export("project,trace,trace_channel,trace_offset\n2026-03-02,..\\dc.txt,DC,100\n2026-03-03,,,\n")
         self.assertEqual([round(float(self.column(name)[0])) for name in ("dc_shift_amplitude_mv", "dc_shift_delay_sec")], [-15, 6])
         self.assertEqual(self.column("dc_shift_amplitude_mv")[1], "")
+
+    def test_regions_stimulus_and_electrode_are_each_recordings_own(self):
+        # A rectangle as Fiji saves it: top, left, bottom and right.
+        (self.lab / "layer.roi").write_bytes(struct.pack(">4shBx4h48x", b"Iout", 228, 1, 16, 24, 32, 40))
+        self.export('project,regions,stimulus time (s),electrode\n2026-03-02,../layer.roi,"1,5; 40","31,24"\n2026-03-03,none,0.5,"20; 5,0"\n')
+        self.assertEqual([self.column(name, "regions.csv") for name in ("project", "region")], [["2026-03-02/slice1.swell"], ["layer"]])
+        # The first mask is in frame 4, and has a radius of 2 pixels. It grows by 2 in each second.
+        self.assertEqual([float(sec) for sec in self.column("latency_sec")], [2.5, 3.5])
+        for sec, expected in zip(self.column("electrode_arrival_sec"), (4.5, 8.5), strict=True):
+            self.assertAlmostEqual(float(sec), expected, delta=0.75)
 
     def test_project_that_is_gone_is_in_no_statistic(self):
         self.export("project,animal,group\n2026-03-02,m1,control\n2026-03-03,m2,drug\n")
