@@ -190,7 +190,7 @@ TEST_F(ARecording, IsNamedAsAProjectIsAndFoundOnlyWhereThereIsNoProject) {
   brief.WriteMovie(in_ / "day 1/slice1.tif");
   brief.WriteFolder(in_ / "day 2/dose 0.5");
   EXPECT_THAT(ExportsOf(in_), ElementsAre("day 1/slice1", "day 2/dose 0.5"));
-  EXPECT_THAT(ExportsOf(in_ / "day 1"), ElementsAre("slice1"));
+  EXPECT_THAT(ExportsOf(in_ / "day 1"), ElementsAre("."));
   EXPECT_THAT(ExportsOf(in_ / "day 2/dose 0.5"), ElementsAre("."));
   PutFile(in_ / "day 2/marked.swell", "");
   PutFile(in_ / "day 2/other.swell", "");

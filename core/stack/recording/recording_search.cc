@@ -93,8 +93,9 @@ class FolderSearch {
     std::ranges::sort(search_.recordings, {}, [](const FoundRecording& found) {
       return std::pair(NaturalKey(found.name.string()), found.name);
     });
-    search_.is_one_recording = search_.recordings.size() == 1 && in_root_ && search_.recordings[0].fault.ok();
-    if (search_.is_one_recording) search_.recordings[0].name = root_.filename();
+    search_.is_one_recording =
+        search_.recordings.size() == 1 && (in_root_ || movie_in_root_) && search_.recordings[0].fault.ok();
+    if (search_.is_one_recording && in_root_) search_.recordings[0].name = root_.filename();
     return std::move(search_);
   }
 
@@ -124,6 +125,7 @@ class FolderSearch {
         AddFolder(below / name, *entry);
       } else if (IsVideoFile(name)) {
         Add(PlaceAt(folder / name), below / name, entry.status());
+        movie_in_root_ |= below.empty();
       } else if (IsVendorFile(name) && !IsConverted(name, images)) {
         Add(PlaceAt(folder / name), below / name, NeedsConverting(folder / name));
       }
@@ -148,6 +150,7 @@ class FolderSearch {
       for (const std::span<const std::string> parts : RecordingsAmong(files_, folder, movies)) {
         Add(PlaceOfParts(folder, parts), below / parts.front());
         in_root_ |= parts.size() > 1 && below.empty();
+        movie_in_root_ |= below.empty();
       }
     }
     if (!images.strays.empty()) search_.notices.push_back(PassedOver(folder, images.strays));
@@ -166,6 +169,7 @@ class FolderSearch {
   std::set<Path> names_;
   // Whether the searched folder's own files are the frames or the parts of a recording.
   bool in_root_ = false;
+  bool movie_in_root_ = false;
   RecordingSearch search_;
 };
 

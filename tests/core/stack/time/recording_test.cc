@@ -77,6 +77,9 @@ TEST_F(Recordings, ASeasonHasOneForEachMovieAndSeriesAndNoneInAnExport) {
               ElementsAre("m1/slice2.tif", "m1/slice10.tif", "m2", "m3/slice1_000.tif", "m3/slice2_000.tif"));
   EXPECT_FALSE(Search().is_one_recording);
   EXPECT_TRUE(Search("m2").is_one_recording);
+  EXPECT_FALSE(Search("m1").is_one_recording);
+  PutFile(In("m4/film.tif"), MovieOf(Counting(9, 0, 9)));
+  EXPECT_TRUE(Search("m4").is_one_recording);
   EXPECT_TRUE(Must(One("m2")).desktop_reads_it);
   ExpectProjectFinds(Must(One("m2")));
   EXPECT_FALSE(Must(One("m1/slice2.tif")).desktop_reads_it);
