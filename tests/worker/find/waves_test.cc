@@ -163,9 +163,9 @@ TEST(Waves, KeepTheirTimesOnAnUnevenClockWithAPause) {
 
 TEST(Waves, AreFoundAcrossTheStretchesOfALongFilm) {
   const auto passing = [](double since) { return Risen(since) - Risen(since - 90, 15); };
-  TestFilm film{.size = {28, 40}, .px_per_mm = 10, .frames = 1500, .waves = {}};
-  // Stretches end at frames 500 and 1000.
-  for (const double start : {30, 480, 975, 1400})
+  TestFilm film{.size = {28, 40}, .px_per_mm = 10, .frames = 1440, .waves = {}};
+  // Stretches end at frames 480 and 960.
+  for (const double start : {30, 460, 935, 1350})
     film.waves.push_back({.start_sec = start, .course = passing});
   ExpectItsWaves(film, 30, 0.9);
 }

@@ -69,6 +69,7 @@ cv::Mat1f DeviationAcross(const std::vector<cv::Mat1f>& planes) {
 std::vector<int> SpreadOver(cv::Range range, int most) {
   const int count = std::min(most, range.size());
   std::vector<int> numbers;
+  numbers.reserve(std::max(count, 0));
   for (int i = 0; i < count; ++i)
     numbers.push_back(range.start + static_cast<int>((i + std::fmod(i * 0.618, 1.0)) * range.size() / count));
   return numbers;

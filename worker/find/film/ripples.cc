@@ -46,6 +46,7 @@ cv::Mat1f QuickChanges(const cv::Mat1f& blocks, const cv::Mat1b& lit, float tick
 // By power iteration. Every row counts the same, so that a few strong ones do not make the pattern.
 cv::Mat1f MainPattern(const cv::Mat1f& rows) {
   std::vector<float> weights;
+  weights.reserve(rows.rows);
   for (int t = 0; t < rows.rows; ++t)
     weights.push_back(1 / (SumOfProducts(rows[t], rows[t], rows.cols) + 1e-20F));
   cv::Mat1f pattern = rows.row(rows.rows / 7) + rows.row(rows.rows / 2) + rows.row(rows.rows * 7 / 8);
@@ -68,6 +69,7 @@ float UsualSize(const std::vector<float>& strengths, size_t begin, size_t end) {
 bool IsInEveryPart(const std::vector<float>& strengths) {
   constexpr size_t kParts = 4;
   std::vector<float> sizes;
+  sizes.reserve(kParts);
   for (size_t part = 0; part < kParts; ++part)
     sizes.push_back(
         UsualSize(strengths, part * strengths.size() / kParts, (part + 1) * strengths.size() / kParts));

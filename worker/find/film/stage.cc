@@ -282,6 +282,7 @@ absl::StatusOr<std::vector<StepSurvey>> SurveySteps(const ScanReader& scans, con
     }));
   }
   std::vector<float> contrasts;
+  contrasts.reserve(steps.size());
   for (const FollowedStep& step : steps) contrasts.push_back(step.contrast);
   const float usual_contrast = MedianOf(contrasts);
   std::vector<StepSurvey> survey;

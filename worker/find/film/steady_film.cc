@@ -15,8 +15,9 @@ namespace {
 
 constexpr double kBlockMm = 0.36;
 // Memory holds this many ticks, and more only for a wave that lasts longer.
-constexpr int kHeldTicks = 800;
-constexpr int kStretchTicks = 640;
+constexpr int kHeldTicks = 640;
+// A longer film is searched in stretches of this many, which leaves room for their margins.
+constexpr int kStretchTicks = 480;
 // A longer pause is cut out of the film.
 constexpr double kLongestPauseSec = 120;
 
@@ -287,8 +288,9 @@ absl::Status SteadyFilm::Hold(cv::Range ticks) {
 }
 
 std::vector<cv::Range> SteadyFilm::Stretches() const {
-  const int64_t count = (size() + kStretchTicks - 1) / kStretchTicks;
+  const int64_t count = size() <= kHeldTicks ? 1 : (size() + kStretchTicks - 1) / kStretchTicks;
   std::vector<cv::Range> stretches;
+  stretches.reserve(count);
   for (int64_t i = 0; i < count; ++i)
     stretches.emplace_back(static_cast<int>(i * size() / count), static_cast<int>((i + 1) * size() / count));
   return stretches;
