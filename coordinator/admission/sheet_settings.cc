@@ -146,6 +146,7 @@ class SheetSettings {
       if (!column || !HasOurMeaning(setting, *column)) continue;
       if (!matches_) {
         std::vector<std::string> paths;
+        paths.reserve(plan_.projects_size());
         for (const v1::ProjectPlan& project : plan_.projects()) paths.push_back(project.project().path());
         SG_ASSIGN_OR_RETURN(matches_, MatchRows(sheet_, paths));
       }

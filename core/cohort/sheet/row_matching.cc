@@ -154,8 +154,8 @@ absl::StatusOr<std::vector<PathColumn>> ColumnsInPlaceOfProject(const MetadataSh
   SG_ASSIGN_OR_RETURN(std::vector<PathColumn> columns, PathColumnsOf(sheet, paths));
   SG_ASSIGN_OR_RETURN(std::optional<PathColumn> own,
                       AsPathColumn(sheet.project_heading, std::move(cells), paths));
-  if (own) columns.insert(columns.begin(), *std::move(own));
   if (!own && !names_none) columns.clear();
+  if (own) columns.insert(columns.begin(), *std::move(own));
   return columns;
 }
 
@@ -207,6 +207,7 @@ absl::StatusOr<RowMatches> MatchRows(const MetadataSheet& sheet, std::span<const
     if (match.projects.size() > 1 && !(by_project_cell ? found[row].places.size() == 1 : names_several)) {
       const std::vector<std::string> ends = DistinctEnds(paths, 2);
       std::vector<std::string> names;
+      names.reserve(match.projects.size());
       for (const size_t project : match.projects) names.push_back(ends[project]);
       return BadInput(
           R"({}: "{}" fits several projects ({}); put the folder before it, or add a column of dates such as 2026-03-02)",

@@ -59,6 +59,7 @@ Table AnimalTable(const Study& study) {
 
 Table ComparisonTable(const Study& study) {
   std::vector<Table::Row> rows;
+  rows.reserve(study.comparisons.size());
   for (const Study::Comparison& one : study.comparisons) {
     rows.push_back({std::string(study.figures[one.figure]->key), LevelCell(study.groups, one.a),
                     LevelCell(study.groups, one.b), CellOf(one.n_a), CellOf(one.n_b), one.mean_a, one.mean_b,

@@ -190,7 +190,7 @@ class WorkbookReader {
   absl::StatusOr<std::string> CellText(pugi::xml_node cell) const {
     const std::string_view type = cell.attribute("t").as_string("n");
     if (type == "inlineStr") return StringItemText(ChildNamed(cell, "is"));
-    const std::string value = ChildNamed(cell, "v").child_value();
+    std::string value = ChildNamed(cell, "v").child_value();
     if (value.empty() && type != "str" && !ChildNamed(cell, "f").empty()) {
       return BadInput("cell {} has a formula with no saved result; open the workbook in Excel and save it",
                       cell.attribute("r").value());
