@@ -25,7 +25,8 @@ struct FrameTimes {
 // It is cheap to copy, and may be shared between threads.
 class FrameClock {
  public:
-  FrameClock(std::optional<double> fps, std::shared_ptr<const FrameTimes> times = nullptr);
+  explicit FrameClock(std::optional<double> fps) : FrameClock(fps, nullptr) {}
+  FrameClock(std::optional<double> fps, std::shared_ptr<const FrameTimes> times);
 
   bool even() const { return times_ == nullptr; }
 
