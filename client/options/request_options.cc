@@ -141,6 +141,10 @@ OptionRows OutputRows(v1::Request& request, bool needs_output) {
          return list.empty() ? BadInput("the list is empty") : absl::OkStatus();
        },
        Option::kAnyNumber},
+      {"--map-seconds", "X", "In figures: colour every arrival map from 0 to X seconds",
+       Parsed(ParsePositive, [&](double seconds) { request.mutable_settings()->set_map_seconds(seconds); })},
+      {"--map-percent", "X", "In figures and movies: colour every change of light up to X percent",
+       Parsed(ParsePositive, [&](double percent) { request.mutable_settings()->set_map_percent(percent); })},
       Flag("--embed", "Put the frames into the project that is written", [&] { request.set_embed(true); }),
       Flag("--hash-sources", "List each source file's SHA-256 in the manifest",
            [&] { request.set_hash_sources(true); }),

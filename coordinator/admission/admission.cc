@@ -36,6 +36,10 @@ absl::Status CheckSettings(const v1::Settings& settings) {
   if (settings.has_fps() && settings.fps_from_files())
     return BadInput("--fps takes a rate or `files`, not both");
   if (settings.channel_number() < 0) return BadInput("--channel counts from 1");
+  if (settings.has_map_seconds() && !positive(settings.map_seconds()))
+    return BadInput("--map-seconds must be above 0");
+  if (settings.has_map_percent() && !positive(settings.map_percent()))
+    return BadInput("--map-percent must be above 0");
   if (settings.baseline_frames() < 0) return BadInput("--baseline-frames must not be below 0");
   const bool known = v1::Layout_IsValid(settings.layout()) && v1::Channel_IsValid(settings.channel()) &&
                      v1::StallPolicy_IsValid(settings.stalls()) && v1::GapPolicy_IsValid(settings.gaps());

@@ -143,7 +143,13 @@ absl::Status PlanWork(const EventAdmission& admission, const Event& event, const
   SG_RETURN_IF_ERROR(AddCalibrationNotices(admission, event, outcome));
   const OutputSet wanted = (admission.choice.outputs & EventOutputs()) - kSummary;
   const OutputSet in_layout = OutputsIn(request.settings().layout());
-  const OutputSet renewed = request.overwrite() ? held.outputs.of_other_release : OutputSet();
+  OutputSet renewed = request.overwrite() ? held.outputs.of_other_release : OutputSet();
+  // It was left out for want of ffmpeg, which may have been installed since.
+  const auto is_movie = [](const v1::RecordedFile& file) {
+    return file.written().output() == v1::OUTPUT_MOVIE;
+  };
+  if (held.outputs.current.Has(v1::OUTPUT_MOVIE) && std::ranges::none_of(held.record.files(), is_movie))
+    renewed.Add(v1::OUTPUT_MOVIE);
   const OutputSet make = ToMake(wanted, renewed, held, in_layout);
   // What another layout left, and this one lacks, can only go.
   const OutputSet replaced = make.empty() ? make : (make | (kAllOutputs - in_layout)) & held.outputs.stale;

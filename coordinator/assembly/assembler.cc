@@ -145,8 +145,8 @@ class Assembly {
         plan_.owns_output() ? Wants(v1::OUTPUT_REPORT) : top_.Recorded(v1::OUTPUT_REPORT) != nullptr;
     if (!wanted) return absl::OkStatus();
     const CohortMember member{.entry = record_.cohort()};
-    return StageCohort(files_, {&member, 1}, plan_.owns_output() ? plan_.request().metadata() : "", top_,
-                       part);
+    return StageCohort(files_, {&member, 1}, plan_.owns_output() ? plan_.request().metadata() : "",
+                       outputs_.Has(v1::OUTPUT_FIGURES), top_, part);
   }
 
   FileSystem& files_;

@@ -27,11 +27,12 @@ absl::Status ClaimInTurn(FileSystem& files, const v1::ProjectPlan& top, const v1
 }
 
 absl::Status PublishCohort(FileSystem& files, const v1::ProjectPlan& place, const v1::Claim& claim,
-                           const Path& metadata, v1::Outcome& outcome) try {
+                           const v1::ProjectPlan& admitted, v1::Outcome& outcome) try {
   SG_ASSIGN_OR_RETURN(const std::unique_ptr<TopFiles> top, TopFiles::Open(files, place, claim));
   TopFiles::Part part;
   const CohortMembers cohort = FindMembers(files, outcome, *top);
-  part.status = StageCohort(files, cohort.members, metadata, *top, part);
+  part.status = StageCohort(files, cohort.members, admitted.request().metadata(),
+                            OutputSet::Of(admitted.outputs()).Has(v1::OUTPUT_FIGURES), *top, part);
   auto& notices = *outcome.mutable_notices();
   const auto superseded = [](const std::string& notice) { return !notice.starts_with(kSettingNoticeStart); };
   notices.erase(std::remove_if(notices.begin(), notices.end(), superseded), notices.end());
@@ -62,7 +63,7 @@ v1::Outcome AssembleCohort(FileSystem& files, const v1::Plan& plan, const v1::Cl
   top.set_export_path(plan.output());
   absl::Status status = ClaimInTurn(files, top, claim);
   if (status.ok()) {
-    status = PublishCohort(files, top, claim, admitted->request().metadata(), outcome);
+    status = PublishCohort(files, top, claim, *admitted, outcome);
     status.Update(ReleaseClaim(files, top, claim));
     for (const std::string& notice : plan.search_notices()) {
       if (std::ranges::count(outcome.notices(), notice) == 0) outcome.add_notices(notice);

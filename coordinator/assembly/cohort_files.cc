@@ -4,6 +4,7 @@
 
 #include "coordinator/assembly/sheet_file.h"
 #include "core/cohort/cohort.h"
+#include "core/cohort/comparison_figure.h"
 #include "core/cohort/wave_search.h"
 #include "core/ledger/pins.h"
 
@@ -45,6 +46,27 @@ CohortProject ProjectOf(FileSystem& files, const Path& top, const CohortMember& 
                        checksum = event.part().checksum()] { return ReadPart(files, path, checksum); }});
   }
   return project;
+}
+
+constexpr std::string_view kComparisonFiguresFolder = "comparison_figures/";
+
+// Those that the record has.
+std::vector<std::string> ComparisonFigureNames(const v1::ExportRecord& record) {
+  std::vector<std::string> names;
+  for (const v1::RecordedFile& file : record.files()) {
+    if (file.written().path().starts_with(kComparisonFiguresFolder)) names.push_back(file.written().path());
+  }
+  return names;
+}
+
+absl::Status StageComparisonFigures(const Study& study, StagedFolder& staging) {
+  for (size_t i = 0; !study.groups.empty() && i < study.figures.size(); ++i) {
+    const std::string stem = fmt::format("{}{}", kComparisonFiguresFolder, study.figures[i]->key);
+    SG_ASSIGN_OR_RETURN(const FigureFiles figure, Within(stem, ComparisonFigure(study, i)));
+    SG_RETURN_IF_ERROR(staging.Write(v1::OUTPUT_REPORT, stem + ".svg", figure.svg));
+    SG_RETURN_IF_ERROR(staging.Write(v1::OUTPUT_REPORT, stem + ".pdf", figure.pdf));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -91,7 +113,7 @@ v1::CohortEntry CohortEntryOf(const v1::ProjectPlan& plan, const Project& projec
 }
 
 absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> members, const Path& metadata,
-                         TopFiles& top, TopFiles::Part& part) {
+                         bool with_figures, TopFiles& top, TopFiles::Part& part) {
   part.output = v1::OUTPUT_REPORT;
   v1::ExportRecord& record = top.record();
   if (!metadata.empty()) {
@@ -108,7 +130,9 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
     for (const auto& event : member.entry.events())
       names.back().events.push_back({event.id(), event.label()});
   }
-  part.pin = pin.value();
+  const std::vector<std::string> figure_names = ComparisonFigureNames(record);
+  with_figures = (with_figures || !figure_names.empty()) && !record.sheet_path().empty();
+  part.pin = pin.Add(with_figures).value();
   JoinedMetadata joined;
   if (!record.sheet_path().empty()) {
     absl::StatusOr<JoinedMetadata> read = JoinSheetFile({record.sheet_path(), record.sheet()}, names);
@@ -133,6 +157,7 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
   };
   if (std::any_of(record.files().begin(), record.files().end(), is_region_table))
     SG_RETURN_IF_ERROR(top.CheckUpToDate({kCohortRegionsName}, part));
+  for (const std::string& name : figure_names) SG_RETURN_IF_ERROR(top.CheckUpToDate({name}, part));
   if (!part.remade) return absl::OkStatus();
   std::vector<CohortProject> projects;
   for (const CohortMember& member : members) projects.push_back(ProjectOf(files, top.folder(), member));
@@ -140,7 +165,7 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
   part.notices.insert(part.notices.end(), made.study.notices.begin(), made.study.notices.end());
   for (const auto& [name, contents] : made.contents)
     SG_RETURN_IF_ERROR(top.staging().Write(part.output, std::string(name), contents));
-  return absl::OkStatus();
+  return with_figures ? StageComparisonFigures(made.study, top.staging()) : absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<std::string>> CheckMetadata(FileSystem& files, const Path& metadata,

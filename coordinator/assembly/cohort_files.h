@@ -30,9 +30,10 @@ struct CohortMember {
 };
 
 // Fills in `part` and, if the files are not up to date, stages them. The sheet at `metadata` is kept in the
-// record, and serves whenever a later run names none.
+// record, and serves whenever a later run names none. The figures of the comparisons, once they are there,
+// are kept up to date too.
 absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> members, const Path& metadata,
-                         TopFiles& top, TopFiles::Part& part);
+                         bool with_figures, TopFiles& top, TopFiles::Part& part);
 
 // Holds the sheet against the projects that are admitted, and gives the notices that follow.
 absl::StatusOr<std::vector<std::string>> CheckMetadata(FileSystem& files, const Path& metadata,

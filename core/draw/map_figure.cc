@@ -51,42 +51,23 @@ Point MapFigure::At(Point in_frame) const {
   return Point(area_.x + (in_frame.x + 0.5) * zoom_, area_.y + (in_frame.y + 0.5) * zoom_);
 }
 
-void MapFigure::DrawColourBar(const Event& event, FrameRange frames) {
-  const Box bar{canvas_.size().width - kMapRight + 14, kMapTop, 18,
-                canvas_.size().height - kMapTop - kMapBottom};
-  for (int y = 0; y < bar.height; ++y)
-    canvas_.Fill({bar.x, bar.y + y, bar.width, 1}, Viridis(1 - y / (bar.height - 1.0)));
-  const double first = ClockAt(event, frames.first),
-               last = ClockAt(event, std::max(frames.last, frames.first + 1));
-  for (const Tick& tick : TimeTicks(event, frames)) {
-    const int y = bar.y + std::lround((last - tick.value) / (last - first) * (bar.height - 1));
-    canvas_.Fill({bar.x + bar.width, y, 4, 1}, kInk);
-    canvas_.Text(Point(bar.x + bar.width + 7, y), tick.label, {.size_px = 13});
-  }
-  canvas_.Text(Point(canvas_.size().width - 16, bar.y + bar.height / 2.0), ClockLabel(event),
-               {.size_px = 15, .anchor = 0.5, .upwards = true});
-}
-
-void MapFigure::DrawScaleBar(const Event& event) {
-  const double px_per_unit = event.calibration.px_per_mm.value_or(1) * zoom_;
-  // The first round length above zero on an axis as wide as this is 80 to 200 pixels long.
-  const std::vector<Tick> lengths = TicksBetween(0, 400 / px_per_unit, 5);
-  if (lengths.size() < 2) return;
-  const int width = std::lround(lengths[1].value * px_per_unit), y = canvas_.size().height - kMapBottom + 10;
-  canvas_.Fill({kMapLeft, y, width, 5}, kInk);
-  canvas_.Text(Point(kMapLeft + width / 2.0, y + 19),
-               lengths[1].label + (event.calibration.px_per_mm ? " mm" : " px"), {.anchor = 0.5});
-}
-
 absl::StatusOr<std::string> MapFigure::Finish(const Event& event, std::string_view subject, FrameRange frames,
                                               std::string_view caption) {
   const auto [height, width] = canvas_.size();
-  DrawColourBar(event, frames);
-  DrawScaleBar(event);
+  const AxisRange times{ClockAt(event, frames.first),
+                        ClockAt(event, std::max(frames.last, frames.first + 1))};
+  DrawColourBar(canvas_, {width - kMapRight + 14, kMapTop, 18, height - kMapTop - kMapBottom},
+                {.values = times, .label = ClockLabel(event), .ticks = TimeTicks(event, frames)});
+  DrawScaleBar(canvas_, Point(kMapLeft, height - kMapBottom + 10), 200, zoom_, event.calibration.px_per_mm);
   canvas_.Text(Point(kMapLeft, kMapTop / 2.0), TitleOf(subject, event),
                {.size_px = 17, .max_width_px = width - 2.0 * kMapLeft});
-  canvas_.Text(Point(width - kMapLeft, height - kMapBottom + 26), caption,
-               {.size_px = 13, .anchor = 1, .max_width_px = width - 240.0});
+  const double caption_px = width - 240.0;
+  int y = height - kMapBottom + 17;
+  for (const std::string& line : canvas_.Wrapped(caption, kTickTextPx, caption_px)) {
+    canvas_.Text(Point(width - kMapLeft, y), line,
+                 {.size_px = kTickTextPx, .anchor = 1, .max_width_px = caption_px});
+    y += 17;
+  }
   return canvas_.Png();
 }
 

@@ -47,7 +47,8 @@ class MapFigure {
     }
   }
 
-  // Adds the surroundings, with viridis running over `frames`, and returns a PNG file.
+  // Adds the surroundings, with viridis running over `frames`, and returns a PNG file. The caption may take
+  // two lines.
   absl::StatusOr<std::string> Finish(const Event& event, std::string_view subject, FrameRange frames,
                                      std::string_view caption = {});
 
@@ -55,8 +56,6 @@ class MapFigure {
   int Nearest(int on_map, int frame_side) const {
     return std::min<int>((on_map + 0.5) / zoom_, frame_side - 1);
   }
-  void DrawColourBar(const Event& event, FrameRange frames);
-  void DrawScaleBar(const Event& event);
 
   Size frame_;
   double zoom_;

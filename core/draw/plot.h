@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "core/draw/axes.h"
 #include "core/draw/canvas.h"
+#include "core/draw/journal_figure.h"
 #include "core/results/measurements.h"
 
 namespace swellgrid {
@@ -45,14 +47,8 @@ struct Plot {
 
 // A PNG file.
 absl::StatusOr<std::string> Draw(const Plot& plot);
-
-struct Tick {
-  double value = 0;
-  std::string label;
-};
-
-// Round values from `low` to `high`, no more than `most` + 1 of them. `low` is below `high`.
-std::vector<Tick> TicksBetween(double low, double high, int most);
+// One column wide, with no title and no grid.
+absl::StatusOr<FigureFiles> DrawForJournal(const Plot& plot);
 
 }  // namespace swellgrid
 

@@ -106,6 +106,10 @@ InputList InputsOf(const v1::ProjectPlan& plan, const EventInputs& known) {
     inputs.AddOption("--trace-channel", kFromTrace, Pin(settings.trace_channel()));
   if (settings.has_trace_offset_sec())
     inputs.AddOption("--trace-offset", kFromTrace, Pin(settings.trace_offset_sec()));
+  if (settings.has_map_seconds())
+    inputs.AddOption("--map-seconds", kFromMapSeconds, Pin(settings.map_seconds()));
+  if (settings.has_map_percent())
+    inputs.AddOption("--map-percent", kFromMapPercent, Pin(settings.map_percent()));
   return inputs;
 }
 

@@ -187,6 +187,11 @@ class Publication {
     job.mutable_outputs()->Assign(left.begin(), left.end());
     if (made_.HasAny(kMetricOutputs | PartOutputs())) job.mutable_result()->clear_figures();
     if (made.HasAny(outdated & replaced_)) job.mutable_result()->clear_notices();
+    auto& notices = *job.mutable_result()->mutable_notices();
+    const auto no_longer_holds = [&](const std::string& notice) {
+      return made_.Has(v1::OUTPUT_MOVIE) && notice.starts_with(kNoMovieNotice);
+    };
+    notices.erase(std::remove_if(notices.begin(), notices.end(), no_longer_holds), notices.end());
     AdoptSample(event_.pins(), *job.mutable_pins());
   }
 

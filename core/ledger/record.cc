@@ -119,6 +119,8 @@ v1::JobResult CurrentResult(const v1::EventRecord& record, const v1::EventPins& 
     if (!SameInputs(job.pins(), pins, {v1::OUTPUT_SUMMARY}) ||
         !(OutputSet::Of(job.outputs()) - current).empty())
       continue;
+    // Merging would list the flags of two jobs twice.
+    if (!job.result().figures().flags().empty()) merged.mutable_figures()->clear_flags();
     merged.mutable_figures()->MergeFrom(job.result().figures());
     merged.set_backend(job.result().backend());
     for (const std::string& notice : job.result().notices()) {

@@ -6,9 +6,11 @@
 
 namespace swellgrid {
 
-// The writers that serve one output each. They are in event/, top/ and nwb/.
+// The writers that serve one output each. They are in event/, figures/, nwb/ and top/.
 EventWriterFunction WriteContourMap;
 EventWriterFunction WriteNwbPart;
+EventWriterFunction WriteWaveFigures;
+EventWriterFunction WriteWaveMovie;
 TopWriterFunction WriteNwb;
 TopWriterFunction WriteProjectWithResults;
 TopWriterFunction WriteTraceTable;
@@ -78,7 +80,7 @@ constexpr OutputRow kOutputRows[] = {
     {.output = v1::OUTPUT_CONTOUR_MAP,
      .word = "contour-map",
      .made_from = kPictures,
-     .edition = {2, 1},
+     .edition = {2, 2},
      .bytes = MapBytes,
      .event = WriteContourMap},
     {.output = v1::OUTPUT_SPEED,
@@ -162,6 +164,22 @@ constexpr OutputRow kOutputRows[] = {
      .bytes = MapBytes,
      .event = WriteNwbPart,
      .top = TopFile{NwbFileName, WriteNwb}},
+    {.output = v1::OUTPUT_FIGURES,
+     .word = "figures",
+     .made_from = kMeasurements | kFromTrace | kFromSurroundings | kFromMapSeconds | kFromMapPercent,
+     .edition = {1, 0},
+     .in_default = false,
+     .measures = kCurvesAndArrival,
+     .bytes = FiguresBytes,
+     .event = WriteWaveFigures},
+    {.output = v1::OUTPUT_MOVIE,
+     .word = "movie",
+     .made_from = kMeasurements | kFromSurroundings | kFromMapPercent,
+     .edition = {1, 0},
+     .in_default = false,
+     .measures = kCurvesAndArrival,
+     .bytes = MovieBytes,
+     .event = WriteWaveMovie},
 };
 
 constexpr bool EveryOutputHasAWholeRow() {

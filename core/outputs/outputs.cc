@@ -120,13 +120,15 @@ absl::StatusOr<OutputChoice> ParseOutputs(std::string_view list, v1::Layout layo
     choice.outputs.Add(output);
     choice.required.Add(output);
   }
+  // The figures of the comparisons are made with the cohort's tables.
+  if (choice.outputs.Has(v1::OUTPUT_FIGURES)) choice.outputs.Add(v1::OUTPUT_REPORT);
   return choice;
 }
 
 absl::StatusOr<std::vector<std::string>> CalibrationNotices(const Event& event, bool has_roi,
                                                             OutputChoice choice) {
   constexpr OutputSet kTables =
-      kMetricOutputs | OutputSet{v1::OUTPUT_PROJECT, v1::OUTPUT_REPORT, v1::OUTPUT_NWB};
+      kMetricOutputs | OutputSet{v1::OUTPUT_PROJECT, v1::OUTPUT_REPORT, v1::OUTPUT_NWB, v1::OUTPUT_MOVIE};
   const std::array needs = {
       Need{.met = event.calibration.fps.has_value(),
            .what = "no frame rate",

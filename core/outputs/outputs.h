@@ -92,6 +92,8 @@ inline constexpr Sources kFromTrace = 1 << 3;
 // The frames before the baseline and after the event, the events before it, and the regions, stimuli and
 // electrode that the user placed.
 inline constexpr Sources kFromSurroundings = 1 << 4;
+inline constexpr Sources kFromMapSeconds = 1 << 5;
+inline constexpr Sources kFromMapPercent = 1 << 6;
 Sources SourcesOf(v1::Output output);
 
 // It starts at 1, and rises whenever a release corrects or adds to the output or to a measurement that the
@@ -99,6 +101,9 @@ Sources SourcesOf(v1::Output output);
 int EditionOf(v1::Output output, v1::Layout layout);
 // For a worker that has done `job`.
 void NoteEditions(const v1::Job& job, v1::JobResult& result);
+
+// Begins the notice of a job that could make no movie. It holds only until a later job makes one.
+inline constexpr std::string_view kNoMovieNotice = "the movie is left out: ";
 
 struct OutputChoice {
   OutputSet outputs;

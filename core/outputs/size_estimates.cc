@@ -50,6 +50,10 @@ double MapBytes(const OutputOfEvent& of) {
   return ImageBytes(of, kPackedOverlayBytesPerPixel) + SmallFilesBytes(of);
 }
 
+double FiguresBytes(const OutputOfEvent& /*of*/) { return 8e6; }
+
+double MovieBytes(const OutputOfEvent& /*of*/) { return 5e6; }
+
 double SmallFilesBytes(const OutputOfEvent& /*of*/) { return 100'000; }
 
 }  // namespace swellgrid

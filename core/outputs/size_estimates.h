@@ -22,6 +22,8 @@ using SizeEstimateFunction = double(const OutputOfEvent& of);
 SizeEstimateFunction BaselineBytes, FramesBytes, AnalysisBytes, OverlaysBytes, MasksBytes;
 // One picture of the whole frame, with a few tables.
 SizeEstimateFunction MapBytes;
+// They are drawn at a size of their own, whatever the frames' is.
+SizeEstimateFunction FiguresBytes, MovieBytes;
 // Tables and plots.
 SizeEstimateFunction SmallFilesBytes;
 

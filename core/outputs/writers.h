@@ -25,8 +25,9 @@ class EventFilm {
   virtual ~EventFilm() = default;
 
   virtual FrameFormat format() const = 0;
-  // Those that can be read: at least the event's baseline and its own frames.
-  virtual FrameRange frames() const = 0;
+  // Those that can be read, ascending: the event's baseline and its own frames, and if the arrival map is
+  // measured, some before and after them.
+  virtual std::vector<FrameIndex> frames() const = 0;
   // Fills `into`, of format().bytes(), with the frame as it was recorded.
   virtual absl::Status Read(FrameIndex frame, MutableBytes into) const = 0;
   // The frame stretched to 8 bits, to draw on. The view is of `pixels`.
@@ -43,6 +44,8 @@ struct EventWriting {
   StagedFolder& folder;
   // For what the user should know about the files, or about their absence.
   std::vector<std::string>& notices;
+  // Whether `--only` names the output by itself. If it then cannot be made, that is an error.
+  bool required = false;
 };
 
 // Runs in a worker, beside the event's other writers.

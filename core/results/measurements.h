@@ -5,9 +5,11 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include "core/base/bit_mask.h"
 #include "core/base/frame_index.h"
 #include "core/base/image.h"
 
@@ -86,6 +88,8 @@ struct Lineage {
 
 struct Measurements {
   Size frame_size;
+  // Null and absent where the event has no ROI.
+  std::shared_ptr<const BitMask> roi;
   std::optional<int64_t> roi_px;
   // False for an event that nobody segmented. Its areas and speeds are then all kEmpty.
   bool has_masks = false;

@@ -5,7 +5,7 @@ target_compile_definitions(test_process PRIVATE SWELLGRID_PROGRAM="$<TARGET_FILE
 add_dependencies(test_process swellgrid)
 
 swellgrid_test(run_test
-  SOURCES project_limits_test.cc regions_test.cc run_test.cc season_test.cc upgrade_test.cc
+  SOURCES figures_test.cc project_limits_test.cc regions_test.cc run_test.cc season_test.cc upgrade_test.cc
   LIBRARIES demo_recording PkgConfig::zlib test_memory_cap test_project_draft)
 target_compile_definitions(run_test PRIVATE SWELLGRID_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released"
   SWELLGRID_FIJI_FILES="${PROJECT_SOURCE_DIR}/tests/core/formats/fiji")

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <regex>
+#include <string>
+#include <vector>
 
 #include "client/demo/demo_recording.h"
 #include "tests/support/status_matchers.h"
@@ -55,8 +57,8 @@ TEST_F(ASeason, HasGoneRowsForProjectsThatWereRenamedMovedOrTakenOut) {
   ASSERT_THAT(ended, EndsWithStatus(0));
   EXPECT_THAT(ended.out + ended.err, testing::HasSubstr("m2/m2.swell: the project is no longer at"));
   EXPECT_THAT(Rows(),
-              testing::ElementsAre("m1/m1.swell  gone", "m1/m1 control.swell  current", "m2/m2.swell  gone",
-                                   "m3/m3.swell  gone", "z/m3.swell third current"));
+              testing::ElementsAre("m1/m1.swell  gone", "m1/m1 control.swell first current",
+                                   "m2/m2.swell  gone", "m3/m3.swell  gone", "z/m3.swell third current"));
   EXPECT_TRUE(std::filesystem::exists(here_ / "out/m2/m2/SD 1/event_summary.json"));
   EXPECT_TRUE(std::filesystem::exists(here_ / "out/report.html"));
 

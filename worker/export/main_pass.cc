@@ -21,6 +21,7 @@ class MainPass {
       : context_(context), event_(context.event), analysis_(analysis), handed_on_(SlotsOf(context)) {
     Measurements& measurements = results_.measurements;
     measurements.frame_size = context.size();
+    measurements.roi = context.roi;
     if (context.roi) measurements.roi_px = context.roi->Count();
     const int count = event_.frames.size();
     measurements.area_px = measurements.mask_area_px = measurements.outline_area_px = Series(count, kEmpty);

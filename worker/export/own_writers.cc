@@ -14,9 +14,12 @@ class JobFilm : public EventFilm {
 
   FrameFormat format() const override { return context_.frames.format(); }
 
-  FrameRange frames() const override {
-    const FrameIndex first(context_.job.frames().first_frame());
-    return {first, first + (context_.job.frames().frames_size() - 1)};
+  std::vector<FrameIndex> frames() const override {
+    const auto& listed = context_.job.read_frames();
+    std::vector<FrameIndex> frames(listed.begin(), listed.end());
+    const FrameRange own = context_.event.baseline_and_frames();
+    for (FrameIndex frame = own.first; listed.empty() && frame <= own.last; ++frame) frames.push_back(frame);
+    return frames;
   }
 
   absl::Status Read(FrameIndex frame, MutableBytes into) const override {
@@ -52,17 +55,19 @@ absl::StatusOr<std::vector<std::string>> RunOwnWriters(const JobContext& context
                                                        std::span<const OutlineRef> outlines) {
   struct Run {
     EventWriterFunction* write;
+    bool required;
     std::vector<std::string> notices;
     absl::Status status;
   };
   std::vector<Run> runs;
   for (const v1::Output output : context.outputs.List()) {
-    if (const auto* write = std::get_if<EventWriterFunction*>(&RowOf(output).event)) runs.push_back({*write});
+    if (const auto* write = std::get_if<EventWriterFunction*>(&RowOf(output).event))
+      runs.push_back({*write, OutputSet::Of(context.job.required()).Has(output)});
   }
   const JobFilm film(context, outlines);
   tbb::parallel_for(size_t{0}, runs.size(), [&](size_t i) {
     const auto timer = context.clock.Time(Stage::kRender);
-    runs[i].status = runs[i].write({results, film, context.folder, runs[i].notices});
+    runs[i].status = runs[i].write({results, film, context.folder, runs[i].notices, runs[i].required});
   });
   std::vector<std::string> notices;
   for (const Run& run : runs) {

@@ -1,5 +1,7 @@
 #include "core/outputs/event/arrival_files.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,7 +13,7 @@ namespace swellgrid {
 namespace {
 
 constexpr int kPictureSidePx = 880;
-constexpr Colour kNeverCovered = 0xE9E9E9;
+constexpr Colour kNotReached = 0xD4D4D4;
 
 // Darkens each pixel whose top byte differs from that of the one to its right or below it.
 void DrawIsochrones(Canvas& canvas, Box area) {
@@ -67,7 +69,7 @@ FrameRange DrawArrivals(const Metrics& metrics, const WaveSpread& spread, MapFig
   };
   // By arrival frame, after one for -1. The top byte, which the canvas does not show, counts the isochrones
   // passed.
-  std::vector<uint32_t> colours = {kNeverCovered};
+  std::vector<uint32_t> colours = {kNotReached};
   const std::vector<Tick> isochrones = TimeTicks(event, span);
   for (int frame = 0; frame <= spread.last_arrival; ++frame) {
     const double time = ClockAt(event, event.frames.first + frame);
@@ -80,7 +82,11 @@ FrameRange DrawArrivals(const Metrics& metrics, const WaveSpread& spread, MapFig
                            width = metrics.measured.frame_size.width](int y, int x) {
     return frames[static_cast<size_t>(y) * width + x];
   };
-  figure.Paint([&](int y, int x) { return colours[arrival_at(y, x) + 1]; });
+  // Nothing is measured outside the ROI, so the wave may well have been there.
+  const BitMask* roi = metrics.measured.roi.get();
+  figure.Paint([&](int y, int x) {
+    return roi == nullptr || roi->Holds(y, x) ? colours[arrival_at(y, x) + 1] : kWhite;
+  });
   Canvas& canvas = figure.canvas();
   DrawIsochrones(canvas, figure.area());
 
@@ -103,7 +109,8 @@ absl::StatusOr<std::string> ArrivalPicture(const Metrics& metrics, const WaveSpr
   const std::string subject =
       std::isfinite(speed) ? fmt::format("Arrival map, {:#.3g} mm/min", speed) : "Arrival map";
   return figure.Finish(metrics.event, subject, span,
-                       "Isochrones at the bar's ticks. Red: origin. Grey: never covered.");
+                       fmt::format("Isochrones at the bar's ticks. Red: origin. Grey: not reached.{}",
+                                   metrics.measured.roi ? " White: outside the ROI." : ""));
 }
 
 Table DirectionTable(const Metrics& metrics, const WaveSpread& spread) {

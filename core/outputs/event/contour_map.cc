@@ -1,6 +1,10 @@
 // The outlines of an event's masks, coloured by time, over the first frame that has one.
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "core/draw/map_figure.h"
 #include "core/outputs/event/event_writer.h"
@@ -11,6 +15,24 @@ namespace swellgrid {
 namespace {
 
 constexpr int kContourMapSidePx = 1100;
+// More lie so close together that they make a moiré.
+constexpr int kMostOutlines = 24;
+
+// Every frame, or else those nearest to round times. `caption` says which.
+std::vector<FrameIndex> OutlinedFrames(const Event& event, FrameRange outlined, std::string& caption) {
+  std::vector<FrameIndex> all;
+  for (FrameIndex frame = outlined.first; frame <= outlined.last; ++frame) all.push_back(frame);
+  if (all.size() <= kMostOutlines + 1) return all;
+  const std::vector<Tick> times =
+      TicksBetween(ClockAt(event, outlined.first), ClockAt(event, outlined.last), kMostOutlines);
+  caption = fmt::format("An outline every {:.3g} {}, and the first and the last.",
+                        times[1].value - times[0].value, event.calibration.fps ? "s" : "frames");
+  std::set<FrameIndex> frames = {outlined.first, outlined.last};
+  for (const Tick& time : times)
+    frames.insert(std::ranges::min(
+        all, {}, [&](FrameIndex frame) { return std::abs(ClockAt(event, frame) - time.value); }));
+  return {frames.begin(), frames.end()};
+}
 
 }  // namespace
 
@@ -27,12 +49,15 @@ absl::Status WriteContourMap(const EventWriting& writing) {
   MapFigure figure(background.format.size, kContourMapSidePx);
   // Paler than the frame, or viridis's dark end would not show on it.
   figure.Paint([&](int y, int x) { return Grey(96 + background.row<uint8_t>(y)[x] * 5 / 8); });
-  for (FrameIndex frame = outlined.first; frame <= outlined.last; ++frame) {
+  const AxisRange times{ClockAt(event, outlined.first),
+                        ClockAt(event, std::max(outlined.last, outlined.first + 1))};
+  std::string caption;
+  for (const FrameIndex frame : OutlinedFrames(event, outlined, caption)) {
     std::vector<Point> points = writing.film.OutlineOf(frame);
     for (Point& point : points) point = figure.At(point);
-    figure.canvas().Outline(points, Viridis((frame - outlined.first) / std::max(outlined.size() - 1.0, 1.0)));
+    figure.canvas().Outline(points, Viridis(times.ShareOf(ClockAt(event, frame))));
   }
-  SG_ASSIGN_OR_RETURN(const std::string png, figure.Finish(event, "Contour map", outlined));
+  SG_ASSIGN_OR_RETURN(const std::string png, figure.Finish(event, "Contour map", outlined, caption));
   const std::string path = PathsOf(writing.results.settings.layout(), EventFile::kContourMap, event).front();
   return writing.folder.Write(v1::OUTPUT_CONTOUR_MAP, path, png);
 }

@@ -24,7 +24,8 @@ TEST(Outputs, GroupsAreOptionalAndWordsRequired) {
 
 TEST(Outputs, DesktopLayoutHasNoArrivalOrReport) {
   EXPECT_THAT((kAllOutputs - Must(ParseOutputs("default", v1::LAYOUT_DESKTOP)).outputs).List(),
-              ElementsAre(v1::OUTPUT_LINEAGE_IMAGES, v1::OUTPUT_ARRIVAL, v1::OUTPUT_REPORT, v1::OUTPUT_NWB));
+              ElementsAre(v1::OUTPUT_LINEAGE_IMAGES, v1::OUTPUT_ARRIVAL, v1::OUTPUT_REPORT, v1::OUTPUT_NWB,
+                          v1::OUTPUT_FIGURES, v1::OUTPUT_MOVIE));
   EXPECT_THAT(ErrorOf(ParseOutputs("report", v1::LAYOUT_DESKTOP)), HasSubstr("--layout reference"));
 }
 

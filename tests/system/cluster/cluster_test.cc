@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "core/base/json.h"
+#include "core/base/process/program.h"
 #include "core/base/version.h"
 #include "tests/support/export_tree.h"
 #include "tests/support/status_matchers.h"
@@ -84,6 +85,18 @@ TEST_F(OnACluster, SeveralProjectsGiveTheBytesOfRunByEveryPath) {
   cluster_.AddWorker();
   expect_same({});
   expect_same({"--upload"});
+}
+
+TEST_F(OnACluster, FiguresAndMoviesFromAnUploadHaveTheBytesOfRun) {
+  if (!IsInPath("ffmpeg")) GTEST_SKIP() << "ffmpeg is not installed";
+  const Arguments arguments = {recording_.project, "--event", "SD 2", "--only", "figures,movie"};
+  const Tree expected = TreeOfRun(arguments, output_);
+  EXPECT_TRUE(expected.contains("SD 2/movie.mp4"));
+  cluster_.AddDisklessWorker();
+  const Ended ended =
+      cluster_.As("ada", Arguments{"submit", "--upload", "--wait", "-o", output_} + arguments);
+  EXPECT_EQ(ended.status, 0) << ended.err;
+  ExpectExport(output_, expected);
 }
 
 TEST_F(OnACluster, StatusSaysWhyJobsWaitAndListsInPages) {

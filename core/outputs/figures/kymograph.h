@@ -1,0 +1,28 @@
+// ΔI/I₀ along a line of the frame, against time. A wave is a slanted edge in it, whose slope is its speed.
+
+#ifndef SWELLGRID_CORE_OUTPUTS_FIGURES_KYMOGRAPH_H_
+#define SWELLGRID_CORE_OUTPUTS_FIGURES_KYMOGRAPH_H_
+
+#include <span>
+
+#include "core/outputs/figures/change_film.h"
+
+namespace swellgrid {
+
+struct Kymograph {
+  // A column for each of some evenly spaced times. The bottom row is the line's start.
+  FloatImage change;
+  // Of the first and the last column.
+  AxisRange times;
+  double length_px = 0;
+};
+
+// `line` has at least two different points, in the frame's pixels. Outside the frame its values are NaN.
+absl::StatusOr<Kymograph> MakeKymograph(const ChangeFilm& film, std::span<const Point> line);
+
+// Fills the surface, which is at least 460 by 260 pixels, with the picture, its axes and its colour bar.
+void DrawKymograph(const Kymograph& kymograph, const ChangeFilm& film, Surface& surface);
+
+}  // namespace swellgrid
+
+#endif  // SWELLGRID_CORE_OUTPUTS_FIGURES_KYMOGRAPH_H_
