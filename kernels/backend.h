@@ -108,7 +108,7 @@ class Lane {
                                 std::span<Advance> advances) = 0;
 };
 
-// NewLane and the lanes may be used side by side. The baseline and the arrival map are each for one thread.
+// NewLane and the lanes may be used side by side. The baseline is for one thread.
 class Workspace {
  public:
   virtual ~Workspace() = default;
@@ -123,11 +123,6 @@ class Workspace {
   virtual absl::Status StartBand(int frames, Rows rows) = 0;
   virtual absl::Status FinishBand() = 0;
   virtual absl::Status CopyBaseline(std::span<float> values) = 0;
-
-  // The arrival map holds, for each pixel, the first `frame` whose mask covered it, or -1. Frames come in
-  // order.
-  virtual absl::Status AddArrivals(const BitMask& mask, int frame) = 0;
-  virtual absl::StatusOr<std::vector<int32_t>> TakeArrivals() = 0;
 };
 
 // It may be shared between threads.

@@ -17,7 +17,6 @@ using enum PixelType;
 
 constexpr KernelCase kCases[] = {
     {.name = "compose", .operation = Operation::kCompose, .roi = true},
-    {.name = "arrivals", .operation = Operation::kArrivals},
     {.name = "outline_distances", .operation = Operation::kAdvances},
     {.name = "sum_uint8", .operation = Operation::kSum, .roi = true},
     {.name = "sum_int16", .operation = Operation::kSum, .type = kInt16},
@@ -183,15 +182,6 @@ absl::Status CaseRun::TakeBaseline() {
   return absl::OkStatus();
 }
 
-absl::Status CaseRun::FindArrivals() {
-  int frame = 0;
-  for (const auto& mask : {layers_.exclude, layers_.paint_minus, layers_.include, layers_.committed}) {
-    SG_RETURN_IF_ERROR(workspace_->AddArrivals(*mask, frame++));
-  }
-  SG_ASSIGN_OR_RETURN(arrivals_, workspace_->TakeArrivals());
-  return absl::OkStatus();
-}
-
 absl::Status CaseRun::MeasureAdvances() {
   std::vector<OutlinePair> pairs;
   for (size_t i = 1; i < outlines_.size(); ++i) pairs.push_back({outlines_[i - 1], outlines_[i]});
@@ -209,8 +199,6 @@ absl::Status CaseRun::Step() {
   switch (case_.operation) {
     case Operation::kCompose:
       return lane_->Compose(layers_, mask_);
-    case Operation::kArrivals:
-      return FindArrivals();
     case Operation::kAdvances:
       return MeasureAdvances();
     case Operation::kSum: {
@@ -249,7 +237,6 @@ absl::StatusOr<std::vector<double>> CaseRun::Outcome() const {
     for (const PixelRun run : mask->Runs()) add(std::array{run.y, run.begin, run.end});
   }
   add(values_);
-  add(arrivals_);
   if (case_.encoding == Encoding::kPixels) {
     add(picture_);
   } else {

@@ -14,7 +14,7 @@
 namespace swellgrid {
 
 struct KernelCase {
-  enum class Operation { kCompose, kArrivals, kAdvances, kSum, kCells, kBaseline, kSample, kRender };
+  enum class Operation { kCompose, kAdvances, kSum, kCells, kBaseline, kSample, kRender };
 
   std::string_view name;
   Operation operation = Operation::kRender;
@@ -48,7 +48,6 @@ class CaseRun {
   CaseRun(const KernelCase& kernel_case, Size size, uint32_t seed);
   absl::Status Load(size_t frame);
   absl::Status TakeBaseline();
-  absl::Status FindArrivals();
   absl::Status MeasureAdvances();
 
   const KernelCase case_;
@@ -63,7 +62,6 @@ class CaseRun {
   ComposedMask mask_;
   std::vector<double> numbers_;
   std::vector<float> values_;
-  std::vector<int32_t> arrivals_;
   std::vector<uint8_t> picture_;
 };
 

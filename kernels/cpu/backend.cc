@@ -59,27 +59,6 @@ class CpuWorkspace : public Workspace {
     return absl::OkStatus();
   }
 
-  absl::Status AddArrivals(const BitMask& mask, int frame) override {
-    const Size size = scene_.format.size;
-    if (arrivals_.empty()) {
-      arrivals_.assign(size.pixels(), -1);
-      arrived_ = BitMask(size);
-    }
-    for (int y = 0; y < size.height; ++y) {
-      const uint64_t* covered = mask.row(y);
-      uint64_t* arrived = arrived_.row(y);
-      for (size_t i = 0; i < BitMask::WordsPerRow(size); ++i) {
-        for (uint64_t fresh = covered[i] & ~arrived[i]; fresh != 0; fresh &= fresh - 1) {
-          arrivals_[y * size.width + 64 * i + std::countr_zero(fresh)] = frame;
-        }
-        arrived[i] |= covered[i];
-      }
-    }
-    return absl::OkStatus();
-  }
-
-  absl::StatusOr<std::vector<int32_t>> TakeArrivals() override { return std::exchange(arrivals_, {}); }
-
   const Scene& scene() const { return scene_; }
   std::span<const PixelRun> roi_runs() const { return roi_runs_; }
   const float* baseline() const { return baseline_.data<float>(); }
@@ -102,8 +81,6 @@ class CpuWorkspace : public Workspace {
   Buffer kept_;
   std::vector<Chain> band_frames_;
   Buffer baseline_;
-  std::vector<int32_t> arrivals_;
-  BitMask arrived_;
 };
 
 class CpuLane : public Lane {

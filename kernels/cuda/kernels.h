@@ -37,8 +37,6 @@ struct Layers {
 // Adds the pixels of the two masks to counts[0] and counts[1].
 void Compose(cudaStream_t stream, Layers layers, size_t words, uint64_t* composed, uint64_t* measured,
              uint32_t* counts);
-void AddArrivals(cudaStream_t stream, MaskView mask, Size size, int frame, uint64_t* arrived,
-                 int32_t* arrivals);
 
 // A flat ROI has a bit for each pixel with no gaps between rows, so that frames are read as whole vectors.
 constexpr size_t FlatRoiWords(Size size) { return BlocksFor(size.pixels(), 32); }

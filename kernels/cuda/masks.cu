@@ -23,16 +23,6 @@ __global__ void ComposeKernel(Layers layers, size_t words, uint64_t* composed, u
   if (threadIdx.x < 2 && both != 0) atomicAdd(counts + threadIdx.x, both >> (16 * threadIdx.x) & 0xffff);
 }
 
-__global__ void ArrivalsKernel(MaskView mask, Size size, int frame, uint64_t* arrived, int32_t* arrivals) {
-  const size_t i = ThreadNumber();
-  if (i >= static_cast<size_t>(size.height) * mask.per_row) return;
-  int32_t* first = arrivals + i / mask.per_row * size.width + i % mask.per_row * 64;
-  const uint64_t fresh = mask.words[i] & ~arrived[i];
-  for (uint64_t left = fresh; left != 0; left &= left - 1)
-    first[__ffsll(static_cast<long long>(left)) - 1] = frame;
-  if (fresh != 0) arrived[i] |= fresh;
-}
-
 __global__ void FlattenKernel(MaskView roi, Size size, uint32_t* flat) {
   const size_t place = ThreadNumber();
   const bool in_frame = place < size.pixels();
@@ -66,12 +56,6 @@ void Compose(cudaStream_t stream, Layers layers, size_t words, uint64_t* compose
   static_assert(kThreads * 64 < 1 << 15, "a block's two counts share an int");
   ComposeKernel<<<BlocksFor(words, kThreads), kThreads, 0, stream>>>(layers, words, composed, measured,
                                                                      counts);
-}
-
-void AddArrivals(cudaStream_t stream, MaskView mask, Size size, int frame, uint64_t* arrived,
-                 int32_t* arrivals) {
-  ArrivalsKernel<<<BlocksFor(size.height * mask.per_row, kThreads), kThreads, 0, stream>>>(mask, size, frame,
-                                                                                           arrived, arrivals);
 }
 
 void FlattenRoi(cudaStream_t stream, MaskView roi, Size size, uint32_t* flat) {

@@ -45,24 +45,4 @@ absl::Status CudaWorkspace::CopyBaseline(std::span<float> values) {
   return stream_.Download(baseline_.data(), values);
 }
 
-absl::Status CudaWorkspace::AddArrivals(const BitMask& mask, int frame) {
-  SG_RETURN_IF_ERROR(arrival_stream_.Enter());
-  if (!std::exchange(has_arrivals_, true)) {
-    SG_RETURN_IF_ERROR(arrival_stream_.Fill(arrived_, mask.words().size_bytes(), 0));
-    SG_RETURN_IF_ERROR(arrival_stream_.Fill(arrivals_, sizeof(int32_t) * mask.size().pixels(), 0xff));
-  }
-  SG_RETURN_IF_ERROR(arrival_stream_.Upload(mask.words(), covered_));
-  cuda::AddArrivals(arrival_stream_.get(), ViewOf(covered_), mask.size(), frame, arrived_.data<uint64_t>(),
-                    arrivals_.data<int32_t>());
-  return Check(cudaGetLastError(), "starting a kernel");
-}
-
-absl::StatusOr<std::vector<int32_t>> CudaWorkspace::TakeArrivals() {
-  if (!std::exchange(has_arrivals_, false)) return std::vector<int32_t>();
-  SG_RETURN_IF_ERROR(arrival_stream_.Enter());
-  std::vector<int32_t> arrivals(scene_.format.size.pixels());
-  SG_RETURN_IF_ERROR(arrival_stream_.Download(arrivals_.data(), std::span(arrivals)));
-  return arrivals;
-}
-
 }  // namespace swellgrid::cuda

@@ -10,8 +10,7 @@ namespace swellgrid::cuda {
 // What a job keeps on the device for all of its lanes.
 class CudaWorkspace : public Workspace {
  public:
-  CudaWorkspace(int device, Scene scene)
-      : device_(device), scene_(std::move(scene)), stream_(device), arrival_stream_(device) {}
+  CudaWorkspace(int device, Scene scene) : device_(device), scene_(std::move(scene)), stream_(device) {}
   absl::Status UploadRoi();
 
   absl::StatusOr<std::unique_ptr<Lane>> NewLane() override;
@@ -19,8 +18,6 @@ class CudaWorkspace : public Workspace {
   absl::Status StartBand(int frames, Rows rows) override;
   absl::Status FinishBand() override;
   absl::Status CopyBaseline(std::span<float> values) override;
-  absl::Status AddArrivals(const BitMask& mask, int frame) override;
-  absl::StatusOr<std::vector<int32_t>> TakeArrivals() override;
 
   int device() const { return device_; }
   const Scene& scene() const { return scene_; }
@@ -41,10 +38,8 @@ class CudaWorkspace : public Workspace {
   const Scene scene_;
   int band_frames_ = 0;
   Rows band_rows_;
-  bool has_arrivals_ = false;
-  DeviceMemory roi_, flat_roi_, band_, network_, baseline_, covered_, arrived_, arrivals_;
+  DeviceMemory roi_, flat_roi_, band_, network_, baseline_;
   Stream stream_;
-  Stream arrival_stream_;
 };
 
 }  // namespace swellgrid::cuda

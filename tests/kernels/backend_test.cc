@@ -246,17 +246,6 @@ TEST_P(Kernels, StretchByTruncationAndTintInsideTheMask) {
               testing::ElementsAre(0, 0, 0, 44, 121, 121, 67, 143, 143, 127, 127, 127, 179, 255, 255));
 }
 
-TEST_P(Kernels, NoteTheFirstFrameThatCoversEachPixel) {
-  Open({{{19, 150}}});
-  cv::Mat expected(19, 150, CV_32S, cv::Scalar(-1));
-  for (int frame = 0; frame < 3; ++frame) {
-    const cv::Mat mask = RandomMask(size_, 2, random_);
-    expected.setTo(frame, mask & (expected < 0));
-    Must(workspace_->AddArrivals(*BitsOf(mask), frame));
-  }
-  EXPECT_EQ(Must(workspace_->TakeArrivals()), std::vector<int32_t>(expected.reshape(1, 1)));
-}
-
 TEST_P(Kernels, MeasureOutsidePointsAsPointPolygonTestDoes) {
   Open({{{1, 1}}});
   for (const int count : {3, 16, 17, 255, 257, 1500}) {
