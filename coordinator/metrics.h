@@ -7,7 +7,7 @@
 #include <string>
 
 #include "core/base/status.h"
-#include "core/service/work_metrics.h"
+#include "core/service/monitoring/work_metrics.h"
 
 namespace swellgrid {
 

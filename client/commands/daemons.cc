@@ -10,8 +10,8 @@
 #include "client/terminal/terminal.h"
 #include "coordinator/slurm/batch_job.h"
 #include "core/service/chunks.h"
-#include "core/service/log.h"
-#include "core/service/metrics_server.h"
+#include "core/service/monitoring/log.h"
+#include "core/service/monitoring/metrics_server.h"
 #include "worker/agent/agent_metrics.h"
 
 namespace swellgrid {

@@ -1,6 +1,6 @@
 #include "coordinator/access/gate.h"
 
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 
 namespace swellgrid {
 namespace {

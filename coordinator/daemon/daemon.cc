@@ -19,8 +19,8 @@
 #include "core/service/host_name.h"
 #include "core/service/listener.h"
 #include "core/service/local_route.h"
-#include "core/service/log.h"
-#include "core/service/metrics_server.h"
+#include "core/service/monitoring/log.h"
+#include "core/service/monitoring/metrics_server.h"
 #include "core/service/pause.h"
 
 namespace swellgrid {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "core/base/version.h"
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 #include "core/service/pause.h"
 
 namespace swellgrid {

@@ -7,7 +7,7 @@
 #include "core/base/digest.h"
 #include "core/base/version.h"
 #include "core/ledger/plan.h"
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 #include "core/service/random_text.h"
 
 namespace swellgrid {

@@ -6,7 +6,7 @@
 
 #include "core/base/process/freed_memory.h"
 #include "core/ledger/plan.h"
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 
 namespace swellgrid {
 namespace {

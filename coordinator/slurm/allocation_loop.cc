@@ -7,7 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "coordinator/slurm/allocator.h"
 #include "core/base/process/program.h"
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 #include "core/service/pause.h"
 
 namespace swellgrid {

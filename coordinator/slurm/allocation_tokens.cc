@@ -4,7 +4,7 @@
 #include "core/base/digest.h"
 #include "core/base/process/program.h"
 #include "core/service/host_name.h"
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 #include "core/service/random_text.h"
 
 namespace swellgrid {

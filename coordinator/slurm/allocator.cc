@@ -4,7 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "coordinator/slurm/batch_job.h"
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 
 namespace swellgrid {
 namespace {

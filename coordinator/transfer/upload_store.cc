@@ -8,7 +8,7 @@
 #include "coordinator/transfer/uploaded_plan.h"
 #include "core/base/digest.h"
 #include "core/service/chunks.h"
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 #include "core/service/random_text.h"
 
 namespace swellgrid {

@@ -11,7 +11,7 @@
 #include <set>
 #include <system_error>
 
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 #include "core/service/pause.h"
 
 namespace swellgrid {

@@ -15,10 +15,10 @@
 #include <opencv2/imgproc.hpp>
 #include <stdexcept>
 
-#include "core/base/memory_file.h"
 #include "core/formats/image/decoder.h"
 #include "core/formats/image/tiff/tiff_file.h"
 #include "core/formats/image/writing/image_file.h"
+#include "core/formats/zip/memory_file.h"
 #include "core/formats/zip/run_inflater.h"
 #include "core/formats/zip/zip_writer.h"
 #include "kernels/backend.h"

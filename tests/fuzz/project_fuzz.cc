@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include "core/base/memory_file.h"
+#include "core/formats/zip/memory_file.h"
 #include "core/project/writing/project_writer.h"
 #include "tests/fuzz/fuzz_target.h"
 #include "tests/support/project_draft.h"

@@ -2,8 +2,8 @@
 
 #include <png.h>
 
-#include "core/base/memory_file.h"
 #include "core/formats/image/writing/image_file.h"
+#include "core/formats/zip/memory_file.h"
 #include "kernels/cpu/colour_png.h"
 #include "tests/support/on_each_backend.h"
 #include "tests/support/random_masks.h"

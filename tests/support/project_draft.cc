@@ -1,6 +1,6 @@
 #include "tests/support/project_draft.h"
 
-#include "core/base/memory_file.h"
+#include "core/formats/zip/memory_file.h"
 #include "core/formats/zip/zip_writer.h"
 #include "tests/support/status_matchers.h"
 

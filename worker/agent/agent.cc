@@ -8,7 +8,7 @@
 
 #include "core/base/version.h"
 #include "core/service/host_name.h"
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 #include "core/service/random_text.h"
 #include "worker/agent/agent_attempt.h"
 #include "worker/agent/agent_metrics.h"

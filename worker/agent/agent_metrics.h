@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "core/service/work_metrics.h"
+#include "core/service/monitoring/work_metrics.h"
 
 namespace swellgrid {
 

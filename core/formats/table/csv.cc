@@ -5,8 +5,8 @@
 #include <cmath>
 #include <string_view>
 
-#include "core/base/memory_file.h"
 #include "core/formats/table/row_text.h"
+#include "core/formats/zip/memory_file.h"
 
 namespace swellgrid {
 namespace {

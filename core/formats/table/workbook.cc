@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/memory_file.h"
 #include "core/formats/table/markup.h"
 #include "core/formats/table/row_text.h"
 #include "core/formats/zip/deflater.h"
+#include "core/formats/zip/memory_file.h"
 #include "core/formats/zip/zip_writer.h"
 
 namespace swellgrid {

@@ -7,8 +7,8 @@
 #include <array>
 #include <bit>
 
-#include "core/base/memory_file.h"
 #include "core/formats/npy/npy_header.h"
+#include "core/formats/zip/memory_file.h"
 
 namespace swellgrid {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/base/memory_file.h"
+#include "core/formats/zip/memory_file.h"
 #include "core/formats/zip/zip_writer.h"
 #include "core/project/project.h"
 #include "core/project/writing/mask_array_writer.h"

@@ -1,8 +1,8 @@
 #include "core/stack/recording/frame_file.h"
 
-#include "core/base/memory_file.h"
 #include "core/formats/image/description/stated_values.h"
 #include "core/formats/image/writing/image_file.h"
+#include "core/formats/zip/memory_file.h"
 
 namespace swellgrid {
 namespace {

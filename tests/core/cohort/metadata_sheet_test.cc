@@ -1,7 +1,7 @@
 #include "core/cohort/sheet/metadata_sheet.h"
 
-#include "core/base/memory_file.h"
 #include "core/cohort/sheet/metadata_join.h"
+#include "core/formats/zip/memory_file.h"
 #include "core/formats/zip/zip_writer.h"
 #include "tests/support/status_matchers.h"
 

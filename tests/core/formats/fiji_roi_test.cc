@@ -4,8 +4,8 @@
 
 #include <sstream>
 
-#include "core/base/memory_file.h"
 #include "core/formats/zip/archive.h"
+#include "core/formats/zip/memory_file.h"
 #include "core/formats/zip/zip_writer.h"
 #include "tests/support/scratch.h"
 #include "tests/support/status_matchers.h"

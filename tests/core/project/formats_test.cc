@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "core/base/json.h"
-#include "core/base/memory_file.h"
+#include "core/formats/zip/memory_file.h"
 #include "core/formats/zip/run_inflater.h"
 #include "core/project/marks/mask_array.h"
 #include "core/project/marks/polygon.h"

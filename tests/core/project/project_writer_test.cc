@@ -4,7 +4,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "core/base/json.h"
-#include "core/base/memory_file.h"
+#include "core/formats/zip/memory_file.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"
 

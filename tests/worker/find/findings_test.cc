@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/memory_file.h"
+#include "core/formats/zip/memory_file.h"
 #include "tests/support/project_draft.h"
 #include "tests/support/status_matchers.h"
 #include "tests/worker/find/test_film.h"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/base/memory_file.h"
+#include "core/formats/zip/memory_file.h"
 #include "core/project/writing/project_writer.h"
 #include "core/stack/find_stack.h"
 #include "core/stack/stack.h"

@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "core/base/memory_file.h"
 #include "core/formats/image/decoder.h"
+#include "core/formats/zip/memory_file.h"
 #include "tests/core/stack/image_files.h"
 #include "tests/support/status_matchers.h"
 

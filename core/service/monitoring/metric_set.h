@@ -1,7 +1,7 @@
 // Metrics for Prometheus. Only metric_set.cc includes prometheus-cpp. It may be shared between threads.
 
-#ifndef SWELLGRID_CORE_SERVICE_METRIC_SET_H_
-#define SWELLGRID_CORE_SERVICE_METRIC_SET_H_
+#ifndef SWELLGRID_CORE_SERVICE_MONITORING_METRIC_SET_H_
+#define SWELLGRID_CORE_SERVICE_MONITORING_METRIC_SET_H_
 
 #include <chrono>
 #include <map>
@@ -60,4 +60,4 @@ class MetricSet {
 
 }  // namespace swellgrid
 
-#endif  // SWELLGRID_CORE_SERVICE_METRIC_SET_H_
+#endif  // SWELLGRID_CORE_SERVICE_MONITORING_METRIC_SET_H_

@@ -1,12 +1,12 @@
 // What finished jobs took and made. The coordinator totals it over all workers, and each worker over its own
 // jobs. It may be shared between threads.
 
-#ifndef SWELLGRID_CORE_SERVICE_WORK_METRICS_H_
-#define SWELLGRID_CORE_SERVICE_WORK_METRICS_H_
+#ifndef SWELLGRID_CORE_SERVICE_MONITORING_WORK_METRICS_H_
+#define SWELLGRID_CORE_SERVICE_MONITORING_WORK_METRICS_H_
 
 #include <string>
 
-#include "core/service/metric_set.h"
+#include "core/service/monitoring/metric_set.h"
 #include "swellgrid/v1/service.pb.h"
 
 namespace swellgrid {
@@ -32,4 +32,4 @@ class WorkMetrics {
 
 }  // namespace swellgrid
 
-#endif  // SWELLGRID_CORE_SERVICE_WORK_METRICS_H_
+#endif  // SWELLGRID_CORE_SERVICE_MONITORING_WORK_METRICS_H_

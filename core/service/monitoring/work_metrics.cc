@@ -1,4 +1,4 @@
-#include "core/service/work_metrics.h"
+#include "core/service/monitoring/work_metrics.h"
 
 #include <algorithm>
 #include <array>

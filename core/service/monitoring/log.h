@@ -1,8 +1,8 @@
 // The daemons' log, on standard error, and the coordinator's audit file. Both are silent until started, as in
 // `run`. Control characters are escaped, so that nobody's text can forge a line.
 
-#ifndef SWELLGRID_CORE_SERVICE_LOG_H_
-#define SWELLGRID_CORE_SERVICE_LOG_H_
+#ifndef SWELLGRID_CORE_SERVICE_MONITORING_LOG_H_
+#define SWELLGRID_CORE_SERVICE_MONITORING_LOG_H_
 
 #include <string_view>
 
@@ -25,4 +25,4 @@ void Log(fmt::format_string<Args...> format, Args&&... args) {
 
 }  // namespace swellgrid
 
-#endif  // SWELLGRID_CORE_SERVICE_LOG_H_
+#endif  // SWELLGRID_CORE_SERVICE_MONITORING_LOG_H_

@@ -1,13 +1,13 @@
 // prometheus-cpp's own server, which is CivetWeb too, has no probes and adds metrics without our prefix or
 // base units.
 
-#include "core/service/metrics_server.h"
+#include "core/service/monitoring/metrics_server.h"
 
 #include <civetweb.h>
 
 #include <array>
 
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 
 namespace swellgrid {
 namespace {

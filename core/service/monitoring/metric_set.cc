@@ -1,4 +1,4 @@
-#include "core/service/metric_set.h"
+#include "core/service/monitoring/metric_set.h"
 
 #include <prometheus/counter.h>
 #include <prometheus/gauge.h>

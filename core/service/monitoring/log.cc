@@ -1,4 +1,4 @@
-#include "core/service/log.h"
+#include "core/service/monitoring/log.h"
 
 #include <spdlog/sinks/rotating_file_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>

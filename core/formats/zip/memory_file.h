@@ -1,5 +1,5 @@
-#ifndef SWELLGRID_CORE_BASE_MEMORY_FILE_H_
-#define SWELLGRID_CORE_BASE_MEMORY_FILE_H_
+#ifndef SWELLGRID_CORE_FORMATS_ZIP_MEMORY_FILE_H_
+#define SWELLGRID_CORE_FORMATS_ZIP_MEMORY_FILE_H_
 
 #include <string>
 
@@ -25,4 +25,4 @@ class MemoryFile : public OutputFile {
 
 }  // namespace swellgrid
 
-#endif  // SWELLGRID_CORE_BASE_MEMORY_FILE_H_
+#endif  // SWELLGRID_CORE_FORMATS_ZIP_MEMORY_FILE_H_

@@ -1,8 +1,8 @@
 // A daemon's HTTP port: `/metrics` for Prometheus, and `/healthz` and `/readyz` for probes. It asks for no
 // token, and serves no file.
 
-#ifndef SWELLGRID_CORE_SERVICE_METRICS_SERVER_H_
-#define SWELLGRID_CORE_SERVICE_METRICS_SERVER_H_
+#ifndef SWELLGRID_CORE_SERVICE_MONITORING_METRICS_SERVER_H_
+#define SWELLGRID_CORE_SERVICE_MONITORING_METRICS_SERVER_H_
 
 #include <functional>
 #include <memory>
@@ -43,4 +43,4 @@ class MetricsServer {
 
 }  // namespace swellgrid
 
-#endif  // SWELLGRID_CORE_SERVICE_METRICS_SERVER_H_
+#endif  // SWELLGRID_CORE_SERVICE_MONITORING_METRICS_SERVER_H_
