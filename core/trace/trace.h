@@ -1,5 +1,5 @@
-// One channel of an electrode's recording, in any format of docs/electrodes.md. It may be shared between
-// threads.
+// One channel of an electrode's recording, in any format of docs/inputs/electrodes.md. It may be shared
+// between threads.
 
 #ifndef SWELLGRID_CORE_TRACE_TRACE_H_
 #define SWELLGRID_CORE_TRACE_TRACE_H_

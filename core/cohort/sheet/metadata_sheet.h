@@ -34,7 +34,7 @@ struct MetadataSheet {
   std::vector<std::string> ValuesIn(size_t column) const;
 };
 
-// Reads a workbook or a CSV file as people save it. docs/sheet.md lists what it may hold.
+// Reads a workbook or a CSV file as people save it. docs/inputs/sheet.md lists what it may hold.
 absl::StatusOr<MetadataSheet> ReadMetadataSheet(std::string_view bytes);
 
 }  // namespace swellgrid

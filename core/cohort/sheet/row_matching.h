@@ -1,4 +1,4 @@
-// Which projects each row of the lab's sheet speaks of. docs/sheet.md gives the rules.
+// Which projects each row of the lab's sheet speaks of. docs/inputs/sheet.md gives the rules.
 
 #ifndef SWELLGRID_CORE_COHORT_SHEET_ROW_MATCHING_H_
 #define SWELLGRID_CORE_COHORT_SHEET_ROW_MATCHING_H_

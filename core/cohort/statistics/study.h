@@ -1,5 +1,5 @@
 // A cohort as its statistics see it: waves in recordings, recordings in animals, and animals in groups. The
-// animal is the unit, since its waves are not independent. docs/statistics.md gives the rules.
+// animal is the unit, since its waves are not independent. docs/outputs/statistics.md gives the rules.
 
 #ifndef SWELLGRID_CORE_COHORT_STATISTICS_STUDY_H_
 #define SWELLGRID_CORE_COHORT_STATISTICS_STUDY_H_

@@ -1,4 +1,4 @@
-// by_recording.csv, by_animal.csv and comparisons.csv. docs/statistics.md lists their columns.
+// by_recording.csv, by_animal.csv and comparisons.csv. docs/outputs/statistics.md lists their columns.
 
 #ifndef SWELLGRID_CORE_COHORT_STATISTICS_STUDY_TABLES_H_
 #define SWELLGRID_CORE_COHORT_STATISTICS_STUDY_TABLES_H_

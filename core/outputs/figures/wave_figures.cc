@@ -1,4 +1,4 @@
-// `--only figures`: one wave's figures for a paper. docs/figures.md describes them.
+// `--only figures`: one wave's figures for a paper. docs/outputs/figures.md describes them.
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>

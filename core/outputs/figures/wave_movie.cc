@@ -1,4 +1,4 @@
-// `--only movie`: ΔI/I₀ with the wave's front, a clock and a scale bar. docs/figures.md describes it.
+// `--only movie`: ΔI/I₀ with the wave's front, a clock and a scale bar. docs/outputs/figures.md describes it.
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>

@@ -1,4 +1,5 @@
-// `<name>.nwb`, from the parts in the events' folders, the trace and the sheet. docs/nwb.md describes it.
+// `<name>.nwb`, from the parts in the events' folders, the trace and the sheet. docs/outputs/nwb.md describes
+// it.
 
 #include <fmt/chrono.h>
 

@@ -1,4 +1,4 @@
-// What the wave did in each of the areas, points and lines of `--regions`. docs/regions.md has the
+// What the wave did in each of the areas, points and lines of `--regions`. docs/inputs/regions.md has the
 // definitions.
 
 #ifndef SWELLGRID_WORKER_SCIENCE_PLACES_REGION_METER_H_
