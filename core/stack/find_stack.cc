@@ -153,6 +153,7 @@ class StackFinder {
 
   absl::StatusOr<FoundStack> Find() {
     SG_ASSIGN_OR_RETURN(Survey survey, stated_.names_recording() && !candidate_.embedded ? AsRecording() : AsDesktop());
+    RestoreSignedPixels(survey, project_.overrides().desktop_rates, notices_);
     return FoundStack{candidate_.location, candidate_.embedded, std::move(survey.table), std::move(notices_)};
   }
 

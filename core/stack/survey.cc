@@ -76,6 +76,12 @@ absl::Status AddFile(NamedFile& named, const Reading& reading, Survey& survey) {
     table.set_width(format.size.width);
     table.set_pixel_type(std::string(NameOf(format.type)));
     survey.other_type_name = listing.other_type_name;
+    survey.signed_with_offset = listing.signed_with_offset;
+    if (listing.signed_with_offset) survey.other_type_name = NameOf(PixelType::kInt16);
+  } else if (listing.signed_with_offset != survey.signed_with_offset) {
+    return BadInput(
+        "{}: only one of it and {} has ImageJ's signed pixels; all frames must have one pixel type",
+        NameOf(named.file), table.frames(0).name());
   } else if (const Size size{table.height(), table.width()};
              format.size != size || NameOf(format.type) != table.pixel_type()) {
     return BadInput("{}: the frame is {} {}, but {} is {} {}; all frames must have one size and pixel type",
@@ -130,6 +136,15 @@ absl::StatusOr<Survey> SurveyFiles(FileSystem& files, const SourceOpener& opener
     }
   }
   return survey;
+}
+
+void RestoreSignedPixels(Survey& survey, bool as_desktop, std::vector<std::string>& notices) {
+  if (!survey.signed_with_offset) return;
+  if (!as_desktop) return survey.table.set_pixel_type(std::string(NameOf(PixelType::kInt16)));
+  notices.emplace_back(
+      "ImageJ stored these signed pixels with 32,768 added. The desktop layout leaves that on, as the "
+      "desktop does, so every "
+      "ΔI/I₀ is too small; the reference layout takes it off");
 }
 
 std::vector<NamedFile> FilesIn(const Path& folder, std::vector<std::string> names) {

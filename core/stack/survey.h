@@ -34,6 +34,7 @@ struct Survey {
   // Of all the files: see Listing.
   bool unambiguous = true;
   std::string_view other_type_name;
+  bool signed_with_offset = false;
   // The first that a file gave, led by its name.
   std::string notice;
   // The first file that ends before it says that it does, of which the whole pages are taken; and whether
@@ -47,6 +48,11 @@ struct Survey {
 absl::StatusOr<Survey> SurveyFiles(FileSystem& files, const SourceOpener& opener,
                                    std::vector<NamedFile> named, v1::Channel channel,
                                    Fingerprint* fingerprint);
+
+// The desktop reads ImageJ's signed pixels as they are stored, which makes every ΔI/I₀ too small. This makes
+// the table give their true values, or else with `as_desktop` adds a notice. Fingerprints are of the stored
+// pixels, so it comes after those.
+void RestoreSignedPixels(Survey& survey, bool as_desktop, std::vector<std::string>& notices);
 
 std::vector<NamedFile> FilesIn(const Path& folder, std::vector<std::string> names);
 absl::StatusOr<Survey> SurveyOnDisk(FileSystem& files, const Path& folder, std::vector<std::string> names,

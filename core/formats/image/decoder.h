@@ -24,6 +24,9 @@ struct Listing {
   bool unambiguous = true;
   // What other readers call its pixel type, where they differ from us.
   std::string_view other_type_name;
+  // Whether its uint16 pixels are signed ones with 32,768 added, as ImageJ stores those. A FrameRequest for
+  // int16 takes that off again.
+  bool signed_with_offset = false;
   std::string notice;
   StackMetadata metadata;
 };

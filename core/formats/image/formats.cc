@@ -7,6 +7,8 @@
 namespace swellgrid {
 
 absl::StatusOr<MutableBytes> DecodedFrame::Begin(FrameFormat stored, int orientation) {
+  has_offset_ = stored.type == PixelType::kUint16 && request_.format.type == PixelType::kInt16;
+  if (has_offset_) stored.type = PixelType::kInt16;
   if (Upright(stored, orientation) != request_.format) {
     return BadInput("the frame is {} {}, but the stack is {} {}", ToString(Upright(stored, orientation).size),
                     NameOf(stored.type), ToString(request_.format.size), NameOf(request_.format.type));
@@ -20,6 +22,9 @@ absl::StatusOr<MutableBytes> DecodedFrame::Begin(FrameFormat stored, int orienta
 
 void DecodedFrame::Finish() {
   if (!IsUpright(orientation_)) TurnUpright(stored_, orientation_, into_);
+  if (!has_offset_) return;
+  for (uint16_t& pixel : std::span(reinterpret_cast<uint16_t*>(into_.data()), request_.format.size.pixels()))
+    pixel -= 32768;
 }
 
 absl::StatusOr<Size> FrameSize(uint64_t height, uint64_t width) {

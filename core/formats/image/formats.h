@@ -24,6 +24,7 @@ class DecodedFrame {
   MutableBytes into_;
   FrameView stored_;
   int orientation_ = 1;
+  bool has_offset_ = false;
 };
 
 // Refuses a frame that is empty or past the limit.

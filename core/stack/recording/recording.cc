@@ -38,11 +38,12 @@ std::string StackJson(const ListedFrames& listed, const v1::RecordingPlace& plac
   std::vector<std::string> names;
   names.reserve(table.frames_size());
   for (const v1::FrameSource& frame : table.frames()) names.push_back(frame.name());
+  const bool desktop_reads_unsigned = listed.desktop_reads_it && listed.survey.signed_with_offset;
   Json stack = {{"input_dir", AbsolutePath(listed.folder).string()},
                 {"frame_count", table.frame_count()},
                 {"frame_height", table.height()},
                 {"frame_width", table.width()},
-                {"dtype", table.pixel_type()},
+                {"dtype", desktop_reads_unsigned ? "uint16" : table.pixel_type()},
                 {"frame_names_digest", NamesDigest(names)}};
   if (channel_number != 0) stack[kRecordingKey]["channel"] = channel_number;
   if (!listed.desktop_reads_it) {
@@ -61,6 +62,7 @@ absl::StatusOr<Recording> ListRecording(FileSystem& files, const v1::RecordingPl
   if (listed.survey.table.frame_count() < 2)
     return BadInput("it is a single picture. If the recording has a file for each frame, name their folder");
   SG_RETURN_IF_ERROR(CheckRate(listed.survey.table, settings));
+  RestoreSignedPixels(listed.survey, settings.layout() == v1::LAYOUT_DESKTOP, listed.notices);
   Recording recording{.stack_json = StackJson(listed, place, settings.channel_number()),
                       .folder = listed.folder,
                       .desktop_reads_it = listed.desktop_reads_it,

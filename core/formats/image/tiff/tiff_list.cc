@@ -48,11 +48,8 @@ class TiffLister {
       break;
     }
     listing_.metadata = description_.Describe(static_cast<int>(listing_.offsets.size()), first_.samples);
-    if (description_.StoresSignedWithOffset() && first_.format.type == PixelType::kUint16) {
-      listing_.notice =
-          "ImageJ has stored its signed pixels with 32,768 added, which makes every ΔI/I₀ too small; "
-          "convert it to 32 bits in ImageJ to take that off";
-    }
+    listing_.signed_with_offset =
+        description_.StoresSignedWithOffset() && first_.format.type == PixelType::kUint16;
     return std::move(listing_);
   }
 

@@ -86,6 +86,23 @@ TEST_F(Recordings, ASeasonHasOneForEachMovieAndSeriesAndNoneInAnExport) {
   ExpectProjectFinds(Must(One("m1/slice2.tif")));
 }
 
+TEST_F(Recordings, ImageJsSignedPixelsHaveTheirTrueValuesExceptInTheDesktopLayout) {
+  std::vector pages(3, Noise(ProjectDraft::kSize, 1, 0, 0));
+  const int shown[] = {-5, 0, 1000};
+  for (int i = 0; i < 3; ++i) pages[i].values.assign(pages[i].values.size(), shown[i] + 32768);
+  PutFile(In("a.tif"),
+          TiffOf(pages, {.bits = 16, .description = "ImageJ=1.53t\nimages=3\ncf=0\nc0=-32768.0\nc1=1.0\n"}));
+  const Recording recording = Must(One());
+  EXPECT_THAT(LevelsOf(recording.table), ElementsAre(-5, 0, 1000));
+  EXPECT_EQ(Json::parse(recording.stack_json)["dtype"], "uint16");
+  settings.set_fps(2);
+  ExpectProjectFinds(Must(One()));
+
+  settings.set_layout(v1::LAYOUT_DESKTOP);
+  EXPECT_THAT(LevelsOf(Must(One()).table), ElementsAre(32763, 32768, 33768));
+  EXPECT_THAT(Must(One()).notices, Contains(HasSubstr("32,768 added")));
+}
+
 TEST_F(Recordings, OptionsGoBeforeWhatTheFileStates) {
   PutFile(In("a.tif"),
           MovieOf(Counting(4), R"(<OME><Pixels SizeT="4" TimeIncrement="2" PhysicalSizeX="25"/></OME>)"));
