@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(swellgrid VERSION 0.2.0 LANGUAGES C CXX)
+project(swellgrid VERSION 0.3.0 LANGUAGES C CXX)
 
 option(SWELLGRID_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
