@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "absl/strings/str_split.h"
 #include "client/demo/demo_recording.h"
 #include "core/base/json.h"
 #include "tests/support/export_tree.h"
@@ -16,15 +17,14 @@ namespace {
 class WithRegions : public testing::Test {
  protected:
   // ImageJ's set was drawn on frames of 48×64.
-  Ended Export(Arguments options, Size size = {48, 64}) const {
+  Ended Export(Arguments options, Size size = {48, 64}, const std::string& only = "arrival,report") const {
     const Path folder = lab_ / std::to_string(size.width);
     if (!std::filesystem::exists(folder)) {
       Must(WriteRecording(
           LocalFileSystem(), folder,
           {.size = size, .events = 1, .event_frames = 16, .baseline_frames = 10, .speed_um_per_sec = 250}));
     }
-    options.insert(options.begin(),
-                   {"run", folder / "recording.swell", "-o", lab_ / "out", "--only", "arrival,report"});
+    options.insert(options.begin(), {"run", folder / "recording.swell", "-o", lab_ / "out", "--only", only});
     return Swellgrid(options);
   }
 
@@ -46,6 +46,23 @@ TEST_F(WithRegions, EachHasItsRowAndTraceUntilTheyAreTakenAway) {
   EXPECT_THAT(Export({}).err, testing::HasSubstr("--regions changed"));
   ASSERT_THAT(Export({"--overwrite"}), EndsWithStatus(0));
   EXPECT_FALSE(std::filesystem::exists(wave_ / "metrics/regions.csv"));
+}
+
+TEST_F(WithRegions, EachLineHasAKymographAmongTheFigures) {
+  ASSERT_THAT(Export({"--regions", set_}, {48, 64}, "arrival,figures"), EndsWithStatus(0));
+  std::vector<std::string> lines, drawn;
+  for (const std::string& row :
+       std::vector<std::string>(absl::StrSplit(ContentsOf(wave_ / "metrics/regions.csv"), '\n'))) {
+    if (const size_t end = row.find(",line,"); end != std::string::npos)
+      lines.push_back("kymograph_" + row.substr(0, end) + ".svg");
+  }
+  for (const auto& [name, contents] : VisibleFiles(wave_ / "figures")) {
+    if (!name.starts_with("kymograph_") || !name.ends_with(".svg")) continue;
+    drawn.push_back(name);
+    EXPECT_THAT(contents, testing::HasSubstr(">Distance (mm)<"));
+  }
+  ASSERT_THAT(lines, testing::SizeIs(testing::Ge(2)));
+  EXPECT_THAT(drawn, testing::UnorderedElementsAreArray(lines));
 }
 
 TEST_F(WithRegions, PlacesOutsideTheFramesAreRefused) {

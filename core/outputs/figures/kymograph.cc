@@ -13,39 +13,13 @@ constexpr int kKymographRows = 300, kMostKymographColumns = 400;
 // The pixels of the reduced frame that are averaged on each side of the line.
 constexpr int kKymographHalfWidth = 3;
 
-struct Station {
-  Point at;
-  // A unit vector along the line.
-  Point along;
-};
-
-float StepLength(std::span<const Point> line, size_t i) {
-  return std::hypot(line[i + 1].x - line[i].x, line[i + 1].y - line[i].y);
-}
-
-// At the middle of each of the equal parts of the line.
-std::vector<Station> StationsOn(std::span<const Point> line, double length_px) {
-  std::vector<Station> stations;
-  double passed = 0;
-  for (size_t i = 0; i + 1 < line.size(); passed += StepLength(line, i++)) {
-    const float step = StepLength(line, i);
-    while (step > 0 && stations.size() < kKymographRows) {
-      const float ahead = (stations.size() + 0.5) * length_px / kKymographRows - passed;
-      if (ahead > step) break;
-      const Point along{(line[i + 1].x - line[i].x) / step, (line[i + 1].y - line[i].y) / step};
-      stations.push_back({{line[i].x + ahead * along.x, line[i].y + ahead * along.y}, along});
-    }
-  }
-  return stations;
-}
-
-float MeanAcross(const FloatImage& change, Size frame, Station station) {
-  const double x = (station.at.x + 0.5) * change.size.width / frame.width,
-               y = (station.at.y + 0.5) * change.size.height / frame.height;
+float MeanAcross(const FloatImage& change, Size frame, LineStop stop) {
+  const double x = (stop.at.x + 0.5) * change.size.width / frame.width,
+               y = (stop.at.y + 0.5) * change.size.height / frame.height;
   float sum = 0;
   int count = 0;
   for (int aside = -kKymographHalfWidth; aside <= kKymographHalfWidth; ++aside) {
-    const double column = x - aside * station.along.y, row = y + aside * station.along.x;
+    const double column = x - aside * stop.along.y, row = y + aside * stop.along.x;
     if (column < 0 || row < 0 || column >= change.size.width || row >= change.size.height) continue;
     const float value = change.at(static_cast<int>(row), static_cast<int>(column));
     if (!std::isfinite(value)) continue;
@@ -57,20 +31,20 @@ float MeanAcross(const FloatImage& change, Size frame, Station station) {
 
 }  // namespace
 
-absl::StatusOr<Kymograph> MakeKymograph(const ChangeFilm& film, std::span<const Point> line) {
+absl::StatusOr<Kymograph> MakeKymograph(const ChangeFilm& film, std::span<const RoiPoint> line) {
   const std::vector<FrameIndex> frames = film.EvenFrames(kMostKymographColumns);
   const Size size{kKymographRows, static_cast<int>(frames.size())};
   Kymograph kymograph{.change = {size, std::vector<float>(size.pixels(), NAN)}, .times = film.times()};
-  for (size_t i = 0; i + 1 < line.size(); ++i) kymograph.length_px += StepLength(line, i);
-  const std::vector<Station> stations = StationsOn(line, kymograph.length_px);
+  kymograph.length_px = LengthOf(line);
+  const std::vector<LineStop> stops = StopsAlong(line, kKymographRows);
   std::vector<absl::Status> statuses(frames.size());
   tbb::parallel_for(size_t{0}, frames.size(), [&](size_t first) {
     if (first > 0 && frames[first] == frames[first - 1]) return;
     const absl::StatusOr<FloatImage> change = film.Change(frames[first]);
     statuses[first] = change.status();
-    for (size_t i = 0; change.ok() && i < stations.size(); ++i) {
+    for (size_t i = 0; change.ok() && i < stops.size(); ++i) {
       float* row = &kymograph.change.values[(size.height - 1 - i) * size.width];
-      const float value = MeanAcross(*change, film.frame_size(), stations[i]);
+      const float value = MeanAcross(*change, film.frame_size(), stops[i]);
       for (size_t column = first; column < frames.size() && frames[column] == frames[first]; ++column)
         row[column] = value;
     }

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/outputs/figures/change_film.h"
+#include "core/results/regions.h"
 
 namespace swellgrid {
 
@@ -18,7 +19,7 @@ struct Kymograph {
 };
 
 // `line` has at least two different points, in the frame's pixels. Outside the frame its values are NaN.
-absl::StatusOr<Kymograph> MakeKymograph(const ChangeFilm& film, std::span<const Point> line);
+absl::StatusOr<Kymograph> MakeKymograph(const ChangeFilm& film, std::span<const RoiPoint> line);
 
 // Fills the surface, which is at least 460 by 260 pixels, with the picture, its axes and its colour bar.
 void DrawKymograph(const Kymograph& kymograph, const ChangeFilm& film, Surface& surface);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <opencv2/imgproc.hpp>
 #include <set>
 
@@ -12,6 +13,7 @@
 #include "core/outputs/event/metric_plots.h"
 #include "core/outputs/figures/kymograph.h"
 #include "core/outputs/figures/map_lines.h"
+#include "core/project/safe_name.h"
 
 namespace swellgrid {
 namespace {
@@ -43,23 +45,30 @@ class WaveFigures {
         path_(has_wave_ ? MainPath(measured_, *findings_.spread) : Polyline()) {}
 
   absl::Status Write() const {
-    using Maker = absl::StatusOr<FigureFiles> (WaveFigures::*)() const;
-    std::vector<std::pair<const char*, Maker>> figures = {{"frames", &WaveFigures::Strip}};
+    using Maker = std::function<absl::StatusOr<FigureFiles>()>;
+    std::vector<std::pair<std::string, Maker>> figures = {{"frames", [&] { return Strip(); }}};
     if (has_wave_) {
-      figures.insert(figures.end(),
-                     {{"arrival_map", &WaveFigures::ArrivalMap}, {"curves", &WaveFigures::Curves}});
+      figures.emplace_back("arrival_map", [&] { return ArrivalMap(); });
+      figures.emplace_back("curves", [&] { return Curves(); });
     } else {
-      writing_.notices.emplace_back("the masks show no wave, so the only figure is the strip of frames");
+      writing_.notices.emplace_back("the masks show no wave, so its map, kymograph and curves are left out");
     }
     if (!path_.empty()) {
-      figures.emplace_back("kymograph", &WaveFigures::AlongThePath);
+      figures.emplace_back("kymograph", [&] { return AlongThePath(); });
     } else if (has_wave_) {
       writing_.notices.emplace_back(
           "the arrival map shows no direction of travel, so there is no figure of a kymograph");
     }
-    if (!findings_.signal.time_sec.empty()) figures.emplace_back("time_course", &WaveFigures::TimeCourse);
+    SG_ASSIGN_OR_RETURN(const std::vector<FijiRoi> regions, RegionsOf(writing_.results.settings));
+    FolderNames names;
+    for (const FijiRoi& region : regions) {
+      if (region.kind != FijiRoi::Kind::kLine || LengthOf(region.paths.front()) == 0) continue;
+      figures.emplace_back("kymograph_" + names.Take(region.name),
+                           [&] { return Along(region.paths.front()); });
+    }
+    if (!findings_.signal.time_sec.empty()) figures.emplace_back("time_course", [&] { return TimeCourse(); });
     std::vector<absl::StatusOr<FigureFiles>> made(figures.size());
-    tbb::parallel_for(size_t{0}, figures.size(), [&](size_t i) { made[i] = (this->*figures[i].second)(); });
+    tbb::parallel_for(size_t{0}, figures.size(), [&](size_t i) { made[i] = figures[i].second(); });
     for (size_t i = 0; i < figures.size(); ++i) {
       const std::string stem = fmt::format("figures/{}", figures[i].first);
       SG_RETURN_IF_ERROR(Within(stem, made[i].status()));
@@ -191,7 +200,14 @@ class WaveFigures {
   }
 
   absl::StatusOr<FigureFiles> AlongThePath() const {
-    SG_ASSIGN_OR_RETURN(const Kymograph kymograph, MakeKymograph(film_, path_));
+    std::vector<RoiPoint> line;
+    line.reserve(path_.size());
+    for (const Point point : path_) line.push_back({point.x, point.y});
+    return Along(line);
+  }
+
+  absl::StatusOr<FigureFiles> Along(std::span<const RoiPoint> line) const {
+    SG_ASSIGN_OR_RETURN(const Kymograph kymograph, MakeKymograph(film_, line));
     JournalFigure figure({310, kOneColumnPx});
     DrawKymograph(kymograph, film_, figure);
     return figure.Finish();

@@ -118,7 +118,9 @@ TEST_F(AKnownWave, HasAFrontOnlyWhereItStillAdvances) {
 TEST_F(AKnownWave, HasAKymographWithItsChangeAndItsSpeed) {
   SpreadAt30Degrees();
   const ChangeFilm film = Must(ChangeFilm::Open(writing_));
-  const Kymograph kymograph = Must(MakeKymograph(film, Path()));
+  std::vector<RoiPoint> line;
+  for (const Point point : Path()) line.push_back({point.x, point.y});
+  const Kymograph kymograph = Must(MakeKymograph(film, line));
   const auto [rows, columns] = kymograph.change.size;
   EXPECT_EQ(kymograph.times.low, -5);
   EXPECT_NEAR(kymograph.change.at(rows / 2, 0), 0, 1e-4);
