@@ -164,7 +164,9 @@ TEST(UntidyMasks, HeldMasksGiveTheRightSpeed) {
     EXPECT_NEAR(wave.mm_per_min, 3, 0.12);
     EXPECT_NEAR(wave.mean_contour_speed, 3, 0.2);
     EXPECT_LT(wave.max_contour_speed, 3.4);
-    if (every > 2) EXPECT_THAT(wave.flags, Contains("masks_held"));
+    if (every > 2) {
+      EXPECT_THAT(wave.flags, Contains("masks_held"));
+    }
   }
 }
 
