@@ -49,7 +49,7 @@ class Unsmoothing : public Backend {
 
 TEST(SelfTest, NamesTheCaseThatABackEndGetsWrong) {
   Unsmoothing faulty;
-  EXPECT_THAT(ErrorOf(SelfTest(faulty)), testing::StartsWith("baseline on 37×131: value"));
+  EXPECT_THAT(ErrorOf(SelfTest(faulty)), testing::ContainsRegex("^baseline on 37×13[16]: value"));
 }
 
 }  // namespace

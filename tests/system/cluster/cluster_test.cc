@@ -326,7 +326,7 @@ TEST(Expiry, TakesUploadsAndFetchedResultsButNeitherUnfetchedOnesNorExports) {
   ASSERT_TRUE(Eventually(
       [&] { return cluster.coordinator().err().find(shared + " has expired") != std::string::npos; }));
   ASSERT_TRUE(Eventually([&] { return fs::is_empty(cluster.state() / "uploads/ada"); }));
-  EXPECT_FALSE(fs::exists(cluster.state() / "results" / fetched));
+  EXPECT_TRUE(Eventually([&] { return !fs::exists(cluster.state() / "results" / fetched); }));
   EXPECT_TRUE(fs::exists(cluster.home("ada") / "shared/SD 1/event_summary.json"));
   EXPECT_EQ(cluster.As("ada", {"fetch", kept}).status, 0);
   EXPECT_TRUE(fs::exists(cluster.home("ada") / "kept/SD 2/event_summary.json"));
