@@ -26,9 +26,14 @@ fail() {
 # On a compute node.
 
 run_task() {
-  local task=$folder/task-$(($1 + SLURM_ARRAY_TASK_ID)) arguments
+  local task=$folder/task-$(($1 + SLURM_ARRAY_TASK_ID)) arguments sheet
   mapfile -d '' arguments <"$task"
-  "$program" run "${arguments[@]}" "${machine_options[@]}"
+  mapfile -d '' sheet <"$folder/sheet"
+  # The sheet may leave out this project, and `run` refuses a sheet with no row for anything that it is given.
+  if ((${#sheet[@]} > 0)) && [[ $("$program" check "${arguments[@]}" "${sheet[@]}" 2>&1) == *"it matches no project"* ]]; then
+    sheet=()
+  fi
+  "$program" run "${arguments[@]}" "${sheet[@]}" "${machine_options[@]}"
   rm "$task"
 }
 
@@ -80,16 +85,17 @@ read_sbatch_options() {
 
 # `check` takes no options about the machine, and a task must not be asked for an event of another project.
 read_run_arguments() {
-  projects=() options=() event_options=() machine_options=()
+  projects=() options=() event_options=() sheet_options=() machine_options=()
   while (($# > 0)) && [[ $1 != -* ]]; do
     projects+=("$1")
     shift
   done
   while (($# > 0)); do
     local option=("$1")
-    case $1 in --event | --backend | --device | --threads | --memory) option=("${@:1:2}") ;; esac
+    case $1 in --event | --metadata | --backend | --device | --threads | --memory) option=("${@:1:2}") ;; esac
     case ${1%%=*} in
       --event) event_options+=("${option[@]}") ;;
+      --metadata) sheet_options+=("${option[@]}") ;;
       --backend | --device | --threads | --memory) machine_options+=("${option[@]}") ;;
       *) options+=("$1") ;;
     esac
@@ -100,7 +106,7 @@ read_run_arguments() {
 # The program finds the projects and names their exports. What `run` would refuse is refused here, before any job.
 make_plan() {
   local status=0
-  plan=$("$program" check --json "${projects[@]}" "${options[@]}" "${event_options[@]}") || status=$?
+  plan=$("$program" check --json "${projects[@]}" "${options[@]}" "${event_options[@]}" "${sheet_options[@]}") || status=$?
   ((status <= 1)) || exit "$status"
   jq -e 'all(.projects[]; .export != null)' <<<"$plan" >/dev/null || fail "say where to write, with -o DIR"
   # A project among the options would be given to every task.
@@ -122,7 +128,8 @@ list_tasks() {
 write_arguments() {
   local word own=()
   for word in "${machine_options[@]}"; do printf '%s\0' "$word"; done >"$folder/machine"
-  printf '%s\0' "${projects[@]}" "${options[@]}" "${event_options[@]}" >"$folder/all"
+  for word in "${sheet_options[@]}"; do printf '%s\0' "$word"; done >"$folder/sheet"
+  printf '%s\0' "${projects[@]}" "${options[@]}" "${event_options[@]}" "${sheet_options[@]}" >"$folder/all"
   list_tasks >"$folder/tasks"
   tasks=0
   while IFS= read -r -d '' word; do
