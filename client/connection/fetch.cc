@@ -138,7 +138,7 @@ class Fetcher {
       while (Pause(kClaimRenewal, done)) RenewClaim(files_, project, claim_).IgnoreError();
     });
     if (project.stage() != v1::STAGE_EXPORT) {
-      const absl::Status fetched = FetchWaves(project);
+      absl::Status fetched = FetchWaves(project);
       if (EndsTheFetch(fetched)) return fetched;
       if (!fetched.ok()) {
         outcome.set_error(Message(Within(project.name(), fetched)));

@@ -138,13 +138,14 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
     absl::StatusOr<JoinedMetadata> read = JoinSheetFile({record.sheet_path(), record.sheet()}, names);
     // The projects may have changed since a sheet was kept. That costs its columns, and not the table.
     if (!metadata.empty()) SG_RETURN_IF_ERROR(read.status());
-    if (read.ok())
+    const bool matches = read.ok();
+    if (matches)
       joined = *std::move(read);
     else
       joined.notices = {"the cohort lacks the columns of the sheet that was last given: " +
                         Message(read.status())};
     part.notices = joined.notices;
-    if (metadata.empty() && read.ok())
+    if (metadata.empty() && matches)
       part.notices.push_back(
           fmt::format("the cohort keeps the columns that {} had when it was last given with --metadata",
                       record.sheet_path()));

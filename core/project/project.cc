@@ -176,8 +176,8 @@ absl::Status Project::Load() {
     Event& event = events_.emplace_back(stored.event);
     if (!overrides_.timing || !stored.fault.ok()) continue;
     absl::StatusOr<Event> timed = OnStack(event, *overrides_.timing);
-    if (timed.ok()) event = *std::move(timed);
     stored.fault = timed.status();
+    if (timed.ok()) event = *std::move(timed);
   }
   return absl::OkStatus();
 }
