@@ -35,7 +35,8 @@ constexpr FrameFormat kFormat = {{1104, 1608}};
 using Work = std::function<bool()>;
 
 void Compare(const std::string& job, const Work& ours, const std::string& library, const Work& theirs) {
-  for (const auto& [name, work] : {std::pair(job + "/ours", ours), {job + "/" + library, theirs}}) {
+  const std::pair<std::string, Work> sides[] = {{job + "/ours", ours}, {job + "/" + library, theirs}};
+  for (const auto& [name, work] : sides) {
     benchmark::RegisterBenchmark(name.c_str(), [work = work](benchmark::State& state) {
       while (state.KeepRunning()) {
         if (!work()) throw std::runtime_error("a result is wrong");
@@ -46,7 +47,10 @@ void Compare(const std::string& job, const Work& ours, const std::string& librar
 
 struct Frame {
   Frame() : image(Noise(kFormat.size, 1, 0, 7)) {
-    for (size_t i = 0; i < image.values.size(); ++i) image.values[i] += 60 + i % kFormat.size.width / 16;
+    for (size_t i = 0; i < image.values.size(); ++i) {
+      const size_t shade = 60 + i % kFormat.size.width / 16;
+      image.values[i] += shade;
+    }
     pixels.assign(image.values.begin(), image.values.end());
   }
 

@@ -149,7 +149,7 @@ TEST_F(AKnownWave, TakesItsColourRangesFromItselfOrFromTheOptions) {
 TEST_F(AKnownWave, HasAMapThatTellsOutsideTheRoiFromNotReached) {
   Spread([](int /*y*/, int x) { return x < 50 ? x : -1; });
   auto roi = std::make_shared<BitMask>(kSize);
-  for (uint16_t y = 0; y < kSize.height; ++y) roi->Add(PixelRun{y, 0, 100});
+  for (int y = 0; y < kSize.height; ++y) roi->Add(PixelRun{static_cast<uint16_t>(y), 0, 100});
   results_.measurements.roi = roi;
   MapFigure figure(kSize, kSize.width);
   DrawArrivals(Metrics(event_, results_.measurements, AreaKind::kPixels), *results_.findings.spread, figure);

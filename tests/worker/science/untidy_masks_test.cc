@@ -61,7 +61,8 @@ TEST(UntidyMasks, CleanMasksArriveAtTheirFirstFrameAndRaiseNoFlag) {
   const MeasuredWave wave = Measure(made);
   ExpectTheRoundWave(wave);
   for (int at = 0; at < MadeUpWave::kSize.pixels(); ++at) {
-    const int frame = std::max<int>(std::ceil(made.arrival(at % 168, at / 168)), 0);
+    const int x = at % 168, y = at / 168;
+    const int frame = std::max<int>(std::ceil(made.arrival(x, y)), 0);
     ASSERT_EQ(wave.measurements.arrival_frame[at], frame < 30 ? frame : -1);
   }
   EXPECT_THAT(wave.flags, IsEmpty());

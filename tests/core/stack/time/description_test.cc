@@ -19,6 +19,7 @@ StackMetadata Described(const TiffTexts& texts, int pages, int samples = 1) {
 template <typename T>
 std::vector<T> Each(const StackMetadata& metadata, T PageFacts::* member) {
   std::vector<T> values;
+  values.reserve(metadata.pages.size());
   for (const PageFacts& page : metadata.pages) values.push_back(page.*member);
   return values;
 }

@@ -49,6 +49,7 @@ class ProjectClock : public ::testing::Test {
   }
   void PutLateFrames() {
     std::vector<double> times;
+    times.reserve(60);
     for (int i = 0; i < 60; ++i) times.push_back(100 + 2 * i + (i % 2) * 0.5);
     PutFile(frames() / "a.ome.tif", MovieOf(Counting(60), OmeWithTimes(times)));
   }
@@ -132,6 +133,7 @@ TEST_F(ProjectClock, TheWrittenProjectKeepsWhatAnOptionDecided) {
 
 TEST_F(ProjectClock, EvenTimesThatWereRoundedChangeNothing) {
   std::vector<double> times;
+  times.reserve(60);
   for (int i = 0; i < 60; ++i) times.push_back(std::round(i * 1000 / 30.0));
   PutFile(frames() / "a.ome.tif", MovieOf(Counting(60), OmeWithTimes(times, "ms")));
   SetRate(30);
@@ -149,6 +151,7 @@ TEST_F(ProjectClock, TimesThatAreAllAlikeAreNoClock) {
 
 TEST_F(ProjectClock, AClockThatStartsAgainInEachFileRunsOn) {
   std::vector<double> times;
+  times.reserve(30);
   for (int i = 0; i < 30; ++i) times.push_back(2 * i + (i > 20 ? 7 : 0));
   for (const char* name : {"a.ome.tif", "b.ome.tif"})
     PutFile(frames() / name, MovieOf(Counting(30), OmeWithTimes(times)));
