@@ -1,13 +1,10 @@
-#include <malloc.h>
-#include <sys/resource.h>
-
-#include <algorithm>
 #include <csignal>
 #include <cstdio>
 
 #include "absl/synchronization/mutex.h"
 #include "client/options/command_line.h"
 #include "client/terminal/terminal.h"
+#include "core/base/process/heap.h"
 
 int main(int argc, char** argv) {
   using swellgrid::ExitStatus;
@@ -15,10 +12,7 @@ int main(int argc, char** argv) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   // Past `ulimit -f`, a write is to fail its event with the cause, as it does on a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
-  // Each thread's own heap reserves 64 MiB of addresses, which count against `ulimit -v`.
-  if (rlimit addresses{}; getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) {
-    mallopt(M_ARENA_MAX, static_cast<int>(std::clamp<rlim_t>(addresses.rlim_cur >> 29, 1, 64)));
-  }
+  swellgrid::FitHeapsToAddressLimit();
   const ExitStatus status = swellgrid::RunCommandLine(argc, argv);
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return static_cast<int>(status);
   swellgrid::PrintError("the results could not be written to standard output");

@@ -1,4 +1,3 @@
-#include <malloc.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -9,6 +8,7 @@
 #include "client/terminal/interrupt.h"
 #include "client/terminal/terminal.h"
 #include "coordinator/slurm/batch_job.h"
+#include "core/base/process/heap.h"
 #include "core/service/chunks.h"
 #include "core/service/monitoring/log.h"
 #include "core/service/monitoring/metrics_server.h"
@@ -39,8 +39,8 @@ absl::Status Coordinate(const DaemonOptions& options) {
     if (!checked.ok()) PrintError("a real start would be refused: " + Message(checked));
     return absl::OkStatus();
   }
-  // Each waiting call has a thread, and would otherwise keep what it freed in a heap of its own.
-  mallopt(M_ARENA_MAX, 2);
+  // Each waiting call has a thread.
+  ShareHeapsBetweenThreads();
   ReuseBatchMemory();
   return UntilStopped([&](const std::stop_token& stop) { return RunDaemon(options, stop); });
 }

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <thread>
 
-#include "core/base/process/freed_memory.h"
+#include "core/base/process/heap.h"
 #include "core/ledger/plan.h"
 #include "core/service/monitoring/log.h"
 

@@ -1,6 +1,5 @@
 #include "core/service/chunks.h"
 
-#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 
 #include "core/base/digest.h"
 #include "core/base/pinned_file.h"
+#include "core/base/process/heap.h"
 
 namespace swellgrid {
 namespace {
@@ -26,9 +26,8 @@ uint64_t BytesIn(const Batch& batch) {
 }  // namespace
 
 void ReuseBatchMemory() {
-  mallopt(M_MMAP_THRESHOLD, 2 * kBatchBytes);
   // Each call holds its batch about four times: as a message, serialized, encrypted and received.
-  mallopt(M_TRIM_THRESHOLD, 4 * kCallsInFlight * kBatchBytes);
+  KeepFreedBlocks(size_t{2} * kBatchBytes, 4 * kCallsInFlight * kBatchBytes);
 }
 
 void AddPieces(uint64_t offset, uint64_t size, v1::Input& input) {

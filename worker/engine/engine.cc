@@ -7,7 +7,7 @@
 #include <deque>
 #include <mutex>
 
-#include "core/base/process/freed_memory.h"
+#include "core/base/process/heap.h"
 #include "worker/engine/device_gate.h"
 #include "worker/engine/job_budget.h"
 #include "worker/engine/job_runners.h"
