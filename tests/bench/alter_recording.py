@@ -5,9 +5,11 @@
 It is a program of its own so that NumPy does not count in the peak memory of the commands that are timed.
 """
 
+import csv
 import io
 import json
 import shutil
+import struct
 import sys
 import zipfile
 from collections.abc import Callable
@@ -17,6 +19,7 @@ from typing import Any
 
 import h5py  # type: ignore
 import numpy as np
+import openpyxl  # type: ignore
 from PIL import Image  # type: ignore
 
 
@@ -27,6 +30,8 @@ class Recording:
             self.entries = {name: project.read(name) for name in project.namelist()}
         folder.mkdir()
         (folder / "frames").symlink_to(self.frames)
+        if (source / "projects").exists():
+            shutil.copytree(source / "projects", folder / "projects")
 
     def document(self, name: str) -> Any:
         return json.loads(self.entries[name])
@@ -64,9 +69,16 @@ def embed_frames(recording: Recording) -> None:
     recording.put("stack.json", {**recording.document("stack.json"), "input_dir": "/gone/recording"})
 
 
+def spread_frames_over(seconds: int, recording: Recording) -> None:
+    manifest = recording.document("manifest.json")
+    manifest["metadata"]["global_metrics_defaults"]["frames_per_sec"] = recording.document("stack.json")["frame_count"] / seconds
+    recording.put("manifest.json", manifest)
+
+
 def attach_trace(recording: Recording) -> None:
     """Three hours of two channels at 20 kHz. The frames are spread over all of it."""
     rate, seconds, path = 20_000, 3 * 3600, recording.folder / "trace.h5"
+    spread_frames_over(seconds, recording)
     random = np.random.default_rng()
     with h5py.File(path, "w") as file:
         file["header/AcquisitionSampleRate"] = float(rate)
@@ -77,10 +89,53 @@ def attach_trace(recording: Recording) -> None:
         for start in range(0, seconds, 60):
             counts[:, start * rate : (start + 60) * rate] = random.integers(-50, 50, (2, 60 * rate), np.int16)
     manifest = recording.document("manifest.json")
-    metadata = manifest["metadata"]
-    metadata["dc_trace_attachment"] = {"source_path": path.name, "channel_index": 1, "alignment": {"offset_s": 0}}
-    metadata["global_metrics_defaults"]["frames_per_sec"] = recording.document("stack.json")["frame_count"] / seconds
+    manifest["metadata"]["dc_trace_attachment"] = {"source_path": path.name, "channel_index": 1, "alignment": {"offset_s": 0}}
     recording.put("manifest.json", manifest)
+
+
+def add_text_trace(rate: int, recording: Recording) -> None:
+    """Three hours of two channels. The frames are spread over all of it."""
+    seconds, random = 3 * 3600, np.random.default_rng()
+    spread_frames_over(seconds, recording)
+    # A second's rows, each without the whole seconds of its time. There are too many for the processor to learn their lengths.
+    endings = [[f".{1000 * row // rate:03}\t{dc:.4f}\t{other:.4f}\n" for row, (dc, other) in enumerate(random.normal(0, 0.5, (rate, 2)))]
+               for _ in range(101)]
+    with (recording.folder / "trace.txt").open("w") as file:
+        file.write("Time (s)\tDC (mV)\tStimulus (V)\n")
+        for second in range(seconds):
+            file.write(str(second).join(["", *endings[second % len(endings)]]))
+
+
+def add_regions(recording: Recording) -> None:
+    """Ten bands that together cover the frame, ten ovals and four lines across it, as Fiji saves them."""
+    with Image.open(next(recording.frames.iterdir())) as frame:
+        width, height = frame.size
+    rectangle, oval, line = 1, 2, 3
+    # The kind; top, left, bottom and right; and a line's ends.
+    shapes = [(rectangle, height * i // 10, 0, height * (i + 1) // 10, width, 0, 0, 0, 0) for i in range(10)]
+    shapes += [(oval, height * i // 10, width * i // 10, height * (i + 1) // 10, width * (i + 1) // 10, 0, 0, 0, 0) for i in range(10)]
+    shapes += [(line, 0, 0, height, width, 0, height * i // 5, width - 1, height * (5 - i) // 5) for i in range(1, 5)]
+    with zipfile.ZipFile(recording.folder / "RoiSet.zip", "w") as regions:
+        for number, shape in enumerate(shapes):
+            regions.writestr(f"region {number}.roi", struct.pack(">4sHBx4H2x4f30x", b"Iout", 228, *shape))
+
+
+def add_sheet(suffix: str, recording: Recording) -> None:
+    """A lab's whole record of 10,000 recordings, of which the first are these."""
+    random = np.random.default_rng()
+    names = [f"mouse{number}" if number > 0 or (recording.folder / "projects").exists() else "project" for number in range(10_000)]
+    rows: list[list[Any]] = [["recording", "animal", "group", "date", "slice", "sex", "age (days)", "K (mM)", "exclude", "notes"]]
+    rows += [[name, f"m{i // 4}", ("control", "drug")[i // 4 % 2], f"{2000 + i // 1344}-{i // 112 % 12 + 1:02}-{i // 4 % 28 + 1:02}", i % 4 + 1,
+              "MF"[i // 8 % 2], 30 + i // 4 % 60, round(random.uniform(3, 30), 1), "air bubble" * (i % 50 == 49), f"cut at {random.integers(10**6)}"]
+             for i, name in enumerate(names)]
+    if suffix == "csv":
+        with (recording.folder / "sheet.csv").open("w", newline="") as file:
+            csv.writer(file).writerows(rows)
+    else:
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(recording.folder / "sheet.xlsx")
 
 
 def add_specks(recording: Recording) -> None:
@@ -116,6 +171,11 @@ ALTERATIONS: dict[str, Callable[[Recording], None]] = {
     "deflate": partial(save_frames_as, ".tif", compression="tiff_adobe_deflate"),
     "embedded": embed_frames,
     "trace": attach_trace,
+    "text-100hz": partial(add_text_trace, 100),
+    "text-1khz": partial(add_text_trace, 1000),
+    "regions": add_regions,
+    "csv": partial(add_sheet, "csv"),
+    "xlsx": partial(add_sheet, "xlsx"),
     "specks": add_specks,
     "cohort": make_cohort,
 }

@@ -19,8 +19,7 @@ from datetime import datetime
 from pathlib import Path
 
 from measure import measure, read_into_cache
-from recordings import inputs_of, provide_recording
-from whole_commands import ROOT
+from recordings import ROOT, inputs_of, provide_recording
 
 RUNS = 3
 # What was measured, its value, the target, and whether that is met.

@@ -33,8 +33,16 @@ def read_into_cache(folder: Path) -> None:
                 pass
 
 
-def measure(command: list[str], output: Path) -> Cost:
-    """Earlier writes are flushed before the clock starts, and `output` is removed after it stops."""
+def drop_from_cache(folder: Path) -> None:
+    # Pages that wait to be written would stay.
+    os.sync()
+    for path in files_under(folder):
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def measure(command: list[str], output: Path, keep_as: Path | None = None) -> Cost:
+    """Earlier writes are flushed before the clock starts, and `output` is removed or renamed after it stops."""
     os.sync()
     try:
         with tempfile.TemporaryFile() as said:
@@ -49,6 +57,8 @@ def measure(command: list[str], output: Path) -> Cost:
                 raise Failed(f"exit status {process.returncode}: {last_line}")
         # A file with two names was written once.
         sizes = {info.st_ino: info.st_size for info in map(Path.stat, files_under(output))}
+        if keep_as:
+            output.rename(keep_as)
         return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, sum(sizes.values()))
     finally:
         shutil.rmtree(output, ignore_errors=True)
