@@ -11,7 +11,7 @@ target_compile_definitions(kernels PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
 if(SWELLGRID_CUDA)
   target_sources(kernels PRIVATE
     cuda/analysis.cu cuda/cells.cu cuda/masks.cu cuda/outlines.cu cuda/pictures.cu
-    cuda/backend.cc cuda/device.cc cuda/lane.cc cuda/picture_encoder.cc cuda/workspace.cc)
+    cuda/backend.cc cuda/device.cc cuda/lane.cc cuda/lane_memory.cc cuda/picture_encoder.cc cuda/workspace.cc)
   target_link_libraries(kernels PRIVATE CUDA::cudart_static)
   string(REGEX REPLACE "([0-9]+)[-a-z]*" "sm_\\1" architectures "${CMAKE_CUDA_ARCHITECTURES}")
   list(JOIN architectures " " architectures)

@@ -190,14 +190,52 @@ SG_ELEMENT float WithoutBar(float value, float row_median, float median_of_rows)
   return value - (row_median - median_of_rows);
 }
 
-// The grey level of `value`. A range with no width gives 0.
-SG_ELEMENT uint8_t Stretch(float value, Range range) {
-  const bool wide = range.high > range.low;
-  const float width = wide ? range.high - range.low : 1, top = wide ? 255 : 0;
-  // The least is far below the first level but is not zero, which a GPU is slow to divide.
-  const float above = Clamp(value - range.low, width / 4096, width);
-  return static_cast<uint8_t>(static_cast<int32_t>(above / width * top));
-}
+// Divides by one number many times, to the same bits as `/`. A GPU is slow to divide, so there it multiplies
+// by the reciprocal and corrects the product by its remainder, which rounds as the division does.
+class Divisor {
+ public:
+  // The power of two keeps the remainder and the reciprocal from underflowing.
+  explicit Divisor(float divisor)
+      : divisor_(divisor),
+        scale_(std::ldexp(1.0F, -Clamp(std::ilogb(divisor), -100, 100))),
+        reciprocal_(1 / (divisor * scale_)) {}
+
+  // For a dividend up to the divisor. A quotient under 2⁻⁵⁰ may be off in its last bit.
+  SG_ELEMENT float ByReciprocal(float dividend) const {
+    const float scaled = dividend * scale_, rough = scaled * reciprocal_;
+    return fmaf(fmaf(-rough, divisor_ * scale_, scaled), reciprocal_, rough);
+  }
+
+  SG_ELEMENT float Into(float dividend) const {
+#ifdef __CUDA_ARCH__
+    return ByReciprocal(dividend);
+#else
+    return dividend / divisor_;
+#endif
+  }
+
+ private:
+  float divisor_, scale_, reciprocal_;
+};
+
+// Stretches a range over the grey levels. A range with no width gives 0.
+class GreyScale {
+ public:
+  explicit GreyScale(Range range)
+      : low_(range.low),
+        width_(range.high > range.low ? range.high - range.low : 1),
+        top_(range.high > range.low ? 255 : 0),
+        by_width_(width_) {}
+
+  SG_ELEMENT uint8_t LevelOf(float value) const {
+    return static_cast<uint8_t>(
+        static_cast<int32_t>(by_width_.Into(Clamp(value - low_, 0.0F, width_)) * top_));
+  }
+
+ private:
+  float low_, width_, top_;
+  Divisor by_width_;
+};
 
 // 0.7 grey + 0.3 (0, 255, 255), rounded. Green and blue are equal.
 SG_ELEMENT uint8_t TintedRed(uint8_t grey) { return static_cast<uint16_t>(7 * grey + 5) / 10; }

@@ -141,17 +141,18 @@ Range RangeOf(const Chain& chain) {
   return range;
 }
 
-void StretchValues(const float* values, int count, Range range, uint8_t* out) {
+void StretchValues(const float* values, int count, GreyScale scale, uint8_t* out) {
 #pragma omp simd
-  for (int x = 0; x < count; ++x) out[x] = Stretch(values[x], range);
+  for (int x = 0; x < count; ++x) out[x] = scale.LevelOf(values[x]);
 }
 
 void StretchToGrey(const Chain& chain, Range range, uint8_t* out) {
   const Size size = chain.frame.format.size;
+  const GreyScale scale(range);
   HWY_ALIGN float values[kStretch];
   EachStretch({0, size.height}, size.width, kStretch, [&](int y, int begin, int count) {
     ProcessStretch(chain, y, begin, count, values);
-    StretchValues(values, count, range, out);
+    StretchValues(values, count, scale, out);
     out += count;
   });
 }

@@ -101,11 +101,11 @@ struct ToFloats {
 
 struct ToGrey {
   uint8_t* out;
-  Range range;
+  GreyScale scale;
 
   __device__ void Take(Quad quad, int y, Pack<float, 4> values) {
     Pack<uint8_t, 4> grey;
-    for (int i = 0; i < 4; ++i) grey.at[i] = Stretch(values.at[i], range);
+    for (int i = 0; i < 4; ++i) grey.at[i] = scale.LevelOf(values.at[i]);
     quad.Store(grey, out + static_cast<size_t>(y) * quad.width);
   }
   __device__ void Finish() {}
@@ -129,20 +129,23 @@ struct ToRange {
   }
 };
 
-template <bool kWhole, typename T, typename End>
+// kInside says that no edge of the frame or of `rows` is within the warp's reach.
+template <bool kInside, typename T, typename End>
 __device__ __forceinline__ void RunChain(Plane<T> plane, bool smoothing, const float* __restrict__ baseline,
                                          Rows rows, int x, End& end) {
   const int lane = threadIdx.x % kWarp, width = plane.size.width;
-  const Quad quad{x, width, kWhole};
-  const bool writes = lane > 0 && lane < kWarp - 1 && x < width;
+  const Quad quad{x, width, kInside};
+  const bool writes = lane > 0 && lane < kWarp - 1 && (kInside || x < width);
   Pack<float, 4> window[kChainRows + 4], below[kChainRows] = {};
 #pragma unroll
-  for (int i = 0; i < kChainRows + 4; ++i)
-    window[i] = quad.Load(plane.row(Reflect(rows.begin + i - 2, plane.size.height)));
+  for (int i = 0; i < kChainRows + 4; ++i) {
+    const int y = rows.begin + i - 2;
+    window[i] = quad.Load(plane.row(kInside ? y : Reflect(y, plane.size.height)));
+  }
 #pragma unroll
   for (int i = 0; i < kChainRows; ++i) {
-    if (baseline != nullptr)
-      below[i] = quad.Load(baseline + static_cast<size_t>(Lesser(rows.begin + i, rows.end - 1)) * width);
+    const int y = kInside ? rows.begin + i : Lesser(rows.begin + i, rows.end - 1);
+    if (baseline != nullptr) below[i] = quad.Load(baseline + static_cast<size_t>(y) * width);
   }
 #pragma unroll
   for (int i = 0; i < kChainRows; ++i) {
@@ -161,7 +164,7 @@ __device__ __forceinline__ void RunChain(Plane<T> plane, bool smoothing, const f
         values.at[k] = Smooth(columns[k], columns[k + 1], columns[k + 2], columns[k + 3], columns[k + 4]);
     }
     for (int k = 0; k < 4; ++k) values.at[k] -= below[i].at[k];
-    if (writes && rows.begin + i < rows.end) end.Take(quad, rows.begin + i, values);
+    if (writes && (kInside || rows.begin + i < rows.end)) end.Take(quad, rows.begin + i, values);
   }
 }
 
@@ -171,7 +174,8 @@ __global__ void __launch_bounds__(kThreads)
   const int first = blockIdx.x * kChainColumns - 4, x = first + 4 * (threadIdx.x % kWarp);
   rows.begin += (blockIdx.y * (kThreads / kWarp) + threadIdx.x / kWarp) * kChainRows;
   if (rows.begin >= rows.end) return;
-  if (plane.size.width % 4 == 0 && first >= 0 && first + 4 * kWarp <= plane.size.width) {
+  if (plane.size.width % 4 == 0 && first >= 0 && first + 4 * kWarp <= plane.size.width && rows.begin >= 2 &&
+      rows.begin + kChainRows <= Lesser(rows.end, plane.size.height - 2)) {
     RunChain<true>(plane, smoothing, baseline, rows, x, end);
   } else {
     RunChain<false>(plane, smoothing, baseline, rows, x, end);
@@ -247,7 +251,7 @@ void FindRange(cudaStream_t stream, Chain chain, int32_t* keys) {
 }
 
 void StretchToGrey(cudaStream_t stream, Chain chain, Range range, uint8_t* out) {
-  LaunchChain(stream, chain, {0, chain.frame.format.size.height}, ToGrey{out, range});
+  LaunchChain(stream, chain, {0, chain.frame.format.size.height}, ToGrey{out, GreyScale(range)});
 }
 
 void MedianOf(cudaStream_t stream, float* band, int frames, size_t pixels, const Comparator* network,

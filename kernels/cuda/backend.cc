@@ -14,14 +14,24 @@ class Cuda : public Backend {
   std::string device_name() const override { return name_; }
 
   absl::StatusOr<std::unique_ptr<Workspace>> NewWorkspace(Scene scene) override {
-    auto workspace = std::make_unique<cuda::CudaWorkspace>(device_, std::move(scene));
+    auto workspace = std::make_unique<cuda::CudaWorkspace>(device_, std::move(scene), Pool());
     SG_RETURN_IF_ERROR(workspace->UploadRoi());
     return workspace;
   }
 
  private:
+  // It lasts only while some job runs, so an idle worker leaves the card's memory to others.
+  std::shared_ptr<cuda::LaneMemoryPool> Pool() {
+    const std::lock_guard lock(mutex_);
+    std::shared_ptr<cuda::LaneMemoryPool> pool = pool_.lock();
+    if (!pool) pool_ = pool = std::make_shared<cuda::LaneMemoryPool>(device_);
+    return pool;
+  }
+
   const int device_;
   const std::string name_;
+  std::mutex mutex_;
+  std::weak_ptr<cuda::LaneMemoryPool> pool_;
 };
 
 }  // namespace

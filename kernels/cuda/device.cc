@@ -10,8 +10,11 @@ namespace {
 
 std::atomic<int64_t> calls_until_failure = -1;
 std::atomic<cudaError_t> planned_failure = cudaErrorUnknown;
+std::atomic<int64_t> errors_so_far = 0;
 
 }  // namespace
+
+int64_t ErrorsSoFar() { return errors_so_far; }
 
 int64_t FailCallAfter(int64_t calls, Fault fault) {
   planned_failure = fault == Fault::kOutOfMemory ? cudaErrorMemoryAllocation : cudaErrorUnknown;
@@ -21,6 +24,7 @@ int64_t FailCallAfter(int64_t calls, Fault fault) {
 absl::Status Check(cudaError_t result, const char* call) {
   if (calls_until_failure >= 0 && calls_until_failure.fetch_sub(1) == 0) result = planned_failure;
   if (result == cudaSuccess) return absl::OkStatus();
+  ++errors_so_far;
   cudaGetLastError();  // Reported now, so not again by the thread's next job.
   const std::string message = fmt::format("{}: {}", call, cudaGetErrorString(result));
   return result == cudaErrorMemoryAllocation ? GpuOutOfMemory(message) : absl::AbortedError(message);
@@ -37,8 +41,10 @@ absl::Status DeviceMemory::Reserve(size_t bytes) {
   return Check(result, "cudaMalloc");
 }
 
-absl::Status PinnedMemory::Reserve(size_t bytes) {
-  if (registration_) return absl::OkStatus();
+absl::Status PinnedMemory::Resize(size_t bytes) {
+  size_ = bytes;
+  if (registration_ && bytes <= buffer_.size()) return absl::OkStatus();
+  registration_.reset();
   buffer_ = Buffer(bytes);
   const cudaError_t result = cudaHostRegister(buffer_.data(), bytes, cudaHostRegisterDefault);
   if (result == cudaSuccess) registration_.reset(buffer_.data());
@@ -46,10 +52,14 @@ absl::Status PinnedMemory::Reserve(size_t bytes) {
 }
 
 Stream::~Stream() {
+  Drain();
+  if (stream_ != nullptr) cudaStreamDestroy(stream_);
+}
+
+void Stream::Drain() {
   if (stream_ == nullptr) return;
   cudaSetDevice(device_);
   cudaStreamSynchronize(stream_);
-  cudaStreamDestroy(stream_);
 }
 
 absl::Status Stream::Enter() {

@@ -17,6 +17,8 @@ namespace swellgrid::cuda {
 // kAborted, naming `call`, unless it succeeded.
 absl::Status Check(cudaError_t result, const char* call);
 #define SG_CUDA(function, ...) SG_RETURN_IF_ERROR(::swellgrid::cuda::Check(function(__VA_ARGS__), #function))
+// How many checks have failed in this process.
+int64_t ErrorsSoFar();
 
 class DeviceMemory {
  public:
@@ -37,12 +39,13 @@ class DeviceMemory {
 // Host memory that the GPU copies to and from by itself, while the host goes on.
 class PinnedMemory {
  public:
-  // It is reserved once, at its full size.
-  absl::Status Reserve(size_t bytes);
-  MutableBytes bytes() const { return buffer_.bytes(); }
+  // Makes it `bytes` long. Growing loses the contents, so no copy may be under way.
+  absl::Status Resize(size_t bytes);
+  MutableBytes bytes() const { return buffer_.bytes().first(size_); }
 
  private:
   Buffer buffer_;
+  size_t size_ = 0;
   std::unique_ptr<void, cudaError_t (*)(void*)> registration_{nullptr, cudaHostUnregister};
 };
 
@@ -76,6 +79,8 @@ class Stream {
   absl::Status Fill(DeviceMemory& memory, size_t bytes, uint8_t value);
   // It reports a kernel that could not start, too.
   absl::Status Wait();
+  // Waits, for a caller that has no use for an error.
+  void Drain();
 
  private:
   const int device_;

@@ -8,7 +8,7 @@ namespace swellgrid::cuda {
 absl::Status PictureEncoder::Encode(Stream& stream, FrameView frame, MaskView mask, Encoding encoding,
                                     const PictureSink& sink) {
   // Two pieces, each of about a grey frame but no more than stays in cache.
-  SG_RETURN_IF_ERROR(pieces_.Reserve(2 * std::min<size_t>(frame.format.size.pixels() + 4096, 1023 << 10)));
+  SG_RETURN_IF_ERROR(pieces_.Resize(2 * std::min<size_t>(frame.format.size.pixels() + 4096, 1023 << 10)));
   if (encoding == Encoding::kPng) return EncodePng(stream, frame, mask, sink);
   if (mask.words == nullptr) return Deliver(stream, frame.data, frame.format.bytes(), sink);
   const size_t bytes = 3 * frame.format.size.pixels();

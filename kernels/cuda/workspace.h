@@ -4,13 +4,15 @@
 #include "kernels/backend.h"
 #include "kernels/cuda/device.h"
 #include "kernels/cuda/kernels.h"
+#include "kernels/cuda/lane_memory.h"
 
 namespace swellgrid::cuda {
 
 // What a job keeps on the device for all of its lanes.
 class CudaWorkspace : public Workspace {
  public:
-  CudaWorkspace(int device, Scene scene) : device_(device), scene_(std::move(scene)), stream_(device) {}
+  CudaWorkspace(int device, Scene scene, std::shared_ptr<LaneMemoryPool> pool)
+      : pool_(std::move(pool)), scene_(std::move(scene)), stream_(device) {}
   absl::Status UploadRoi();
 
   absl::StatusOr<std::unique_ptr<Lane>> NewLane() override;
@@ -19,7 +21,7 @@ class CudaWorkspace : public Workspace {
   absl::Status FinishBand() override;
   absl::Status CopyBaseline(std::span<float> values) override;
 
-  int device() const { return device_; }
+  LaneMemoryPool& pool() const { return *pool_; }
   const Scene& scene() const { return scene_; }
   MaskView ViewOf(const DeviceMemory& mask) const {
     return {mask.data<uint64_t>(), static_cast<int>(BitMask::WordsPerRow(scene_.format.size))};
@@ -34,7 +36,7 @@ class CudaWorkspace : public Workspace {
  private:
   size_t band_pixels() const { return static_cast<size_t>(band_rows_.size()) * scene_.format.size.width; }
 
-  const int device_;
+  const std::shared_ptr<LaneMemoryPool> pool_;
   const Scene scene_;
   int band_frames_ = 0;
   Rows band_rows_;

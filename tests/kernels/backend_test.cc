@@ -4,7 +4,9 @@
 #include <rapidcheck/gtest.h>
 
 #include <algorithm>
+#include <bit>
 #include <numbers>
+#include <random>
 
 #include "kernels/baseline_plan.h"
 #include "tests/support/on_each_backend.h"
@@ -296,6 +298,24 @@ TEST_P(Kernels, LeaveOutAPointExactlyAtTheLeastDistance) {
   const Advance found = AdvanceOf({square, points}, 3);
   EXPECT_EQ(found.points, 2);
   EXPECT_EQ(found.sum_px, 4 + 5);
+}
+
+TEST(Divisor, ItsReciprocalGivesTheBitsOfADivision) {
+  std::mt19937 random(1);
+  for (int turn = 0; turn < 2000; ++turn) {
+    // Any finite magnitude, and at times the significand that is hardest for a reciprocal.
+    const auto divisor = std::bit_cast<float>(static_cast<uint32_t>(1 + random() % 0x7f7fffff) |
+                                              (turn % 8 == 0 ? 0x7fffff : 0));
+    const Divisor by(divisor);
+    for (int level = 0; level <= 255; ++level) {
+      const float near_level = divisor * (static_cast<float>(level) / 255);
+      for (const float dividend :
+           {near_level, std::nextafter(near_level, 0.0F), std::nextafter(near_level, divisor)}) {
+        if (dividend < divisor / 4096) continue;
+        ASSERT_EQ(by.ByReciprocal(dividend), dividend / divisor) << dividend << " / " << divisor;
+      }
+    }
+  }
 }
 
 RC_GTEST_PROP(MedianNetwork, LeavesTheMiddleValuesWhereSortingWould, (std::vector<int8_t> values)) {

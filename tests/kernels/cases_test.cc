@@ -19,6 +19,17 @@ TEST(Cases, TheGpuAgreesWithTheCpuOnEach) {
   }
 }
 
+TEST(Cases, TheGpuAgreesOnMemoryThatOtherJobsHaveUsed) {
+  SKIP_WITHOUT_GPU();
+  // While one job runs, each that ends leaves its memory to the next.
+  const auto running = Must((*TestGpu())->NewWorkspace({.format = {{1, 1}}}));
+  uint32_t seed = 0;
+  for (const Size size : {Size{64, 128}, {131, 517}, {3, 2}, {37, 136}}) {
+    for (const KernelCase& kernel_case : KernelCases())
+      EXPECT_EQ(ErrorOf(CompareWithCpu(**TestGpu(), kernel_case, size, ++seed)), "(no error)");
+  }
+}
+
 TEST(Cases, EveryInstructionSetOfThisProcessorGivesTheSameValues) {
   const int64_t supported = hwy::SupportedTargets();
   for (const KernelCase& kernel_case : KernelCases()) {
@@ -49,7 +60,7 @@ class Unsmoothing : public Backend {
 
 TEST(SelfTest, NamesTheCaseThatABackEndGetsWrong) {
   Unsmoothing faulty;
-  EXPECT_THAT(ErrorOf(SelfTest(faulty)), testing::ContainsRegex("^baseline on 37×13[16]: value"));
+  EXPECT_THAT(ErrorOf(SelfTest(faulty)), testing::StartsWith("baseline on 37×136: value"));
 }
 
 }  // namespace
