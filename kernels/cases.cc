@@ -269,9 +269,10 @@ absl::Status CompareWithCpu(Backend& backend, const KernelCase& kernel_case, Siz
 absl::Status SelfTest(Backend& backend) {
   uint32_t seed = 0;
   for (const KernelCase& kernel_case : kCases) {
-    // Rows that vectors divide evenly, and rows that they do not, in turn.
+    // In turn: rows that vectors divide, wide enough for a warp that touches no edge; and rows that they do
+    // not.
     ++seed;
-    SG_RETURN_IF_ERROR(CompareWithCpu(backend, kernel_case, {37, seed % 2 == 0 ? 136 : 131}, seed));
+    SG_RETURN_IF_ERROR(CompareWithCpu(backend, kernel_case, {37, seed % 2 == 0 ? 248 : 131}, seed));
   }
   return absl::OkStatus();
 }

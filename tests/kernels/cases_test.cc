@@ -60,7 +60,7 @@ class Unsmoothing : public Backend {
 
 TEST(SelfTest, NamesTheCaseThatABackEndGetsWrong) {
   Unsmoothing faulty;
-  EXPECT_THAT(ErrorOf(SelfTest(faulty)), testing::StartsWith("baseline on 37×136: value"));
+  EXPECT_THAT(ErrorOf(SelfTest(faulty)), testing::StartsWith("baseline on 37×248: value"));
 }
 
 }  // namespace
