@@ -50,13 +50,16 @@ ScannedPiece ScanPiece(const TextPieces& pieces, size_t piece, const TextLayout&
     const std::string_view line = TakeLine(rest, pieces.line_break());
     ++scanned.lines;
     if (begin < start) continue;
-    std::string_view fields = line, field;
-    for (int column = 0; column <= layout.time_column; ++column) field = TakeField(fields, layout.delimiter);
-    if (const std::optional<double> time = TimeInField(field, layout.decimal_mark)) {
+    std::string_view fields = line;
+    for (int column = 0; column < layout.time_column; ++column) TakeField(fields, layout.delimiter);
+    NumberField time_field(layout.delimiter, layout.decimal_mark);
+    time_field.Take(fields);
+    const std::string_view field = time_field.text();
+    if (const double time = time_field.Time(); !std::isnan(time)) {
       std::optional<RowRun>& run = scanned.parts.back().rows;
-      if (!run) run = RowRun{piece, begin, 0, scanned.lines, *time, *time};
-      if (*time < run->last_sec) scanned.bad_line = TimeGoesBack();
-      run->last_sec = *time;
+      if (!run) run = RowRun{piece, begin, 0, scanned.lines, time, time};
+      if (time < run->last_sec) scanned.bad_line = TimeGoesBack();
+      run->last_sec = time;
       run->end = text->size() - rest.size();
     } else if (StartsLabChartBlock(line)) {
       scanned.parts.push_back({.header = begin});

@@ -119,21 +119,26 @@ class TextReader : public ChannelReader {
     if (text.size() < run.end) return BadInput("it changed while it was read");
     std::string_view rows = std::string_view(text).substr(run.begin, run.end - run.begin);
     const int last_column = std::max(*column, layout.time_column);
+    NumberField time_field(layout.delimiter, layout.decimal_mark), sample_field = time_field;
     for (int64_t line = run.first_line; !rows.empty() && !filler.done(); ++line) {
-      std::string_view fields = TakeLine(rows, pieces_.line_break()), time_field, sample_field;
+      std::string_view fields = TakeLine(rows, pieces_.line_break());
       for (int at = 0; at <= last_column; ++at) {
-        const std::string_view field = TakeField(fields, layout.delimiter);
-        if (at == layout.time_column) time_field = field;
-        if (at == *column) sample_field = field;
+        if (at == layout.time_column) {
+          time_field.Take(fields);
+        } else if (at == *column) {
+          sample_field.Take(fields);
+        } else {
+          TakeField(fields, layout.delimiter);
+        }
       }
-      const std::optional<double> time = TimeInField(time_field, layout.decimal_mark);
-      if (!time || !filler.MoveTo(zero_sec + *time * layout.seconds_per_unit)) continue;
-      const std::optional<double> sample = SampleInField(sample_field, layout.decimal_mark);
-      if (!sample) {
+      const double time = time_field.Time();
+      if (std::isnan(time) || !filler.MoveTo(zero_sec + time * layout.seconds_per_unit)) continue;
+      double sample = 0;
+      if (!sample_field.Sample(sample)) {
         return BadInput("line {}: \"{:.40}\" is not a number with a decimal {}", line,
-                        InstrumentText(sample_field), layout.decimal_mark == ',' ? "comma" : "point");
+                        InstrumentText(sample_field.text()), layout.decimal_mark == ',' ? "comma" : "point");
       }
-      SG_RETURN_IF_ERROR(filler.Add(*sample * factor));
+      SG_RETURN_IF_ERROR(filler.Add(sample * factor));
     }
     return absl::OkStatus();
   }

@@ -1,4 +1,6 @@
 #include <cmath>
+#include <cstdlib>
+#include <random>
 
 #include "absl/strings/str_replace.h"
 #include "tests/core/trace/trace_file.h"
@@ -109,6 +111,22 @@ TEST_F(TextTrace, EveryRowOfALongFileIsInItsOwnBinOnce) {
   EXPECT_THAT(ErrorOf(Open(file + "59000\t1\r\n")), HasSubstr("line 60002: the time goes back"));
   EXPECT_THAT(ErrorOf(Must(Open(file + "60000\t1,5\r\n"))->Bins(60, 1, 1, 0)),
               HasSubstr("line 60002: \"1,5\" is not a number"));
+}
+
+TEST_F(TextTrace, ANumberOfAnyLengthIsTheOneThatTheCLibraryReads) {
+  std::mt19937 random(1);
+  std::string file = "Time (s)\tDC (mV)\n";
+  std::vector<double> expected;
+  for (int row = 0; row < 4000; ++row) {
+    std::string number;
+    while (std::ssize(number) <= row % 22) number += static_cast<char>('0' + random() % 10);
+    if (row % 7 != 0) number.insert(random() % (number.size() + 1), ".");
+    if (row % 3 == 0) number.insert(0, "-");
+    file += fmt::format("{}.5\t{}\n", row, number);
+    expected.push_back(std::strtod(number.c_str(), nullptr));
+  }
+  EXPECT_EQ(Means(Must(Open(file)), 4000, 1), expected);
+  EXPECT_EQ(Means(Must(Open(absl::StrReplaceAll(file, {{".", ","}, {"\t", "; "}}))), 4000, 1), expected);
 }
 
 TEST_F(TextTrace, WhatCouldBeMisreadIsRefusedWithItsCause) {
