@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kLongestFilmSide = 720;
 constexpr double kFilmSmoothingPx = 1;
+constexpr int kFilmSmoothingReach = 4;
 constexpr int kMostBaselineFrames = 16;
 // At most this much is shown before the event; and after it, if the wave is not seen to recover.
 constexpr double kShownBeforeSec = 30, kShownAfterSec = 120;
@@ -41,6 +42,12 @@ double RoundedUp(double value) {
 
 Colour ChangeColour(double share) { return BlueToRed(2 * share - 1); }
 
+Size ReducedSize(Size size) {
+  return std::max(size.height, size.width) > kLongestFilmSide
+             ? FittedInto(size, {kLongestFilmSide, kLongestFilmSide})
+             : size;
+}
+
 }  // namespace
 
 Size FittedInto(Size size, Size room) {
@@ -52,8 +59,10 @@ Size FittedInto(Size size, Size room) {
 ChangeFilm::ChangeFilm(const EventWriting& writing)
     : film_(&writing.film),
       results_(&writing.results),
+      means_(frame_size(), ReducedSize(frame_size())),
       crossing_(event().frames),
       frames_(writing.film.frames()) {
+  for (int y = 0; y < means_.size().height; ++y) whole_.emplace_back(y, 0, means_.size().width);
   const Findings& findings = results_->findings;
   const FrameRange own = event().frames;
   if (findings.spread && findings.spread->recruited_px > 0)
@@ -130,22 +139,34 @@ std::vector<FrameIndex> ChangeFilm::EvenFrames(int most) const {
   return frames;
 }
 
-absl::StatusOr<FloatImage> ChangeFilm::Reduced(FrameIndex frame) const {
+absl::StatusOr<FloatImage> ChangeFilm::Reduced(FrameIndex frame, std::span<const PixelRun> part) const {
   const FrameFormat format = film_->format();
   const Buffer stored(format.bytes());
   SG_RETURN_IF_ERROR(film_->Read(frame, stored.bytes()));
-  FloatImage image{format.size, std::vector<float>(format.size.pixels())};
-  WithPixelType(format.type, [&](auto zero) {
-    std::copy_n(stored.data<decltype(zero)>(), image.values.size(), image.values.begin());
-  });
-  if (std::max(format.size.height, format.size.width) > kLongestFilmSide) {
-    const Size size = FittedInto(format.size, {kLongestFilmSide, kLongestFilmSide});
-    FloatImage reduced{size, std::vector<float>(size.pixels())};
-    cv::resize(MatOf(image), MatOf(reduced), {size.width, size.height}, 0, 0, cv::INTER_AREA);
-    image = std::move(reduced);
+  FloatImage image{means_.size(), std::vector<float>(means_.size().pixels())};
+  if (image.size == format.size) {
+    WithPixelType(format.type, [&](auto zero) {
+      std::copy_n(stored.data<decltype(zero)>(), image.values.size(), image.values.begin());
+    });
+  } else {
+    means_.Reduce({format, stored.data()}, part, image.values);
   }
-  cv::GaussianBlur(MatOf(image), MatOf(image), {}, kFilmSmoothingPx);
+  constexpr int kSide = 2 * kFilmSmoothingReach + 1;
+  cv::GaussianBlur(MatOf(image), MatOf(image), {kSide, kSide}, kFilmSmoothingPx);
   return image;
+}
+
+std::vector<PixelRun> ChangeFilm::PartAround(std::span<const LineStop> places, int reach) const {
+  const Size size = means_.size(), whole = frame_size();
+  reach += kFilmSmoothingReach + 1;
+  BitMask part(size);
+  for (const LineStop& place : places) {
+    const int x = std::clamp<double>((place.at.x + 0.5) * size.width / whole.width, 0, size.width - 1),
+              y = std::clamp<double>((place.at.y + 0.5) * size.height / whole.height, 0, size.height - 1);
+    for (int row = std::max(y - reach, 0); row <= std::min(y + reach, size.height - 1); ++row)
+      part.Add(PixelRun(row, std::max(x - reach, 0), std::min(x + reach + 1, size.width)));
+  }
+  return part.Runs();
 }
 
 absl::Status ChangeFilm::MeasureBaseline(std::vector<FrameIndex> frames) {
@@ -153,7 +174,7 @@ absl::Status ChangeFilm::MeasureBaseline(std::vector<FrameIndex> frames) {
   std::vector<FloatImage> images(count);
   std::vector<float> levels(count);
   for (size_t i = 0; i < count; ++i) {
-    SG_ASSIGN_OR_RETURN(images[i], Reduced(frames[i * frames.size() / count]));
+    SG_ASSIGN_OR_RETURN(images[i], Reduced(frames[i * frames.size() / count], whole_));
     levels[i] = cv::mean(MatOf(images[i]))[0];
   }
   // A black frame or a flash would tint every picture.
@@ -190,10 +211,15 @@ absl::Status ChangeFilm::MeasureRange() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<FloatImage> ChangeFilm::Change(FrameIndex frame) const {
-  SG_ASSIGN_OR_RETURN(FloatImage image, Reduced(frame));
-  for (size_t i = 0; i < image.values.size(); ++i)
-    image.values[i] = image.values[i] / baseline_.values[i] - 1;
+absl::StatusOr<FloatImage> ChangeFilm::Change(FrameIndex frame, std::span<const PixelRun> part) const {
+  SG_ASSIGN_OR_RETURN(FloatImage image, Reduced(frame, part));
+  for (const PixelRun run : part) {
+    const size_t start = static_cast<size_t>(run.y) * image.size.width;
+    float* row = &image.values[start];
+    const float* baseline = &baseline_.values[start];
+#pragma omp simd
+    for (int x = run.begin; x < run.end; ++x) row[x] = row[x] / baseline[x] - 1;
+  }
   return image;
 }
 

@@ -3,13 +3,16 @@
 #ifndef SWELLGRID_CORE_OUTPUTS_FIGURES_CHANGE_FILM_H_
 #define SWELLGRID_CORE_OUTPUTS_FIGURES_CHANGE_FILM_H_
 
+#include <span>
 #include <string>
 #include <vector>
 
 #include "core/draw/axes.h"
 #include "core/draw/canvas.h"
 #include "core/outputs/event/event_writer.h"
+#include "core/outputs/figures/area_means.h"
 #include "core/outputs/writers.h"
+#include "core/results/regions.h"
 
 namespace swellgrid {
 
@@ -51,7 +54,12 @@ class ChangeFilm {
   std::vector<FrameIndex> EvenFrames(int most) const;
 
   // NaN where the baseline is too dark to divide by.
-  absl::StatusOr<FloatImage> Change(FrameIndex frame) const;
+  absl::StatusOr<FloatImage> Change(FrameIndex frame) const { return Change(frame, whole_); }
+  // Quicker, and right only within `reach` pixels of the reduced frame from the places that `part` was made
+  // for.
+  absl::StatusOr<FloatImage> Change(FrameIndex frame, std::span<const PixelRun> part) const;
+  // The places are in the frame as recorded.
+  std::vector<PixelRun> PartAround(std::span<const LineStop> places, int reach) const;
   // In percent, the same for all frames.
   ColourScale colour_scale() const;
   Canvas Coloured(const FloatImage& change) const;
@@ -59,12 +67,15 @@ class ChangeFilm {
  private:
   explicit ChangeFilm(const EventWriting& writing);
 
-  absl::StatusOr<FloatImage> Reduced(FrameIndex frame) const;
+  absl::StatusOr<FloatImage> Reduced(FrameIndex frame, std::span<const PixelRun> part) const;
   absl::Status MeasureBaseline(std::vector<FrameIndex> frames);
   absl::Status MeasureRange();
 
   const EventFilm* film_;
   const EventResults* results_;
+  AreaMeans means_;
+  // All pixels of a reduced frame.
+  std::vector<PixelRun> whole_;
   FrameRange crossing_;
   // Those that are shown, ascending.
   std::vector<FrameIndex> frames_;

@@ -37,10 +37,11 @@ absl::StatusOr<Kymograph> MakeKymograph(const ChangeFilm& film, std::span<const 
   Kymograph kymograph{.change = {size, std::vector<float>(size.pixels(), NAN)}, .times = film.times()};
   kymograph.length_px = LengthOf(line);
   const std::vector<LineStop> stops = StopsAlong(line, kKymographRows);
+  const std::vector<PixelRun> part = film.PartAround(stops, kKymographHalfWidth);
   std::vector<absl::Status> statuses(frames.size());
   tbb::parallel_for(size_t{0}, frames.size(), [&](size_t first) {
     if (first > 0 && frames[first] == frames[first - 1]) return;
-    const absl::StatusOr<FloatImage> change = film.Change(frames[first]);
+    const absl::StatusOr<FloatImage> change = film.Change(frames[first], part);
     statuses[first] = change.status();
     for (size_t i = 0; change.ok() && i < stops.size(); ++i) {
       float* row = &kymograph.change.values[(size.height - 1 - i) * size.width];

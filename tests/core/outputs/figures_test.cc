@@ -3,6 +3,7 @@
 #include <cmath>
 #include <functional>
 #include <numbers>
+#include <opencv2/imgproc.hpp>
 #include <set>
 
 #include "core/cohort/comparison_figure.h"
@@ -25,11 +26,11 @@ class AKnownWave : public testing::Test, public EventFilm {
 
   // `distance` is how far the wave has to go to a pixel, or negative if it never gets there.
   void Spread(const std::function<double(int y, int x)>& distance) {
-    results_.measurements.frame_size = kSize;
+    results_.measurements.frame_size = size_;
     WaveSpread& spread =
         results_.findings.spread.emplace(WaveSpread{.first_arrival = 1000, .speed = {.median = kPxPerFrame}});
-    for (int y = 0; y < kSize.height; ++y) {
-      for (int x = 0; x < kSize.width; ++x) {
+    for (int y = 0; y < size_.height; ++y) {
+      for (int x = 0; x < size_.width; ++x) {
         const int arrival = distance(y, x) < 0 ? -1 : std::ceil(distance(y, x) / kPxPerFrame);
         results_.measurements.arrival_frame.push_back(arrival);
         if (arrival < 0) continue;
@@ -44,7 +45,7 @@ class AKnownWave : public testing::Test, public EventFilm {
   }
   Polyline Path() const { return MainPath(results_.measurements, *results_.findings.spread); }
 
-  FrameFormat format() const override { return {kSize, PixelType::kUint16}; }
+  FrameFormat format() const override { return {size_, PixelType::kUint16}; }
   std::vector<FrameIndex> frames() const override {
     std::vector<FrameIndex> all(150);
     for (int i = 0; i < 150; ++i) all[i] = FrameIndex(i);
@@ -64,6 +65,7 @@ class AKnownWave : public testing::Test, public EventFilm {
     return {{0, 0}, {static_cast<float>(frame.value()), 0}, {0, 100}};
   }
 
+  Size size_ = kSize;
   const Scratch scratch_;
   const std::vector<uint8_t> grey_ = std::vector<uint8_t>(kSize.pixels(), 100);
   const Event event_{.id = "e",
@@ -77,6 +79,23 @@ class AKnownWave : public testing::Test, public EventFilm {
   const EventWriting writing_{results_, *this, folder_, notices_};
   mutable std::set<int> outlined_;
 };
+
+TEST(AreaMeans, AreThoseOfOpenCv) {
+  for (const auto& [from, to] : {std::pair<Size, Size>{{110, 161}, {49, 72}},
+                                 {{73, 2}, {72, 2}},
+                                 {{60, 90}, {20, 30}},
+                                 {{3, 500}, {1, 72}}}) {
+    cv::Mat_<uint16_t> frame(from.height, from.width);
+    cv::randu(frame, 0, 65'536);
+    cv::Mat_<float> expected, reduced(to.height, to.width);
+    cv::resize(cv::Mat_<float>(frame), expected, reduced.size(), 0, 0, cv::INTER_AREA);
+    std::vector<PixelRun> whole(to.height);
+    for (int y = 0; y < to.height; ++y) whole[y] = PixelRun(y, 0, to.width);
+    AreaMeans(from, to).Reduce({{from, PixelType::kUint16}, frame.data}, whole,
+                               {reduced[0], reduced.total()});
+    EXPECT_LT(cv::norm(reduced, expected, cv::NORM_INF), 0.02) << ToString(from);
+  }
+}
 
 TEST_F(AKnownWave, ThatIsPlaneHasAMainPathAtRightAnglesToItsFrontAndNotAlongTheDiagonal) {
   SpreadAt30Degrees();
@@ -113,6 +132,24 @@ TEST_F(AKnownWave, HasAFrontOnlyWhereItStillAdvances) {
   ASSERT_EQ(front.size(), 1);
   for (const Point point : front[0]) EXPECT_NEAR(std::hypot(point.x - 80, point.y - 40), 30, 1.5);
   EXPECT_TRUE(FrontAt(results_.measurements, 100).empty());
+}
+
+TEST_F(AKnownWave, InLargeFramesHasTheSameChangeNearALineWhenOnlyThatPartIsReduced) {
+  size_ = {60, 1000};
+  Spread([](int y, int x) { return (7 * y + 3 * x) % 40; });
+  const ChangeFilm film = Must(ChangeFilm::Open(writing_));
+  const std::vector<LineStop> places = {{.at = {500, 30}}, {.at = {0, 0}}, {.at = {1003, 59}}};
+  const FloatImage whole = Must(film.Change(FrameIndex(20)));
+  const FloatImage part = Must(film.Change(FrameIndex(20), film.PartAround(places, 3)));
+  for (const LineStop& place : places) {
+    for (int y = 0; y < whole.size.height; ++y) {
+      for (int x = 0; x < whole.size.width; ++x) {
+        if (std::abs(y - place.at.y * 0.72) > 4 || std::abs(x - place.at.x * 0.72) > 4) continue;
+        ASSERT_EQ(part.at(y, x), whole.at(y, x)) << y << ", " << x;
+      }
+    }
+  }
+  EXPECT_NE(part.at(20, 200), whole.at(20, 200));
 }
 
 TEST_F(AKnownWave, HasAKymographWithItsChangeAndItsSpeed) {
