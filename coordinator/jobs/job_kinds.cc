@@ -84,10 +84,14 @@ absl::Status PublishHashes(FileSystem& files, const v1::ProjectPlan& project, co
 int ScanJobCount(const v1::FrameTable& table) {
   constexpr int64_t kPixelsPerJob = int64_t{1} << 28;
   constexpr int64_t kFramesPerJob = 1000;
-  // Each part would have to decode all that comes before it.
-  if (table.video()) return 1;
-  const int64_t frames_per_job =
-      std::clamp<int64_t>(kPixelsPerJob / table.height() / table.width(), 1, kFramesPerJob);
+  const int64_t frames_for_pixels = kPixelsPerJob / table.height() / table.width();
+  if (table.video()) {
+    // Each part starts ffmpeg, and decodes from the key frame before it; if it cannot seek, from the start.
+    const int parts = table.frame_count() / std::max(frames_for_pixels, kFramesPerJob);
+    const int second = parts > 1 ? table.frame_count() / parts : table.frames_size();
+    return second < table.frames_size() && table.frames(second).offset() != 0 ? parts : 1;
+  }
+  const int64_t frames_per_job = std::clamp<int64_t>(frames_for_pixels, 1, kFramesPerJob);
   return (table.frame_count() + frames_per_job - 1) / frames_per_job;
 }
 

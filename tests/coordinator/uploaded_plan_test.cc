@@ -32,6 +32,21 @@ TEST_F(AnUploadedRecording, NeedsInputsForEachScanJob) {
   EXPECT_FALSE(IsTaken());
 }
 
+TEST_F(AnUploadedRecording, ThatIsALongVideoHasSeveralScanJobsIfItCanBeEnteredInTheMiddle) {
+  v1::FrameTable& table = *project_.mutable_frames();
+  table.set_video(true);
+  table.set_height(1024);
+  table.set_width(1024);
+  table.set_frame_count(3500);
+  while (table.frames_size() < 3500) table.add_frames();
+  EXPECT_TRUE(IsTaken());
+  for (int frame = 250; frame < 3500; ++frame) table.mutable_frames(frame)->set_offset(frame);
+  EXPECT_FALSE(IsTaken());
+  inputs_.Add();
+  inputs_.Add();
+  EXPECT_TRUE(IsTaken());
+}
+
 TEST_F(AnUploadedRecording, IsTakenOnlyInItsFirstStageAndWithNoResults) {
   project_.set_stage(v1::STAGE_FIND);
   EXPECT_FALSE(IsTaken());

@@ -7,8 +7,10 @@ namespace swellgrid {
 absl::StatusOr<ProgramCall> FfmpegCall(const std::vector<std::string>& options) {
   if (!IsInPath("ffmpeg")) {
     return absl::FailedPreconditionError(
-        "videos need the ffmpeg program, which is not in PATH; install it with `sudo apt install ffmpeg`, or "
-        "`conda install -c conda-forge ffmpeg`");
+        "videos and movies need the ffmpeg program, which is not in PATH; install it with `sudo apt install "
+        "ffmpeg`, or "
+        "`conda install -c conda-forge ffmpeg`. For a container, build the image with `--build-arg "
+        "PACKAGES=ffmpeg`");
   }
   ProgramCall call{.words = {"ffmpeg", "-hide_banner", "-nostdin", "-v", "error"},
                    .time_limit = std::chrono::hours(6)};

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
+#include <future>
 #include <limits>
 #include <string>
 #include <utility>
@@ -35,11 +37,26 @@ absl::StatusOr<std::string> ContainerOf(const InputFile& file) {
   return BadInput("not an AVI, MP4, MOV, MKV or GIF video");
 }
 
+// ffmpeg 5.1 renamed `-vsync` to `-fps_mode`, and 9 has only the new name. Asking for its version would take
+// as long as any other call, so a call that is refused is made again with the other name.
+std::atomic<bool> use_vsync = false;
+
+// Whether the call that drew this complaint should be made again.
+bool RenamesAnOption(std::string_view complaint) {
+  for (const auto& [refused, vsync] : {std::pair("option 'fps_mode'", true), {"option 'vsync'", false}}) {
+    if (complaint.find(refused) == std::string_view::npos) continue;
+    use_vsync = vsync;
+    return true;
+  }
+  return false;
+}
+
 // A call that reads the file's first video, and keeps its frames and their times as they are.
 absl::StatusOr<ProgramCall> CallOn(const InputFile& file, Words before, const Words& after) {
   SG_ASSIGN_OR_RETURN(const std::string container, ContainerOf(file));
-  before.insert(before.end(), {"-xerror", "-copyts", "-protocol_whitelist", "file", "-f", container, "-i",
-                               kPassedFile, "-map", "0:V:0", "-vsync", "passthrough"});
+  before.insert(before.end(),
+                {"-xerror", "-copyts", "-protocol_whitelist", "file", "-f", container, "-i", kPassedFile,
+                 "-map", "0:V:0", use_vsync ? "-vsync" : "-fps_mode", "passthrough"});
   before.insert(before.end(), after.begin(), after.end());
   before.emplace_back("-");
   SG_ASSIGN_OR_RETURN(ProgramCall call, FfmpegCall(before));
@@ -51,9 +68,10 @@ absl::Status Undecodable(const std::string& complaint) {
   return BadInput("the video is damaged or cut short; ffmpeg says: {}", complaint);
 }
 
-absl::StatusOr<std::string> OutputOf(const InputFile& file, const Words& options) {
+absl::StatusOr<std::string> OutputOf(const InputFile& file, const Words& options, bool may_retry = true) {
   SG_ASSIGN_OR_RETURN(const ProgramCall call, CallOn(file, {}, options));
   absl::StatusOr<std::string> output = RunProgram(call, {});
+  if (may_retry && RenamesAnOption(Message(output.status()))) return OutputOf(file, options, false);
   if (absl::IsFailedPrecondition(output.status())) return Undecodable(Message(output.status()));
   return output;
 }
@@ -74,10 +92,14 @@ absl::StatusOr<FrameFormat> FormatOfVideo(const InputFile& file) {
 // A video's packets, from the lines of ffmpeg's `framecrc`.
 struct Packets {
   std::vector<double> seconds;
+  // The seconds of a tick, as a fraction.
+  std::string time_base;
   // An AVI file states only the order in which its frames are decoded.
   bool times_stated = true;
   bool starts_whole = true;
   bool all_whole = true;
+  // The time of the second frame that needs no other. Seeking to an earlier one leads back to the start.
+  double second_whole_sec = INFINITY;
 };
 
 Packets ParsePackets(const std::string& lines) {
@@ -89,14 +111,18 @@ Packets ParsePackets(const std::string& lines) {
     const Words cells = absl::StrSplit(line, absl::ByAnyChar(", /"), absl::SkipEmpty());
     int64_t decoded = 0, shown = 0;
     if (cells.size() < 4 || !absl::SimpleAtoi(cells[2], &shown)) continue;
-    if (int64_t per_sec = 0; cells[0] == "#tb" && absl::SimpleAtoi(cells[3], &per_sec) && per_sec > 0)
+    if (int64_t per_sec = 0; cells[0] == "#tb" && absl::SimpleAtoi(cells[3], &per_sec) && per_sec > 0) {
       tick_sec = static_cast<double>(shown) / per_sec;
+      packets.time_base = fmt::format("{}/{}", shown, per_sec);
+    }
     if (cells[0] != "0" || !absl::SimpleAtoi(cells[1], &decoded)) continue;
     const int flags = cells.size() > 6 && cells[6].starts_with("F=0x") ? cells[6].back() - '0' : kWhole;
     if (std::exchange(first, false)) packets.starts_whole = (flags & kWhole) != 0;
     packets.all_whole &= (flags & kWhole) != 0;
     const bool stated = shown != std::numeric_limits<int64_t>::min();
     packets.times_stated &= stated;
+    if ((flags & kWhole) != 0 && !packets.seconds.empty())
+      packets.second_whole_sec = std::min(packets.second_whole_sec, shown * tick_sec);
     if ((flags & kNotShown) == 0) packets.seconds.push_back((stated ? shown : decoded) * tick_sec);
   }
   std::ranges::sort(packets.seconds);
@@ -112,12 +138,16 @@ bool IsVideoFile(std::string_view name) {
 
 absl::StatusOr<VideoListing> ListVideo(const InputFile& file) {
   VideoListing listing;
+  // Most of each call is ffmpeg's start.
+  auto listed = std::async(std::launch::async,
+                           [&] { return OutputOf(file, {"-c", "copy", "-copyinkf", "-f", "framecrc"}); });
   SG_ASSIGN_OR_RETURN(listing.format, FormatOfVideo(file));
-  SG_ASSIGN_OR_RETURN(std::string lines, OutputOf(file, {"-c", "copy", "-copyinkf", "-f", "framecrc"}));
+  SG_ASSIGN_OR_RETURN(std::string lines, listed.get());
   Packets packets = ParsePackets(lines);
   if (!packets.starts_whole) {
     // It was cut out of a longer video, and only decoding shows which packets give a frame.
-    SG_ASSIGN_OR_RETURN(lines, OutputOf(file, {"-s", "16x16", "-enc_time_base", "-1", "-f", "framecrc"}));
+    SG_ASSIGN_OR_RETURN(
+        lines, OutputOf(file, {"-s", "16x16", "-enc_time_base", packets.time_base, "-f", "framecrc"}));
     packets = {.seconds = ParsePackets(lines).seconds, .times_stated = false};
   }
   if (packets.seconds.size() > kMaxStackFrames)
@@ -127,8 +157,9 @@ absl::StatusOr<VideoListing> ListVideo(const InputFile& file) {
                         (container != "avi" || packets.all_whole) &&
                         std::ranges::adjacent_find(packets.seconds) == packets.seconds.end();
   for (const double seconds : packets.seconds)
-    listing.frames.push_back(
-        {seconds, can_seek && seconds > 0 ? static_cast<uint64_t>(std::llround(seconds * 1e6)) : 0});
+    listing.frames.push_back({seconds, can_seek && seconds > 0 && seconds >= packets.second_whole_sec
+                                           ? static_cast<uint64_t>(std::llround(seconds * 1e6))
+                                           : 0});
   return listing;
 }
 
@@ -162,6 +193,7 @@ absl::Status VideoDecoder::Read(MutableBytes into) {
     return read;
   }
   program_.reset();
+  if (RenamesAnOption(complaint) && !std::exchange(renamed_, true)) return Read(into);
   // Not every video can be entered in the middle.
   if (start_.seek_us != 0) {
     start_ = {next_, 0};

@@ -20,7 +20,7 @@ bool IsVideoFile(std::string_view name);
 struct VideoFrame {
   // When a player shows it.
   double seconds = 0;
-  // The same in microseconds, if decoding can start at it; else 0.
+  // The same in microseconds, if decoding can start nearer to it than at the first frame; else 0.
   uint64_t seek_us = 0;
 };
 
@@ -56,6 +56,8 @@ class VideoDecoder {
   int sample_;
   Start start_;
   int next_;
+  // Whether ffmpeg has been started again for the name of an option.
+  bool renamed_ = false;
   std::unique_ptr<RunningProgram> program_;
 };
 

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "core/base/json.h"
 #include "core/formats/video/ffmpeg.h"
 #include "core/stack/find_stack.h"
@@ -316,8 +318,7 @@ TEST_F(Videos, EachContainerGivesItsFramesFromAnyStart) {
 }
 
 TEST_F(Videos, NeedARateAndKeepTheirDepthAndGaps) {
-  PutVideo("a.mkv", {"-vf", "select='not(between(n,10,12))'", "-vsync", "passthrough", "-c:v", "ffv1",
-                     "-pix_fmt", "gray16le"});
+  PutVideo("a.mkv", {"-vf", "select='not(between(n,10,12))'", "-c:v", "ffv1", "-pix_fmt", "gray16le"});
   EXPECT_THAT(ErrorOf(One()),
               AllOf(HasSubstr("25 frames/s"), HasSubstr("--fps X"), HasSubstr("--fps files")));
   settings.set_fps_from_files(true);
@@ -333,6 +334,57 @@ TEST_F(Videos, NeedARateAndKeepTheirDepthAndGaps) {
   for (const int frame : {5, 2, 9, 5}) {
     Must(stack->Read(FrameIndex(frame), pixels.bytes()));
     EXPECT_EQ(ValuesOf({stack->format(), pixels.data()})[0], frame * 8 * 257);
+  }
+}
+
+TEST_F(Videos, AreEnteredInTheMiddleOnlyFromTheirSecondKeyFrameOn) {
+  settings.set_fps(2);
+  PutVideo("a.mp4", {"-c:v", "mpeg4", "-g", "20", "-sc_threshold", "1000000000"});
+  const v1::FrameTable table = Must(One()).table;
+  EXPECT_EQ(table.frames(19).offset(), 0);
+  EXPECT_EQ(table.frames(20).offset(), 800'000);
+}
+
+TEST_F(Videos, OneThatStartsBetweenKeyFramesGivesThoseThatCanBeDecoded) {
+  settings.set_fps(2);
+  PutVideo("whole.mkv",
+           {"-c:v", "libx264", "-pix_fmt", "yuv420p", "-g", "10", "-bf", "0", "-sc_threshold", "0"});
+  Must(RunProgram(
+      Must(FfmpegCall({"-i", In("whole.mkv"), "-ss", "0.2", "-c", "copy", "-copyinkf", In("cut.mkv")})), {}));
+  const v1::FrameTable table = Must(One("cut.mkv")).table;
+  EXPECT_THAT(LevelsOf(table), ::testing::Pointwise(IsAbout(), Counting(20, 80, 8)));
+  EXPECT_NEAR(table.files_fps(), 25, 1e-6);
+}
+
+// Releases before 5.1 know only the first name, and those from 9 on only the second.
+TEST_F(Videos, AreReadByAnFfmpegThatKnowsOnlyOneNameOfAnOption) {
+  settings.set_fps(2);
+  PutVideo("a.mkv", {"-c:v", "ffv1"});
+  const std::string path = std::getenv("PATH");
+  const absl::Cleanup restore = [&] { setenv("PATH", path.c_str(), 1); };
+  setenv("PATH", fmt::format("{}:{}", In("bin").string(), path).c_str(), 1);
+  const auto refuse = [&](const char* option) {
+    // The real one, which may know either name, is given neither: this video has no gaps.
+    PutFile(In("bin/ffmpeg"), fmt::format(R"(#!/bin/sh
+for word; do
+  shift
+  case $word in
+    -{0}) echo "Unrecognized option '{0}'." >&2; exit 1 ;;
+    -vsync | -fps_mode | passthrough) ;;
+    *) set -- "$@" "$word" ;;
+  esac
+done
+PATH=${{PATH#*:}} exec ffmpeg "$@"
+)",
+                                          option));
+    std::filesystem::permissions(In("bin/ffmpeg"), std::filesystem::perms::owner_all);
+  };
+  refuse("fps_mode");
+  const v1::FrameTable table = Must(One("a.mkv")).table;
+  // A worker decodes what it has not listed.
+  for (const char* option : {"vsync", "fps_mode"}) {
+    refuse(option);
+    EXPECT_EQ(LevelsOf(table), Counting(30, 0, 8)) << option;
   }
 }
 
