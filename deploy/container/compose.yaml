@@ -55,6 +55,9 @@ services:
   worker:
     <<: *swellgrid
     command: [worker, --access=/etc/swellgrid/worker.json, --scratch=/var/cache/swellgrid, --backend=cpu]
+    environment:
+      # A video's decoded frames are kept there, and /tmp is memory.
+      TMPDIR: /var/cache/swellgrid
     volumes: [access:/etc/swellgrid:ro, scratch:/var/cache/swellgrid, *data]
     depends_on:
       access: {condition: service_completed_successfully}
