@@ -93,9 +93,12 @@ absl::Status ProvideAccess(const Path& state, v1::Role role, Access access, Toke
   return WritePrivateFile(path, AccessText(access));
 }
 
-// Gives a certificate that differs from `serving` once there is one, or nothing at a stop.
-std::optional<ServerCertificate> KeepHouse(const DaemonOptions& options, Coordinator& coordinator,
-                                           const ServerCertificate& serving, const std::stop_token& stop) {
+// Removes what has expired, now and then. Gives a certificate that differs from `serving` once there is one,
+// or nothing at a stop.
+std::optional<ServerCertificate> ExpireUntilCertificateChanges(const DaemonOptions& options,
+                                                               Coordinator& coordinator,
+                                                               const ServerCertificate& serving,
+                                                               const std::stop_token& stop) {
   while (Pause(std::clamp(options.keep / 4, std::chrono::seconds(1), kLongestRest), stop)) {
     absl::Status expired = coordinator.Expire(options.keep);
     if (options.slurm) expired.Update(ExpireLogs(*options.slurm, options.state, options.keep));
@@ -178,7 +181,8 @@ absl::Status Serve(const DaemonOptions& options, Coordinator& coordinator, Serve
     SG_ASSIGN_OR_RETURN(const Access access, Announce(options, listen, coordinator, certificate));
     const std::jthread allocator =
         options.slurm ? StartAllocating(*options.slurm, options.state, access, coordinator) : std::jthread();
-    std::optional<ServerCertificate> next = KeepHouse(options, coordinator, certificate, stop);
+    std::optional<ServerCertificate> next =
+        ExpireUntilCertificateChanges(options, coordinator, certificate, stop);
     if (!next) break;
     // A new certificate takes a new server. Clients and workers ride out the break.
     certificate = *std::move(next);
