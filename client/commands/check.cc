@@ -6,6 +6,7 @@
 #include "client/terminal/results.h"
 #include "client/terminal/terminal.h"
 #include "coordinator/admission/admission.h"
+#include "coordinator/admission/sheet_settings.h"
 #include "core/base/json.h"
 #include "core/ledger/plan.h"
 #include "core/ledger/record.h"
@@ -129,6 +130,11 @@ ExitStatus CheckCommand(const v1::Request& request, bool json) {
   if (json) {
     Json document = OutcomeJson(outcome);
     for (int i = 0; i < plan->projects_size(); ++i) AddPlanJson(plan->projects(i), document["projects"][i]);
+    if (!request.metadata().empty()) {
+      const auto listed = ProjectsInSheet(LocalFileSystem(), request.metadata(), *plan);
+      if (!listed.ok()) return Fail(Within(request.metadata(), listed.status()), ExitStatus::kRefused, json);
+      for (int i = 0; i < plan->projects_size(); ++i) document["projects"][i]["in_sheet"] = (*listed)[i];
+    }
     document.update({{"exit_status", static_cast<int>(status)},
                      {"estimated_bytes", needed},
                      {"free_bytes", free ? Json(*free) : Json()}});

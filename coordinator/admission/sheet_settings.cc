@@ -135,6 +135,13 @@ constexpr std::array kSettingColumns = std::to_array<SettingColumn>({
      }},
 });
 
+std::vector<std::string> ProjectPathsOf(const v1::Plan& plan) {
+  std::vector<std::string> paths;
+  paths.reserve(plan.projects_size());
+  for (const v1::ProjectPlan& project : plan.projects()) paths.push_back(project.project().path());
+  return paths;
+}
+
 class SheetSettings {
  public:
   SheetSettings(FileSystem& files, const Path& path, const MetadataSheet& sheet, v1::Plan& plan)
@@ -145,10 +152,7 @@ class SheetSettings {
       const std::optional<size_t> column = ColumnMeaning(setting.meaning, sheet_.columns);
       if (!column || !HasOurMeaning(setting, *column)) continue;
       if (!matches_) {
-        std::vector<std::string> paths;
-        paths.reserve(plan_.projects_size());
-        for (const v1::ProjectPlan& project : plan_.projects()) paths.push_back(project.project().path());
-        SG_ASSIGN_OR_RETURN(matches_, MatchRows(sheet_, paths));
+        SG_ASSIGN_OR_RETURN(matches_, MatchRows(sheet_, ProjectPathsOf(plan_)));
       }
       SG_RETURN_IF_ERROR(ApplyColumn(setting, *column));
     }
@@ -218,8 +222,7 @@ class SheetSettings {
 // Gives each project the cells on which all its rows agree. Rows that cannot be matched are the join's to
 // report.
 void NoteSheetRows(const MetadataSheet& sheet, v1::Plan& plan) {
-  std::vector<std::string> paths;
-  for (const v1::ProjectPlan& project : plan.projects()) paths.push_back(project.project().path());
+  const std::vector<std::string> paths = ProjectPathsOf(plan);
   const absl::StatusOr<RowMatches> matches = MatchRows(sheet, paths);
   for (size_t column = 0; matches.ok() && column < sheet.columns.size(); ++column) {
     std::vector<std::set<std::string>> values(paths.size());
@@ -247,6 +250,17 @@ absl::Status ApplySheetSettings(FileSystem& files, const v1::Request& request, v
   SG_ASSIGN_OR_RETURN(const MetadataSheet sheet, Within(name, ReadMetadataSheet(file.contents)));
   NoteSheetRows(sheet, plan);
   return Within(name, SheetSettings(files, file.path, sheet, plan).Apply());
+}
+
+absl::StatusOr<std::vector<bool>> ProjectsInSheet(FileSystem& files, const Path& path, const v1::Plan& plan) {
+  SG_ASSIGN_OR_RETURN(const SheetFile file, ReadSheetFile(files, path));
+  SG_ASSIGN_OR_RETURN(const MetadataSheet sheet, ReadMetadataSheet(file.contents));
+  SG_ASSIGN_OR_RETURN(const RowMatches matches, MatchRows(sheet, ProjectPathsOf(plan)));
+  std::vector<bool> listed(plan.projects_size());
+  for (const RowMatches::Match& row : matches.rows) {
+    for (const size_t project : row.projects) listed[project] = true;
+  }
+  return listed;
 }
 
 }  // namespace swellgrid

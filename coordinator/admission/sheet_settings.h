@@ -3,6 +3,8 @@
 #ifndef SWELLGRID_COORDINATOR_ADMISSION_SHEET_SETTINGS_H_
 #define SWELLGRID_COORDINATOR_ADMISSION_SHEET_SETTINGS_H_
 
+#include <vector>
+
 #include "core/base/file_system.h"
 #include "swellgrid/v1/plan.pb.h"
 
@@ -12,6 +14,9 @@ namespace swellgrid {
 // for each column that takes effect. Of the projects it needs only their paths. The sheet is `--metadata`, or
 // else the one that the output keeps.
 absl::Status ApplySheetSettings(FileSystem& files, const v1::Request& request, v1::Plan& plan);
+
+// For each project of the plan, whether a row of the sheet at `path` speaks of it.
+absl::StatusOr<std::vector<bool>> ProjectsInSheet(FileSystem& files, const Path& path, const v1::Plan& plan);
 
 }  // namespace swellgrid
 

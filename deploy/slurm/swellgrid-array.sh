@@ -26,14 +26,9 @@ fail() {
 # On a compute node.
 
 run_task() {
-  local task=$folder/task-$(($1 + SLURM_ARRAY_TASK_ID)) arguments sheet
+  local task=$folder/task-$(($1 + SLURM_ARRAY_TASK_ID)) arguments
   mapfile -d '' arguments <"$task"
-  mapfile -d '' sheet <"$folder/sheet"
-  # The sheet may leave out this project, and `run` refuses a sheet with no row for anything that it is given.
-  if ((${#sheet[@]} > 0)) && [[ $("$program" check "${arguments[@]}" "${sheet[@]}" 2>&1) == *"it matches no project"* ]]; then
-    sheet=()
-  fi
-  "$program" run "${arguments[@]}" "${sheet[@]}" "${machine_options[@]}"
+  "$program" run "${arguments[@]}" "${machine_options[@]}"
   rm "$task"
 }
 
@@ -115,25 +110,28 @@ make_plan() {
 }
 
 # Each task's own arguments, and then an empty one. JSON shows bytes that are not UTF-8 as U+FFFD, and no argument can
-# hold U+0000: a project with either is left to the last job.
+# hold U+0000: a project with either is left to the last job. A project that the sheet leaves out is not given it, since
+# `run` refuses a sheet with no row for anything that it is given.
 list_tasks() {
   jq -j '.projects[]
          | [.events[] | select(.state == "pending") | "--event=" + .id] as $pending
          | select($pending != [])
+         | .in_sheet as $in_sheet
          | [.project, "--output=" + .export] + if any(.events[]; .state == "not selected") then $pending else [] end
          | select(all(.[] | explode[]; . != 0 and . != 65533))
-         | (.[], "") + "\u0000"' <<<"$plan"
+         | (.[], if $in_sheet then "--with-sheet" else empty end, "") + "\u0000"' <<<"$plan"
 }
 
 write_arguments() {
   local word own=()
   for word in "${machine_options[@]}"; do printf '%s\0' "$word"; done >"$folder/machine"
-  for word in "${sheet_options[@]}"; do printf '%s\0' "$word"; done >"$folder/sheet"
   printf '%s\0' "${projects[@]}" "${options[@]}" "${event_options[@]}" "${sheet_options[@]}" >"$folder/all"
   list_tasks >"$folder/tasks"
   tasks=0
   while IFS= read -r -d '' word; do
-    if [[ -n $word ]]; then
+    if [[ $word == --with-sheet ]]; then
+      own+=("${sheet_options[@]}")
+    elif [[ -n $word ]]; then
       own+=("$word")
     else
       printf '%s\0' "${options[@]}" "${own[@]}" >"$folder/task-$tasks"

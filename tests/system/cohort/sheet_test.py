@@ -1,5 +1,6 @@
 """The lab's sheet through the real program. Usage: sheet_test.py SWELLGRID run | sheet_test.py SWELLGRID submit OPTION..."""
 
+import json
 import struct
 import subprocess
 import sys
@@ -73,6 +74,12 @@ class SheetTest(unittest.TestCase):
         self.assertEqual([float(sec) for sec in self.column("latency_sec")], [2.5, 3.5])
         for sec, expected in zip(self.column("electrode_arrival_sec"), (4.5, 8.5), strict=True):
             self.assertAlmostEqual(float(sec), expected, delta=0.75)
+
+    def test_check_says_which_projects_the_sheet_speaks_of(self):
+        (self.lab / "sheet.csv").write_text("project,animal\n2026-03-03,m2\n")
+        said = subprocess.check_output([COMMAND[0], "check", "season", "--json", "--metadata", "sheet.csv"], cwd=self.lab)
+        self.assertEqual({Path(project["project"]).parent.name: project["in_sheet"] for project in json.loads(said)["projects"]},
+                         {"2026-03-02": False, "2026-03-03": True})
 
     def test_project_that_is_gone_is_in_no_statistic(self):
         self.export("project,animal,group\n2026-03-02,m1,control\n2026-03-03,m2,drug\n")
