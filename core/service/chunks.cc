@@ -1,5 +1,6 @@
 #include "core/service/chunks.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,12 +16,17 @@
 namespace swellgrid {
 namespace {
 
-constexpr size_t kCallsInFlight = 4;
-
 uint64_t BytesIn(const Batch& batch) {
   uint64_t bytes = 0;
   for (const v1::Chunk& chunk : batch) bytes += chunk.size();
   return bytes;
+}
+
+absl::Status CloseAll(std::vector<std::pair<Path, Descriptor>> files, bool flush) {
+  for (auto& [path, file] : files) {
+    if ((flush && fdatasync(file.number()) != 0) || close(file.Release()) != 0) return LastError(path);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -38,11 +44,12 @@ void AddPieces(uint64_t offset, uint64_t size, v1::Input& input) {
   }
 }
 
+bool HasRoomFor(const Batch& batch, uint32_t chunk_bytes) {
+  return batch.size() < kBatchChunks && BytesIn(batch) + chunk_bytes <= kBatchBytes;
+}
+
 void AddChunk(int file, uint64_t offset, uint32_t size, std::vector<Batch>& batches) {
-  if (batches.empty() || batches.back().size() == kBatchChunks ||
-      BytesIn(batches.back()) + size > kBatchBytes) {
-    batches.emplace_back();
-  }
+  if (batches.empty() || !HasRoomFor(batches.back(), size)) batches.emplace_back();
   v1::Chunk& chunk = *batches.back().Add();
   chunk.set_file(file);
   chunk.set_offset(offset);
@@ -114,7 +121,9 @@ absl::Status WriteChunk(const Descriptor& file, const Path& path, const v1::Chun
 absl::Status WriteChunks(ConfinedFileSystem& files, const Path& folder,
                          const google::protobuf::RepeatedPtrField<std::string>& names, const Batch& chunks,
                          bool flush) {
+  constexpr size_t kMostOpenFiles = 16;
   std::set<Path> folders = {folder};
+  std::vector<std::pair<Path, Descriptor>> written;
   for (int i = 0; i < chunks.size(); ++i) {
     Path path = folder;
     // One by one, so that a staging folder that was swept away is not made again.
@@ -125,10 +134,14 @@ absl::Status WriteChunks(ConfinedFileSystem& files, const Path& folder,
     path = folder / names[i];
     SG_ASSIGN_OR_RETURN(Descriptor file, files.OpenForWriting(path));
     SG_RETURN_IF_ERROR(WriteChunk(file, path, chunks[i]));
-    if ((flush && fdatasync(file.number()) != 0) || close(file.Release()) != 0) {
+    if (chunks[i].size() == 0 && chunks[i].offset() == 0 && ftruncate(file.number(), 0) != 0)
       return LastError(path);
-    }
+    // Only a hint, so that the disk has several files to write before the first is waited for.
+    if (flush) sync_file_range(file.number(), chunks[i].offset(), chunks[i].size(), SYNC_FILE_RANGE_WRITE);
+    written.emplace_back(std::move(path), std::move(file));
+    if (written.size() == kMostOpenFiles) SG_RETURN_IF_ERROR(CloseAll(std::exchange(written, {}), flush));
   }
+  SG_RETURN_IF_ERROR(CloseAll(std::move(written), flush));
   for (const Path& path : folders) SG_RETURN_IF_ERROR(flush ? files.FlushFolder(path) : absl::OkStatus());
   return absl::OkStatus();
 }

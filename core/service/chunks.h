@@ -16,6 +16,7 @@ namespace swellgrid {
 inline constexpr uint32_t kChunkBytes = 2 << 20;
 inline constexpr uint32_t kBatchBytes = 4 << 20;
 inline constexpr int kBatchChunks = 256;
+inline constexpr size_t kCallsInFlight = 4;
 
 using Batch = google::protobuf::RepeatedPtrField<v1::Chunk>;
 
@@ -25,6 +26,7 @@ void ReuseBatchMemory();
 
 // Adds the pieces that cover a stretch of the input's file.
 void AddPieces(uint64_t offset, uint64_t size, v1::Input& input);
+bool HasRoomFor(const Batch& batch, uint32_t chunk_bytes);
 // Adds a request for a chunk to the last batch, or to a new one if that is full.
 void AddChunk(int file, uint64_t offset, uint32_t size, std::vector<Batch>& batches);
 // Requests for all of the files, in order. An empty file has one empty chunk.
@@ -43,8 +45,8 @@ absl::Status VerifyAnswer(const Batch& asked, const Batch& answer);
 
 // Writes the chunk at its offset in a file that is open for writing.
 absl::Status WriteChunk(const Descriptor& file, const Path& path, const v1::Chunk& chunk);
-// Writes each chunk into the file that has the same place in `names`, below an existing folder. With `flush`,
-// they and their names are on disk when it returns.
+// Writes each chunk into the file that has the same place in `names`, below an existing folder. An empty
+// chunk at offset 0 empties its file. With `flush`, they and their names are on disk when it returns.
 absl::Status WriteChunks(ConfinedFileSystem& files, const Path& folder,
                          const google::protobuf::RepeatedPtrField<std::string>& names, const Batch& chunks,
                          bool flush);

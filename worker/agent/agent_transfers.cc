@@ -13,6 +13,7 @@
 #include "core/service/confined_file_system.h"
 #include "core/service/host_name.h"
 #include "core/service/random_text.h"
+#include "core/service/result_sender.h"
 
 namespace swellgrid {
 namespace {
@@ -29,7 +30,8 @@ Descriptor LockFolder(const Path& path) {
   return locked ? std::move(folder) : Descriptor();
 }
 
-// Each input is found at its submitter's path, with its pinned time.
+// Each input is found at its submitter's path, with its pinned time. What the job writes goes to the
+// coordinator, and leaves only an empty file in the staging folder.
 class BroughtFiles : public PosixFileSystem {
  public:
   struct StandIn {
@@ -37,10 +39,19 @@ class BroughtFiles : public PosixFileSystem {
     int64_t modified_ns = 0;
   };
 
-  BroughtFiles(std::map<std::string, StandIn> inputs, Path staging)
-      : inputs_(std::move(inputs)), staging_(std::move(staging)) {}
+  BroughtFiles(std::map<std::string, StandIn> inputs, Path staging, ResultSender& results)
+      : inputs_(std::move(inputs)), staging_(std::move(staging)), results_(results) {}
+
+  absl::StatusOr<std::unique_ptr<OutputFile>> Create(const Path& path) override {
+    const std::optional<Path> name = PathBelow(staging_, path);
+    if (!name) return BadInput("{}: it is outside the job's folder", path.string());
+    // So that a name which is taken, or a missing folder, is an error as on a shared disk.
+    SG_RETURN_IF_ERROR(PosixFileSystem::Create(path).status());
+    return results_.Create(name->string());
+  }
 
   absl::StatusOr<InputFile> Open(const Path& path) override {
+    if (!inputs_.contains(path)) return NotAnInput(path);
     SG_ASSIGN_OR_RETURN(const InputFile file, PosixFileSystem::Open(path));
     Descriptor own(fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0));
     if (own.number() < 0) return LastError(path);
@@ -56,10 +67,14 @@ class BroughtFiles : public PosixFileSystem {
     if (const auto input = inputs_.find(path); input != inputs_.end())
       return Place{Descriptor(), input->second.copy};
     if (PathBelow(staging_, path)) return Place{Descriptor(), path.lexically_normal()};
-    return absl::NotFoundError(fmt::format("{}: it is not among the job's inputs", path.string()));
+    return NotAnInput(path);
   }
 
  private:
+  static absl::Status NotAnInput(const Path& path) {
+    return absl::NotFoundError(fmt::format("{}: it is not among the job's inputs", path.string()));
+  }
+
   FileInfo Pinned(const Path& path, FileInfo info) const {
     if (const auto input = inputs_.find(path); input != inputs_.end())
       info.modified_ns = input->second.modified_ns;
@@ -68,6 +83,7 @@ class BroughtFiles : public PosixFileSystem {
 
   const std::map<std::string, StandIn> inputs_;
   const Path staging_;
+  ResultSender& results_;
 };
 
 }  // namespace
@@ -120,6 +136,8 @@ Transfers::~Transfers() {
 absl::StatusOr<Path> Transfers::NewPath() {
   const std::scoped_lock lock(folder_mutex_);
   if (folder_.empty()) {
+    // Not sooner, so that a worker on a shared disk keeps no memory for batches.
+    ReuseBatchMemory();
     // Those of this host's killed workers are no longer locked. A new one gets its name only once it is.
     const std::string prefix = fmt::format("{}{}.", kFolderPrefix, HostName());
     SG_ASSIGN_OR_RETURN(const std::vector<std::string> names, LocalFileSystem().List(scratch_));
@@ -186,21 +204,6 @@ absl::Status Transfers::Bring(const Task& task, const v1::Inputs& inputs, const 
   return absl::OkStatus();
 }
 
-absl::Status Transfers::Send(const Task& task, const Path& staging, const v1::JobResult& result) {
-  const std::vector<Batch> batches = BatchesOf(result.files());
-  return Overlapped(batches.size(), [&](size_t index) -> absl::Status {
-    v1::WriteResultRequest request;
-    for (const v1::Chunk& chunk : batches[index]) {
-      const std::string& name = result.files(chunk.file()).path();
-      request.add_paths(name);
-      SG_ASSIGN_OR_RETURN(const InputFile file, LocalFileSystem().Open(staging / name));
-      SG_RETURN_IF_ERROR(FillChunk(file, *request.add_chunks() = chunk));
-    }
-    v1::Done done;
-    return task.Call(request, done);
-  });
-}
-
 absl::StatusOr<v1::JobResult> Transfers::Run(const v1::Assignment& assignment, JobControl& control,
                                              const std::stop_token& stop, const Work& work) {
   const Task task{*this, assignment.key(), control, stop};
@@ -220,12 +223,16 @@ absl::StatusOr<v1::JobResult> Transfers::Run(const v1::Assignment& assignment, J
     const v1::SourceFile& file = inputs.inputs(i).file();
     stand_ins[file.path()] = {copies[i]->path(), file.modified_ns()};
   }
-  BroughtFiles files(std::move(stand_ins), staging);
+  ResultSender results([&](v1::WriteResultRequest& batch) {
+    v1::Done done;
+    return task.Call(batch, done);
+  });
+  BroughtFiles files(std::move(stand_ins), staging, results);
   v1::Job job = assignment.job();
   job.set_staging_path(staging.string());
   job.set_flush(false);
   SG_ASSIGN_OR_RETURN(v1::JobResult result, work(std::move(job), files));
-  SG_RETURN_IF_ERROR(Send(task, staging, result));
+  SG_RETURN_IF_ERROR(results.Finish());
   return result;
 }
 

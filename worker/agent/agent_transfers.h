@@ -1,6 +1,6 @@
 // For a worker that does not share the disk: it brings a job's inputs into a scratch folder, and sends its
-// results back. What the next jobs of the same submission read again is not brought twice. It may be shared
-// between threads.
+// results back as they are written. What the next jobs of the same submission read again is not brought
+// twice. It may be shared between threads.
 
 #ifndef SWELLGRID_WORKER_AGENT_AGENT_TRANSFERS_H_
 #define SWELLGRID_WORKER_AGENT_AGENT_TRANSFERS_H_
@@ -40,7 +40,6 @@ class Transfers {
   absl::StatusOr<Path> NewPath();
   absl::StatusOr<Copies> CopiesOf(const std::string& submission, const v1::Inputs& inputs);
   absl::Status Bring(const Task& task, const v1::Inputs& inputs, const Copies& copies);
-  absl::Status Send(const Task& task, const Path& staging, const v1::JobResult& result);
 
   const Channel coordinator_;
   const std::string worker_id_;
