@@ -6,6 +6,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_join.h"
 #include "coordinator/files/child_task.h"
+#include "coordinator/jobs/stages.h"
 
 namespace swellgrid {
 namespace {
@@ -79,6 +80,9 @@ class ConfinedUserFiles : public UserFiles {
   absl::StatusOr<v1::ProjectPlan> NextStage(const Roots& roots, const v1::ProjectPlan& project,
                                             const v1::Claim& claim, const Path& results,
                                             std::stop_token stop) override {
+    // It only lists the scans and opens none, which takes far less than starting a process.
+    if (project.stage() == v1::STAGE_SCAN)
+      return swellgrid::NextStage(*FilesWithin(roots), project, claim, results);
     v1::ChildTask task = TaskWithin(roots, v1::ChildTask::STEP_NEXT_STAGE);
     *task.mutable_project() = project;
     *task.mutable_claim() = claim;
