@@ -262,6 +262,8 @@ absl::Status OpenSubmission::BeginNextStage(int project, const v1::ProjectPlan& 
     const std::scoped_lock lock(mutex_);
     finding_.erase(project);
   }
+  Log("submission {}: {} {}", opened_.status().id(), plan.name(),
+      next.stage() == v1::STAGE_FIND ? "is scanned" : "is searched for waves");
   dependencies_.add_stage(opened_.status().id(), project, jobs);
   return absl::OkStatus();
 }

@@ -10,18 +10,23 @@ import contextlib
 import json
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
+
+import tifffile  # type: ignore[import]
 
 from measure import measure, read_into_cache
 from recordings import ROOT, inputs_of, provide_recording
 
 RUNS = 3
+CORES = len(os.sched_getaffinity(0))
+ROWS = ["first-job", "queue", "slice", "upload", "scan", "film", "films-100"]
 # What was measured, its value, the target, and whether that is met.
 Line = tuple[str, str, str, bool]
 
@@ -62,14 +67,9 @@ def cluster_of(program: Path, roots: list[Path], threads: list[int], *, flushing
         cluster.await_lines("is serving", 1)
         for count in threads:
             cluster.start("workers.log", "worker", "--access", cluster.folder / "state/worker.json", "--backend", "cpu",
-                          "--threads", str(count))
+                          "--threads", str(count), "--scratch", cluster.folder)
         cluster.await_lines("has joined", len(threads))
         yield cluster
-
-
-def median_seconds(command: list[str], recording: Path, output: Path) -> float:
-    read_into_cache(recording)
-    return statistics.median(measure(command, output).seconds for _ in range(RUNS))
 
 
 def first_job(program: Path, recording: Path, scratch: Path) -> Iterator[Line]:
@@ -91,44 +91,116 @@ def long_queue(program: Path, scratch: Path) -> Iterator[Line]:
     yield f"restart with {found['queued_at_restart']:,} jobs queued", f"{restart:.2f} s", "within 2 s", restart < 2
 
 
+def run_seconds(program: Path, recording: Path, scratch: Path) -> float:
+    output = scratch / "export"
+    read_into_cache(recording)
+    command = [str(program), "run", *inputs_of(recording), "-o", str(output), "--backend", "cpu"]
+    return statistics.median(measure(command, output).seconds for _ in range(RUNS))
+
+
+def submit_seconds(program: Path, recording: Path, scratch: Path, threads: list[int], *, flushing: bool) -> float:
+    output = scratch / "export"
+    read_into_cache(recording)
+    with cluster_of(program, [scratch, recording], threads, flushing=flushing) as cluster:
+        return statistics.median(measure(cluster.submit(recording, output), output).seconds for _ in range(RUNS))
+
+
+def upload_seconds(program: Path, recording: Path, scratch: Path) -> tuple[float, float]:
+    """With a new coordinator, which must be sent the inputs; and then again, when it has them."""
+    output, times = scratch / "export", []
+    read_into_cache(recording)
+    for _ in range(RUNS):
+        with cluster_of(program, [scratch], [CORES]) as cluster:
+            times.append([measure(cluster.submit(recording, output, "--upload"), output).seconds for _ in range(2)])
+    return statistics.median(first for first, _ in times), statistics.median(again for _, again in times)
+
+
+def ratio(numerator: float, denominator: float) -> str:
+    return f"{numerator / denominator:.2f}× ({numerator:.2f} s, {denominator:.2f} s)"
+
+
 def whole_submissions(program: Path, recording: Path, scratch: Path) -> Iterator[Line]:
-    output, cores = scratch / "export", len(os.sched_getaffinity(0))
+    one, two = (submit_seconds(program, recording, scratch, threads, flushing=False) for threads in ([1], [1, 1]))
+    yield "`slice`: one one-thread worker against two", ratio(one, two), "1.8×", one >= 1.8 * two
+    run = run_seconds(program, recording, scratch)
+    submit = submit_seconds(program, recording, scratch, [CORES], flushing=False)
+    yield "`slice`: `submit --wait` against `run`, without flushing", ratio(submit, run), "at most 1.1×", submit <= 1.1 * run
 
-    def seconds(threads: list[int], flushing: bool, *options: str) -> float:
-        with cluster_of(program, [scratch, recording], threads, flushing=flushing) as cluster:
-            return median_seconds(cluster.submit(recording, output, *options), recording, output)
 
-    one, two = seconds([1], False), seconds([1, 1], False)
-    yield "two one-thread workers against one", f"{one / two:.2f}× ({two:.2f} s, {one:.2f} s)", "1.8×", one >= 1.8 * two
-    run = median_seconds([str(program), "run", *inputs_of(recording), "-o", str(output), "--backend", "cpu"], recording, output)
-    submit = seconds([cores], False)
-    yield ("`submit --wait` against `run`, without flushing", f"{submit / run - 1:+.0%} ({submit:.2f} s, {run:.2f} s)",
-           "within 10%", submit <= 1.1 * run)
-    yield "`submit --wait`, flushing", f"{seconds([cores], True):.2f} s", "", True
-    yield "`submit --wait --upload`, flushing", f"{seconds([cores], True, '--upload'):.2f} s", "", True
+def uploads(program: Path, recording: Path, scratch: Path) -> Iterator[Line]:
+    shared = submit_seconds(program, recording, scratch, [CORES], flushing=True)
+    first, again = upload_seconds(program, recording, scratch)
+    yield "`slice`: `submit --wait --upload` against a shared disk", ratio(first, shared), "at most 2×", first <= 2 * shared
+    yield "the same again, when the coordinator has the inputs", ratio(again, shared), "", True
+
+
+def shared_scan(program: Path, film: Path, scratch: Path) -> Iterator[Line]:
+    output = scratch / "export"
+    read_into_cache(film)
+
+    def seconds(threads: list[int]) -> tuple[float, float]:
+        with cluster_of(program, [scratch, film], threads, flushing=False) as cluster:
+            whole = [measure(cluster.submit(film, output), output).seconds for _ in range(RUNS)]
+            spans = zip(*(cluster.times_of("coordinator.log", words) for words in ("is admitted", "is scanned")), strict=True)
+            return statistics.median((end - start).total_seconds() for start, end in spans), statistics.median(whole)
+
+    (scan_one, whole_one), (scan_two, whole_two) = seconds([1]), seconds([1, 1])
+    yield "one long film: one one-thread worker against two, scanning", ratio(scan_one, scan_two), "1.8×", scan_one >= 1.8 * scan_two
+    yield "the same for the whole submission, of which finding the waves is one job", ratio(whole_one, whole_two), "", True
+
+
+def finding(name: str, program: Path, recording: Path, scratch: Path) -> Iterator[Line]:
+    run = run_seconds(program, recording, scratch)
+    shared = submit_seconds(program, recording, scratch, [CORES], flushing=True)
+    yield f"{name}: `submit --wait` against `run`", ratio(shared, run), "", True
+    yield f"{name}: `submit --wait --upload` against `run`", ratio(upload_seconds(program, recording, scratch)[0], run), "", True
+
+
+def copies_of(film: Path, count: int, folder: Path) -> Path:
+    """Each has its number in a corner of every frame, since equal films would be uploaded only once."""
+    frames = tifffile.imread(film / "frames/film.tif")
+    (folder / "frames").mkdir(parents=True)
+    shutil.copy(film / "truth.json", folder)
+    for number in range(count):
+        frames[:, 0, 0] = number
+        (folder / f"frames/slice{number}").mkdir()
+        tifffile.imwrite(folder / f"frames/slice{number}/film.tif", frames, photometric="minisblack")
+    return folder
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench cluster", description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
-    add("--rows", nargs="+", choices=["first-job", "queue", "slice"], default=["first-job", "queue", "slice"])
+    add("--rows", nargs="+", choices=ROWS, default=ROWS)
+    add("--program", type=Path, metavar="FILE", default=ROOT / "build/swellgrid")
     add("--seed", type=int, default=random.randrange(2**31), help="for a new recording; default: a fresh one")
-    add("--recordings", type=Path, metavar="DIR", help="keep the recording here, or reuse the one that is")
+    add("--recordings", type=Path, metavar="DIR", help="keep the recordings here, or reuse those that are")
     add("--make-recording", type=Path, metavar="FILE", default=ROOT.parent / "shared/tools/make_recording.py")
     add("--scratch", type=Path, metavar="DIR", help="where state and exports are written; default: $TMPDIR")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="swellgrid-bench-", dir=args.scratch) as folder:
         scratch = Path(folder).resolve()
-        recording = (args.recordings or scratch).resolve() / "slice"
-        if args.rows != ["queue"]:
-            provide_recording("slice", recording, args)
-        rows = {"first-job": first_job(ROOT / "build/swellgrid", recording, scratch),
-                "queue": long_queue(ROOT / "build/tests/cluster_bench", scratch),
-                "slice": whole_submissions(ROOT / "build/swellgrid", recording, scratch)}
+
+        def recording(name: str) -> Path:
+            place: Path = (args.recordings or scratch).resolve() / name
+            provide_recording(name, place, args)
+            return place
+
+        program = args.program.resolve()
+        rows: dict[str, Callable[[], Iterator[Line]]] = {
+            "first-job": lambda: first_job(program, recording("slice"), scratch),
+            "queue": lambda: long_queue(ROOT / "build/tests/cluster_bench", scratch),
+            "slice": lambda: whole_submissions(program, recording("slice"), scratch),
+            "upload": lambda: uploads(program, recording("slice"), scratch),
+            "scan": lambda: shared_scan(program, recording("film-small+repeated"), scratch),
+            "film": lambda: finding("one film", program, recording("film"), scratch),
+            "films-100": lambda: finding("100 small films", program,
+                                         copies_of(recording("film-tiny"), 100, scratch / "films"), scratch),
+        }
         print("| | measured | target |\n|---|---|---|", flush=True)
         for name in args.rows:
-            for what, value, target, met in rows[name]:
+            for what, value, target, met in rows[name]():
                 print(f"| {what} | {value} | {target}{'' if met else ': **missed**'} |", flush=True)
 
 

@@ -18,7 +18,7 @@ MADE = {
     "events-1000": "small --size 48x64 --events 1000 --event-frames 5 --rest-frames 1 --speed 200",
 }
 # The arguments of film_waves.py, which lies beside it. These are altered by alter_film.py.
-FILMS = {"film": "anoxic --size 1104x1608", "film-small": "anoxic"}
+FILMS = {"film": "anoxic --size 1104x1608", "film-small": "anoxic", "film-tiny": "anoxic --size 120x176"}
 
 
 def base_of(name: str) -> str:
