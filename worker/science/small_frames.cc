@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 #include "core/draw/canvas.h"
 #include "core/formats/image/writing/image_file.h"
@@ -27,6 +28,21 @@ std::vector<std::array<int, 2>> SamplesAlong(int side, double zoom) {
   return samples;
 }
 
+// Red, green, blue and a spare byte, for each grey level outside the mask and then inside it.
+using Palette = std::array<std::array<std::array<uint8_t, 4>, 256>, 2>;
+
+Palette MakePalette() {
+  Palette palette{};
+  for (int level = 0; level < 256; ++level) {
+    const Colour tinted = Mixed(Grey(level), kTint, 0.3);
+    for (int channel = 0; channel < 3; ++channel) {
+      palette[0][level][channel] = level;
+      palette[1][level][channel] = tinted >> (16 - 8 * channel);
+    }
+  }
+  return palette;
+}
+
 }  // namespace
 
 SmallFrames::SmallFrames(FrameRange frames) {
@@ -49,17 +65,20 @@ absl::Status SmallFrames::Add(FrameIndex frame, FrameView grey, const BitMask& m
       std::min(1.0, static_cast<double>(kLongestSidePx) / std::max(whole.height, whole.width));
   const auto rows = SamplesAlong(whole.height, zoom), columns = SamplesAlong(whole.width, zoom);
   const Size size(rows.size(), columns.size());
-  std::array<Colour, 256> tinted;
-  for (int level = 0; level < 256; ++level) tinted[level] = Mixed(Grey(level), kTint, 0.3);
-  std::vector<uint8_t> rgb(3 * size.pixels());
+  static const Palette palette = MakePalette();
+  const Buffer rgb(3 * size.pixels());
   uint8_t* out = rgb.data();
+  std::vector<uint8_t> masked(whole.width);
   for (const auto [top, bottom] : rows) {
     const uint8_t *upper = grey.row<uint8_t>(top), *lower = grey.row<uint8_t>(bottom);
+    mask.UnpackRow(top, 1, masked.data());
+    const uint8_t* is_masked = masked.data();
     for (const auto [left, right] : columns) {
       // The mean of four tames the camera's noise, which JPEG would spend its bytes on.
       const int level = (upper[left] + upper[right] + lower[left] + lower[right] + 2) / 4;
-      const Colour colour = mask.Holds(top, left) ? tinted[level] : Grey(level);
-      for (const int shift : {16, 8, 0}) *out++ = colour >> shift;
+      // The fourth byte is overwritten, or falls into the buffer's slack.
+      std::memcpy(out, palette[is_masked[left]][level].data(), 4);
+      out += 3;
     }
   }
   SG_ASSIGN_OR_RETURN(frames_[PlaceOf(frame)].jpeg,

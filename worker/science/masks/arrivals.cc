@@ -76,7 +76,7 @@ StayMap BestStays(const MaskHistory& history, int brief) {
   const std::vector<MaskHistory::Frame>& frames = history.frames();
   StayMap stays{size, std::vector<int32_t>(size.pixels(), -1), std::vector<uint16_t>(size.pixels())};
   std::vector<size_t> next_run(frames.size());
-  std::vector<int64_t> of_length(kStaysToTheEnd + 1);
+  std::vector<int64_t> of_length(std::min<size_t>(frames.size(), kStaysToTheEnd) + 1);
   const int rows = std::max(kBandPixels / size.width, 1);
   std::vector<PixelStays> band;
   for (int top = 0; top < size.height; top += rows) {

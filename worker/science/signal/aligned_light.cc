@@ -1,6 +1,7 @@
 #include "worker/science/signal/aligned_light.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <numeric>
 
@@ -75,16 +76,22 @@ MeanCourse AlignedLight::Mean(const Series& levels) const {
   const int count = static_cast<int>(lag_sec_.size());
   // From each lag's predecessor to it.
   Series changes(count);
-  std::vector<int64_t> shown(count);
+  std::vector<int> shown(count);
   int64_t used = 0;
   for (int place = 0; place < places(); ++place) {
     if (std::isnan(levels[place])) continue;
     ++used;
     const float* row = rows_[place].data();
     const double weight = 1 / levels[place];
+    double* sums = changes.data();
+    int* counts = shown.data();
+#pragma omp simd
     for (int lag = 1; lag < count; ++lag) {
-      const double change = row[lag] - row[lag - 1];
-      if (!std::isnan(change)) changes[lag] += change * weight, ++shown[lag];
+      const float change = row[lag] - row[lag - 1];
+      // All ones unless it is NaN. With a branch in its place, the loop would not be vectorized.
+      const int32_t is_shown = -static_cast<int32_t>(!std::isnan(change));
+      sums[lag] += std::bit_cast<float>(std::bit_cast<int32_t>(change) & is_shown) * weight;
+      counts[lag] -= is_shown;
     }
   }
   const auto enough = [&](int lag) { return lag < count && shown[lag] > 0 && 4 * shown[lag] >= used; };

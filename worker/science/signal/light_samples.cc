@@ -9,26 +9,44 @@
 namespace swellgrid {
 namespace {
 
-template <typename Pixel>
-float PatchMean(FrameView pixels, Box patch) {
-  // A few of its rows tell as much as all.
-  constexpr int kMostRows = 4;
-  std::conditional_t<std::is_integral_v<Pixel>, int64_t, double> sum = 0;
-  const int rows = std::min(patch.height, kMostRows);
-  for (int i = 0; i < rows; ++i) {
-    const Pixel* row = pixels.row<Pixel>(patch.y + (2 * i + 1) * patch.height / (2 * rows)) + patch.x;
-    for (int x = 0; x < patch.width; ++x) sum += row[x];
+constexpr int kMostSidePx = 8;
+
+// With the side known to the compiler, which unrolls the loops over so few pixels.
+template <typename Pixel, int kSide = 1>
+FrameLight MeasurePatches(FrameView pixels, std::span<const Box> patches) {
+  if constexpr (kSide < kMostSidePx) {
+    if (!patches.empty() && patches[0].width > kSide)
+      return MeasurePatches<Pixel, kSide + 1>(pixels, patches);
   }
-  return static_cast<float>(static_cast<double>(sum) / (rows * patch.width));
+  // A few of its rows tell as much as all.
+  constexpr int kRows = std::min(kSide, 4);
+  FrameLight light{.means = std::vector<float>(patches.size())};
+  double total = 0;
+  float brightest = 0;
+  for (size_t at = 0; at < patches.size(); ++at) {
+    std::conditional_t<std::is_integral_v<Pixel>, int64_t, double> sum = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < kRows; ++i) {
+      const Pixel* row = pixels.row<Pixel>(patches[at].y + (2 * i + 1) * kSide / (2 * kRows)) + patches[at].x;
+#pragma GCC unroll 8
+      for (int x = 0; x < kSide; ++x) sum += row[x];
+    }
+    const float mean = light.means[at] = static_cast<float>(static_cast<double>(sum) / (kRows * kSide));
+    total += mean;
+    brightest = std::max(brightest, mean);
+  }
+  light.level = total / std::max<size_t>(patches.size(), 1);
+  light.brightest = brightest;
+  return light;
 }
 
 }  // namespace
 
 std::vector<Box> PatchesOver(Box within, double px_per_mm) {
-  constexpr double kMostPatches = 4096, kMostSidePx = 8;
-  const int side =
-      std::min({static_cast<int>(std::lround(std::clamp(kSignalPatchMm * px_per_mm, 1.0, kMostSidePx))),
-                within.width, within.height});
+  constexpr double kMostPatches = 4096;
+  const int side = std::min(
+      {static_cast<int>(std::lround(std::clamp<double>(kSignalPatchMm * px_per_mm, 1.0, kMostSidePx))),
+       within.width, within.height});
   const int spacing = std::max<int>(
       {side, 1, static_cast<int>(std::ceil(std::sqrt(within.width / kMostPatches * within.height)))});
   std::vector<Box> patches;
@@ -40,12 +58,11 @@ std::vector<Box> PatchesOver(Box within, double px_per_mm) {
 }
 
 void LightSamples::Add(FrameIndex frame, FrameView pixels) {
-  std::vector<float> means(patches_.size());
-  WithPixelType(pixels.format.type, [&](auto zero) {
-    for (size_t i = 0; i < means.size(); ++i) means[i] = PatchMean<decltype(zero)>(pixels, patches_[i]);
-  });
+  FrameLight light;
+  WithPixelType(pixels.format.type,
+                [&](auto zero) { light = MeasurePatches<decltype(zero)>(pixels, patches_); });
   const std::scoped_lock lock(mutex_);
-  frames_[frame] = std::move(means);
+  frames_[frame] = std::move(light);
 }
 
 }  // namespace swellgrid

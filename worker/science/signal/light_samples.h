@@ -17,22 +17,30 @@ namespace swellgrid {
 // A few thousand squares on a grid. `px_per_mm` may be a guess.
 std::vector<Box> PatchesOver(Box within, double px_per_mm);
 
+struct FrameLight {
+  // Of each patch.
+  std::vector<float> means;
+  // The mean of those, and the greatest of them and zero.
+  double level = 0;
+  float brightest = 0;
+};
+
 class LightSamples {
  public:
-  // `patches` are squares of one size.
+  // `patches` are squares of one size, and no larger than PatchesOver makes them.
   explicit LightSamples(std::vector<Box> patches) : patches_(std::move(patches)) {}
 
   // Frames may be added from several threads at once, in any order.
   void Add(FrameIndex frame, FrameView pixels);
 
   const std::vector<Box>& patches() const { return patches_; }
-  // The mean of each patch, in each frame that was added.
-  const std::map<FrameIndex, std::vector<float>>& frames() const { return frames_; }
+  // Those that were added.
+  const std::map<FrameIndex, FrameLight>& frames() const { return frames_; }
 
  private:
   std::vector<Box> patches_;
   std::mutex mutex_;
-  std::map<FrameIndex, std::vector<float>> frames_;
+  std::map<FrameIndex, FrameLight> frames_;
 };
 
 }  // namespace swellgrid

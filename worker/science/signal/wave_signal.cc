@@ -81,14 +81,14 @@ double SignalSecondsOf(const Event& event, FrameIndex frame) {
 std::vector<FrameIndex> WellLitFrames(const Event& event, const LightSamples& samples) {
   Series levels;
   size_t before_event = 0;
-  for (const auto& [frame, means] : samples.frames()) {
-    levels.push_back(std::accumulate(means.begin(), means.end(), 0.0) / std::max<size_t>(means.size(), 1));
+  for (const auto& [frame, light] : samples.frames()) {
+    levels.push_back(light.level);
     before_event += frame < event.frames.first ? 1 : 0;
   }
   const std::vector<bool> usable = LitAsUsual(levels, before_event);
   std::vector<FrameIndex> frames;
   size_t at = 0;
-  for (const auto& [frame, means] : samples.frames()) {
+  for (const auto& [frame, light] : samples.frames()) {
     if (usable[at++]) frames.push_back(frame);
   }
   return frames;
@@ -129,14 +129,14 @@ CourseFit SignalMeter::Measure(std::span<const FrameIndex> frames) const {
   if (patches_.empty())
     return CourseFit::Empty("the masks tell for too few places when the wave reached them");
   PlaceLights lights{.arrival_sec = arrival_sec_,
-                     .light = std::vector<std::vector<float>>(patches_.size()),
+                     .light = std::vector(patches_.size(), std::vector<float>(frames.size())),
                      .doubt_sec2 = doubt_sec2_};
   float brightest = 0;
-  for (const FrameIndex frame : frames) {
-    const std::vector<float>& means = samples_.frames().at(frame);
-    lights.time_sec.push_back(SignalSecondsOf(event_, frame));
-    for (size_t i = 0; i < patches_.size(); ++i) lights.light[i].push_back(means[patches_[i]]);
-    brightest = std::max(brightest, std::ranges::max(means));
+  for (size_t time = 0; time < frames.size(); ++time) {
+    const FrameLight& light = samples_.frames().at(frames[time]);
+    lights.time_sec.push_back(SignalSecondsOf(event_, frames[time]));
+    for (size_t i = 0; i < patches_.size(); ++i) lights.light[i][time] = light.means[patches_[i]];
+    brightest = std::max(brightest, light.brightest);
   }
   lights.ceiling = CeilingOf(brightest);
   return FitTimeCourse(lights);
