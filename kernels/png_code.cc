@@ -1,6 +1,7 @@
 #include "kernels/png_code.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <span>
 #include <tuple>
@@ -13,6 +14,7 @@ namespace {
 std::vector<int> HuffmanDepths(std::vector<uint64_t> weights) {
   const size_t leaves = weights.size();
   std::vector<size_t> parents(2 * leaves - 1);
+  weights.reserve(parents.size());
   size_t leaf = 0, branch = leaves;
   const auto take_lightest = [&] {
     const size_t node =
@@ -34,8 +36,11 @@ std::vector<int> HuffmanDepths(std::vector<uint64_t> weights) {
 void FitLengths(std::span<const uint32_t> counts, int limit, std::span<int> lengths) {
   std::vector<int> order(counts.size());
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(),
-            [&](int a, int b) { return std::tie(counts[a], a) < std::tie(counts[b], b); });
+  // Most symbols are as rare as the rarest, and so are in order already.
+  const uint32_t rarest = std::ranges::min(counts);
+  const auto others =
+      std::ranges::stable_partition(order, [&](int symbol) { return counts[symbol] == rarest; });
+  std::ranges::sort(others, {}, [&](int symbol) { return uint64_t{counts[symbol]} << 32 | symbol; });
   const uint64_t total = std::accumulate(counts.begin(), counts.end(), uint64_t{0});
   std::vector<uint64_t> weights(counts.size());
   for (uint64_t least = (total >> limit) + 1;; least += least / 2 + 1) {
@@ -47,19 +52,23 @@ void FitLengths(std::span<const uint32_t> counts, int limit, std::span<int> leng
   }
 }
 
+// Of at most 16 bits.
 uint32_t Reversed(uint32_t bits, int count) {
-  uint32_t reversed = 0;
-  for (int i = 0; i < count; ++i) reversed |= (bits >> i & 1) << (count - 1 - i);
-  return reversed;
+  bits = (bits & 0x5555) << 1 | (bits >> 1 & 0x5555);
+  bits = (bits & 0x3333) << 2 | (bits >> 2 & 0x3333);
+  bits = (bits & 0x0F0F) << 4 | (bits >> 4 & 0x0F0F);
+  return ((bits & 0xFF) << 8 | bits >> 8) >> (16 - count);
 }
 
 // RFC 1951, 3.2.2.
 void AssignCodes(std::span<const int> lengths, uint32_t* entries) {
-  uint32_t next = 0;
-  for (int length = 1; length <= kMaxCodeBits; ++length, next *= 2) {
-    for (size_t symbol = 0; symbol < lengths.size(); ++symbol) {
-      if (lengths[symbol] == length) entries[symbol] = Reversed(next++, length) << 8 | length;
-    }
+  std::array<uint32_t, kMaxCodeBits + 1> counts{}, next{};
+  for (const int length : lengths) ++counts[length];
+  for (int length = 1; length < kMaxCodeBits; ++length)
+    next[length + 1] = 2 * (next[length] + counts[length]);
+  for (size_t symbol = 0; symbol < lengths.size(); ++symbol) {
+    if (const int length = lengths[symbol]; length > 0)
+      entries[symbol] = Reversed(next[length]++, length) << 8 | length;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <opencv2/imgproc.hpp>
+#include <opencv2/imgproc/hal/hal.hpp>
 #include <vector>
 
 #include "core/formats/image/writing/image_file.h"
@@ -21,7 +22,9 @@ void Canvas::Fill(Box box, Colour colour) {
   const int left = std::clamp(box.x, 0, size().width),
             right = std::clamp(box.x + box.width, left, size().width);
   for (int y = std::max(box.y, 0); y < std::min(box.y + box.height, size().height); ++y) {
-    std::fill(row(y) + left, row(y) + right, colour);
+    uint32_t* const pixels = row(y);
+#pragma omp simd
+    for (int x = left; x < right; ++x) pixels[x] = colour;
   }
 }
 
@@ -41,22 +44,22 @@ void Canvas::Outline(std::span<const Point> points, Colour colour) {
                 cv::LINE_AA, kFractionBits);
 }
 
-absl::StatusOr<Buffer> Canvas::Rgb(Box part) const {
-  SG_RETURN_IF_ERROR(status());
-  const cv::Mat whole(size().height, size().width, CV_8UC4, pixels_.data());
-  Buffer rgb(3 * Size{part.height, part.width}.pixels());
-  cv::Mat converted(part.height, part.width, CV_8UC3, rgb.data());
-  cv::cvtColor(whole(cv::Rect(part.x, part.y, part.width, part.height)), converted, cv::COLOR_BGRA2RGB);
-  return rgb;
+void Canvas::ToRgb(Box part, uint8_t* rgb) const {
+  const size_t stride = size_t{4} * size().width;
+  cv::hal::cvtBGRtoBGR(pixels_.data() + part.y * stride + size_t{4} * part.x, stride, rgb,
+                       size_t{3} * part.width, part.width, part.height, CV_8U, 4, 3, /*swapBlue=*/true);
 }
 
 absl::StatusOr<std::string> Canvas::Png() const {
-  SG_ASSIGN_OR_RETURN(const Buffer rgb, Rgb({0, 0, size().width, size().height}));
-  return EncodePng({.format = {size()}, .channels = 3}, rgb.data());
+  SG_RETURN_IF_ERROR(status());
+  return EncodePng({.format = {size()}, .channels = 3},
+                   [&](int y, uint8_t* rgb) { ToRgb({0, y, size().width, 1}, rgb); });
 }
 
 absl::StatusOr<std::string> Canvas::Jpeg(Box part, int quality) const {
-  SG_ASSIGN_OR_RETURN(const Buffer rgb, Rgb(part));
+  SG_RETURN_IF_ERROR(status());
+  const Buffer rgb(3 * Size{part.height, part.width}.pixels());
+  ToRgb(part, rgb.data());
   return EncodeJpeg({.format = {{part.height, part.width}}, .channels = 3}, rgb.data(), quality);
 }
 

@@ -27,7 +27,7 @@ class Canvas : public Surface {
   absl::StatusOr<std::string> Jpeg(Box part, int quality) const;
 
  private:
-  absl::StatusOr<Buffer> Rgb(Box part) const;
+  void ToRgb(Box part, uint8_t* rgb) const;
 
   Buffer pixels_;
 };

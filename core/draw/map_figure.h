@@ -42,8 +42,12 @@ class MapFigure {
     for (int x = 0; x < area_.width; ++x) columns[x] = Nearest(x, frame_.width);
     for (int y = 0; y < area_.height; ++y) {
       const int frame_y = Nearest(y, frame_.height);
-      std::transform(columns.begin(), columns.end(), canvas_.row(area_.y + y) + area_.x,
-                     [&](int frame_x) { return colour_at(frame_y, frame_x); });
+      uint32_t* const row = canvas_.row(area_.y + y) + area_.x;
+      if (y > 0 && frame_y == Nearest(y - 1, frame_.height)) {
+        std::copy_n(row - canvas_.size().width, area_.width, row);
+      } else {
+        std::ranges::transform(columns, row, [&](int frame_x) { return colour_at(frame_y, frame_x); });
+      }
     }
   }
 

@@ -164,7 +164,13 @@ void ComparePngEncoders(const Frame& frame) {
         return lane->Render(Picture::kSource, Encoding::kPng, {}, [](Bytes) { return absl::OkStatus(); })
             .ok();
       },
-      "isa-l", [loaded] { return !EncodePng({kFormat}, loaded->data()).empty(); });
+      "isa-l",
+      [loaded] {
+        const size_t bytes = kFormat.row_bytes();
+        return !EncodePng({kFormat}, [&](int y, uint8_t* row) {
+                  std::copy_n(loaded->data() + y * bytes, bytes, row);
+                }).empty();
+      });
 }
 
 void CompareFourierTransforms(const Frame& frame) {

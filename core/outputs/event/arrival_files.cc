@@ -17,11 +17,17 @@ constexpr Colour kNotReached = 0xD4D4D4;
 
 // Darkens each pixel whose top byte differs from that of the one to its right or below it.
 void DrawIsochrones(Canvas& canvas, Box area) {
+  std::vector<uint32_t> as_painted(area.x + area.width);
   for (int y = area.y; y < area.y + area.height; ++y) {
     uint32_t* row = canvas.row(y);
     const uint32_t* below = canvas.row(std::min(y + 1, area.y + area.height - 1));
-    for (int x = area.x; x + 1 < area.x + area.width; ++x) {
-      if (((row[x] ^ row[x + 1]) | (row[x] ^ below[x])) >> 24 != 0) row[x] = row[x] >> 2 & 0x3F3F3F;
+    const int last = area.x + area.width - 1;
+    std::copy_n(row, last + 1, as_painted.begin());
+    const uint32_t* here = as_painted.data();
+#pragma omp simd
+    for (int x = area.x; x < last; ++x) {
+      const bool on_line = ((here[x] ^ here[x + 1]) | (here[x] ^ below[x])) >> 24 != 0;
+      row[x] = on_line ? here[x] >> 2 & 0x3F3F3F : here[x];
     }
   }
 }

@@ -3,6 +3,7 @@
 #ifndef SWELLGRID_CORE_FORMATS_IMAGE_WRITING_IMAGE_FILE_H_
 #define SWELLGRID_CORE_FORMATS_IMAGE_WRITING_IMAGE_FILE_H_
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -42,7 +43,8 @@ class ImageWriter {
 };
 
 // A PNG file of an 8-bit drawing, such as a plot. Unlike the kernels' encoder, it looks for long repeats.
-std::string EncodePng(ImageShape shape, const uint8_t* pixels);
+// It asks for one row at a time, from the top.
+std::string EncodePng(ImageShape shape, const std::function<void(int y, uint8_t* row)>& fill_row);
 
 // A losslessly compressed 8-bit TIFF file of the part of `mask` in `crop`, with 255 inside and 0 outside.
 std::string EncodeMaskTiff(const BitMask& mask, Box crop);

@@ -40,17 +40,19 @@ std::string PngHead(ImageShape shape) {
   return head;
 }
 
-std::string EncodePng(ImageShape shape, const uint8_t* pixels) {
+std::string EncodePng(ImageShape shape, const std::function<void(int y, uint8_t* row)>& fill_row) {
   constexpr uint8_t kFilterUp = 2;
   constexpr size_t kBandBytes = 120 << 10;
   const size_t row = shape.format.row_bytes() * shape.channels, height = shape.format.size.height;
   // A band at a time, which stays in cache.
   const size_t band_rows = std::min(kBandBytes / (row + 1) + 1, height);
   const Buffer filtered((row + 1) * band_rows);
-  const std::vector<uint8_t> zeros(row);
+  std::vector<uint8_t> rows(2 * row);
+  uint8_t *here = rows.data(), *above = here + row;
   Deflater deflater(Deflater::Wrapper::kZlib);
   for (size_t y = 0; y < height; ++y) {
-    const uint8_t *here = pixels + y * row, *above = y > 0 ? here - row : zeros.data();
+    std::swap(here, above);
+    fill_row(static_cast<int>(y), here);
     uint8_t* out = filtered.data() + y % band_rows * (row + 1);
     *out++ = kFilterUp;
 #pragma omp simd
