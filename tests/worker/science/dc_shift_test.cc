@@ -158,6 +158,20 @@ TEST(DcShift, ArtefactsDoNotMoveIt) {
               0.5);
 }
 
+TEST(DcShift, SwingTheOtherWayJustBeforeIsNeitherTheShiftNorItsBaseline) {
+  for (const auto& [size_mv, lasts_sec] : {std::pair{1.0, 4.0}, {3.0, 8.0}, {6.0, 15.0}}) {
+    SCOPED_TRACE(size_mv);
+    ExpectShift([size = size_mv, lasts = lasts_sec](
+                    double sec) { return -15 * Square(sec, 10) + size * Square(sec, 10 - lasts, lasts); },
+                10, 30);
+  }
+  for (const double size_mv : {15, 40, 100})
+    ExpectShift([=](double sec) { return -15 * Square(sec, 10) + size_mv * Fading(sec, 0, 0.3, 2); }, 10, 30);
+  // An offset that was turned stays, and is the baseline.
+  for (const double at_sec : {-2, -30})
+    ExpectShift([=](double sec) { return -15 * Square(sec, 10) + (sec > at_sec ? 3 : 0); }, 10, 30);
+}
+
 TEST(DcShift, CurvedDriftDoesNotMoveItAndIsNoShift) {
   for (const Millivolts& drift : {Millivolts([](double sec) { return 4 * std::sin(sec / 50); }),
                                   Millivolts([](double sec) { return 3 * std::cos(sec / 60); }),

@@ -17,6 +17,10 @@ struct Excursion {
   int next_onset = 0;
   // The sample at which it is halfway back, if it comes back before another shift begins.
   std::optional<int> half_back;
+  // Whether the edge before the onset is a brief deflection the other way, which the baseline must precede.
+  bool has_prelude = false;
+
+  int first_edge() const { return has_prelude ? onset - 1 : onset; }
 };
 
 // An edge alone does not tell whether it leaves the baseline or returns to it. So each is tried as an onset,
@@ -35,9 +39,10 @@ class EdgeReader {
     Series cost(count + 1);
     for (int i = count - 1; i >= 0; --i) {
       const Excursion whole = From(i);
-      const double weight = edges_[i].height() > 0 ? kCostOfPositive : 1;
+      const TraceEdge& onset = edges_[whole.onset];
+      const double weight = onset.height() > 0 ? kCostOfPositive : 1;
       const double own = whole.half_back
-                             ? weight * std::clamp((*whole.half_back - edges_[i].steepest) * trace_.step_sec,
+                             ? weight * std::clamp((*whole.half_back - onset.steepest) * trace_.step_sec,
                                                    kLeastCost, kMostCost)
                              : kCostOfStep;
       best[i] = whole, cost[i] = own + cost[whole.next_onset];
@@ -49,24 +54,46 @@ class EdgeReader {
   }
 
  private:
-  Excursion From(int onset) const {
+  // Whether `edge` goes so far past `rest` that it is no return from `peak`, but another shift's onset.
+  static bool Reverses(const TraceEdge& edge, double rest, double peak) {
+    constexpr double kMostOvershoot = 0.75;
+    return (edge.after - rest) / peak < -kMostOvershoot;
+  }
+
+  // A depolarization is often led by a small swing the other way, or by what is left of an artefact. An
+  // offset that was turned looks the same, but the shift then returns to the new level.
+  Excursion From(int first) const {
+    constexpr double kLongestPreludeSec = 20;
+    const TraceEdge& edge = edges_[first];
+    if (first + 1 < std::ssize(edges_) && Reverses(edges_[first + 1], edge.before, edge.height()) &&
+        edges_[first + 1].steepest - edge.steepest <= trace_.SamplesIn(kLongestPreludeSec)) {
+      Excursion led = Leaving(edge.before, first + 1);
+      led.has_prelude = true;
+      const double ends_at = edges_[led.next_onset - 1].after;
+      if (std::abs(ends_at - edge.before) < std::abs(ends_at - edge.after)) return led;
+    }
+    return Leaving(edge.before, first);
+  }
+
+  Excursion Leaving(double rest, int onset) const {
     constexpr double kLongestSec = 300, kSecondShiftSec = 20;
     const TraceEdge& edge = edges_[onset];
     const int count = static_cast<int>(edges_.size());
     Excursion excursion{onset, onset + 1};
     int& next = excursion.next_onset;
-    double peak = edge.height();
+    double peak = edge.after - rest;
     for (int i = edge.last; i < std::min(trace_.size(), edge.last + trace_.SamplesIn(kLongestSec)); ++i) {
       if (next < count && edges_[next].first <= i) {
         // A shift may deepen in two steps, but a large one much later is another wave's.
         if (edges_[next].height() / peak > 0.5 && i - edge.last > trace_.SamplesIn(kSecondShiftSec)) break;
+        if (Reverses(edges_[next], rest, peak)) break;
         ++next;
       }
-      const double departure = trace_.values[i] - drift_ * i - edge.before;
+      const double departure = trace_.values[i] - drift_ * i - rest;
       if (departure / peak > 1) peak = departure;
       if (departure / peak > 0.5) continue;
       excursion.half_back = i;
-      TakeAftermath(edge.before, peak, excursion);
+      TakeAftermath(rest, peak, excursion);
       break;
     }
     return excursion;
@@ -104,14 +131,16 @@ class ShiftMeter {
       int last = found_.edges[excursion.next_onset - 1].last;
       if (const std::optional<int> back = excursion.half_back)
         last = std::max<int>(last, *back + kTailPerWidth * (*back - onset.steepest));
-      std::fill(quiet_.begin() + onset.first, quiet_.begin() + std::min(last + 1, trace.size()), false);
+      std::fill(quiet_.begin() + found_.edges[excursion.first_edge()].first,
+                quiet_.begin() + std::min(last + 1, trace.size()), false);
     }
   }
 
   std::vector<TraceShift> MeasureAll() const {
     std::vector<TraceShift> shifts;
     for (size_t i = 0; i < reading_.size(); ++i) {
-      const int end = i + 1 < reading_.size() ? FootOf(found_.edges[reading_[i + 1].onset]) : trace_.size();
+      const int end =
+          i + 1 < reading_.size() ? FootOf(found_.edges[reading_[i + 1].first_edge()]) : trace_.size();
       shifts.push_back(Measure(reading_[i], BaselineOf(i, shifts), end));
     }
     return shifts;
@@ -140,7 +169,7 @@ class ShiftMeter {
   ShiftBaseline BaselineOf(size_t index, const std::vector<TraceShift>& earlier) const {
     constexpr double kLevelSec = 15, kTailSec = 8, kRecentSec = 120;
     const Excursion& excursion = reading_[index];
-    const int foot = FootOf(found_.edges[excursion.onset]);
+    const int foot = FootOf(found_.edges[excursion.first_edge()]);
     const double slope = DriftAround(foot, excursion.half_back.value_or(foot));
     const double foot_sec = trace_.SecondsAt(foot);
     const bool follows = index > 0 && foot_sec - earlier.back().end_sec < kRecentSec;
