@@ -104,7 +104,8 @@ std::vector<Figure> SignalFigures() {
        fmt::format(
            "Light was sampled in patches of up to {} mm across the recruited area, each aligned on its own "
            "arrival time. Wave amplitude was the median over the patches of ΔI/I₀ at the peak of the leading "
-           "phase, with I₀ the patch's own median over about {} s or more just before the front.",
+           "phase, with I₀ the patch's own median over about {} s or more just before the front, less any "
+           "steady trend from before it.",
            kSignalPatchMm, kSignalBaselineSec)},
       {"wave_duration_sec", "Wave duration", kSeconds, kWithArrival, kHeadline,
        SG_FIGURE(SignalSeconds(m, f.signal.duration_sec)),

@@ -76,6 +76,18 @@ TEST(WaveSignal, EarlierWaveDoesNotMoveIt) {
   EXPECT_NEAR(on_a_tail.amplitude, 0.1, 0.005);
 }
 
+TEST(WaveSignal, SteepTailOfAnEarlierWaveAndBleachingDoNotMoveTheAmplitude) {
+  for (const Light& before :
+       {Light([](double, double since) { return 1 + 0.2 * std::exp(-(since + 45) / 60); }),
+        Light([](double sec, double) { return std::exp(-sec / 600); })}) {
+    for (const double size : {0.1, -0.1}) {
+      const WaveSignal signal = SignalOf(
+          [&](double sec, double since) { return before(sec, since) * (1 + size * Plateau(since)); });
+      EXPECT_NEAR(signal.amplitude, size, 0.003);
+    }
+  }
+}
+
 TEST(WaveSignal, EarlierWavesTailAndALampsDriftDoNotChangeTheDuration) {
   const auto fading = [](double since) {
     return 0.1 * Ramp(since) * std::exp(-std::max(since - 2.5, 0.0) / 60);

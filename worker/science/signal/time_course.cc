@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <optional>
 
 #include "core/results/metrics.h"
@@ -165,6 +166,10 @@ class CourseFitter {
   std::optional<double> MeasurePlaces() {
     constexpr double kNearCeiling = 0.99;
     const PeakShares shares(course_, phase_);
+    // A level stands for the middle of the time over which it is taken.
+    const double trend = phase_.trend_per_sec * (phase_.foot_sec - phase_.rest_sec) / 2 +
+                         phase_.TrendAt(std::midpoint(course_.lag_sec[shares.top_first()],
+                                                      course_.lag_sec[shares.top_last()]));
     Series amplitudes;
     size_t clipped = 0;
     for (int place = 0; place < aligned_.places(); ++place) {
@@ -172,7 +177,7 @@ class CourseFitter {
       const double top = MeanOf({row.begin() + shares.top_first(), row.begin() + shares.top_last() + 1});
       const double level = levels_[place];
       if (std::isnan(top / level)) continue;
-      amplitudes.push_back(top / level - 1);
+      amplitudes.push_back(top / level - 1 - trend);
       clipped += std::max(top, level) >= kNearCeiling * lights_.ceiling ? 1 : 0;
       CutAtRebound(row.subspan(shares.top_last()), shares.top_last(), level,
                    std::max(phase_.sign * (top - level), std::abs(shares.height()) * level));
