@@ -79,7 +79,7 @@ void MarkFault(int first, int end, MaskFault fault, std::vector<MaskFault>& faul
 
 void MarkLeaksAndDropouts(const std::vector<MaskChange>& changes, int brief, std::vector<MaskFault>& faults) {
   // Nothing after them can show that a leap in the last frames was a leak, or that it was not.
-  constexpr int kLastFrames = 2;
+  const int last_frames = std::max(std::min(brief, static_cast<int>(faults.size()) / 10), 2);
   const int frames = static_cast<int>(faults.size());
   const int end = faults.rend() - std::find(faults.rbegin(), faults.rend(), MaskFault::kNone);
   for (int i = 1; i < std::ssize(changes); ++i) {
@@ -92,7 +92,7 @@ void MarkLeaksAndDropouts(const std::vector<MaskChange>& changes, int brief, std
       i = back;
     } else if (!leaps && at_start) {
       MarkFault(0, change.frame, MaskFault::kLeak, faults);
-    } else if (leaps && end - change.frame <= kLastFrames) {
+    } else if (leaps && end - change.frame <= last_frames) {
       MarkFault(change.frame, end, MaskFault::kLeak, faults);
     }
   }

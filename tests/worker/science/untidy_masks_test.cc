@@ -79,6 +79,14 @@ TEST(UntidyMasks, PassingSpecksCountForNothing) {
   }
 }
 
+TEST(UntidyMasks, ObjectThatGrowsIsASecondFrontOnlyIfItStays) {
+  const Covers with_object = [](double sec, double since, int x, int y) {
+    return since >= 0 || std::hypot(x - 152, y - 20) <= std::min(sec - 1, 11.0);
+  };
+  ExpectTheRoundWave(Measure({.covers = During(3, 12, with_object)}));
+  EXPECT_EQ(Measure({.covers = During(3, 29, with_object)}).spread().origins.size(), 2);
+}
+
 TEST(UntidyMasks, LeaksThatDoNotLastCountForNothing) {
   const Covers ahead = [](double sec, double since, int, int) { return since >= sec - 27; };
   const Covers aside = [](double, double since, int x, int y) {
@@ -99,6 +107,7 @@ TEST(UntidyMasks, LeaksThatDoNotLastCountForNothing) {
     EXPECT_THAT(wave.flags, Contains("mask_leaks"));
   }
   ExpectTheRoundWave(Measure({.covers = During(29, 29, Everything)}), kDiscPx * 58 * 58 / 60 / 60);
+  ExpectTheRoundWave(Measure({.covers = During(27, 29, Everything)}), kDiscPx * 54 * 54 / 60 / 60);
   ExpectTheRoundWave(
       Measure({.covers = During(5, 5, Everything, During(7, 7, ahead, During(15, 16, ahead)))}));
 }

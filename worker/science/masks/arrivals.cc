@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "worker/measure/components.h"
 #include "worker/measure/mask_faults.h"
 #include "worker/science/masks/specks.h"
 
@@ -65,6 +66,9 @@ struct StayMap {
   std::vector<int32_t> arrivals;
   std::vector<uint16_t> lengths;
   int median_length = 0;
+  // The pixels that have a stay, and those of them whose stay lasts to the end.
+  int64_t covered_px = 0;
+  int64_t staying_px = 0;
   // By frame: the last frame before it whose mask changed, or -1.
   std::vector<int> changed_before;
 };
@@ -99,11 +103,13 @@ StayMap BestStays(const MaskHistory& history, int brief) {
         stays.arrivals[at] = pixel.start();
         stays.lengths[at] = to_the_end ? kStaysToTheEnd : length;
         ++of_length[length];
+        stays.staying_px += to_the_end ? 1 : 0;
       }
       ++at;
     }
   }
   std::partial_sum(of_length.begin(), of_length.end(), of_length.begin());
+  stays.covered_px = of_length.back();
   stays.median_length = std::ranges::lower_bound(of_length, (of_length.back() + 1) / 2) - of_length.begin();
   for (int frame = 0, last = -1; frame < std::ssize(frames); ++frame) {
     stays.changed_before.push_back(last);
@@ -182,6 +188,38 @@ class BriefPixels {
   std::vector<size_t> patch_;
 };
 
+// Where the masks keep what they have covered, a small patch that stands apart and is soon gone again was no
+// wave, even if it grew meanwhile.
+void DropVanishedPatches(StayMap& stays) {
+  constexpr double kLeastStaying = 0.8, kMostShareOfArea = 0.1, kMostShareOfTime = 1.0 / 3;
+  if (stays.staying_px == stays.covered_px || stays.staying_px < kLeastStaying * stays.covered_px) return;
+  const auto start_of = [&](int y) { return static_cast<ptrdiff_t>(y) * stays.size.width; };
+  BitMask reached(stays.size);
+  std::vector<uint8_t> row(stays.size.width);
+  for (int y = 0; y < stays.size.height; ++y) {
+    std::ranges::transform(std::span(stays.arrivals).subspan(start_of(y), row.size()), row.begin(),
+                           [](int32_t frame) { return frame >= 0; });
+    reached.PackRow(y, row.data());
+  }
+  const Components patches = FindComponents(reached);
+  const double longest = std::min(kMostShareOfTime * stays.changed_before.size(), kStaysToTheEnd - 1.0);
+  std::vector<bool> vanished;
+  vanished.reserve(patches.items.size());
+  for (const Component& patch : patches.items)
+    vanished.push_back(patch.area_px < kMostShareOfArea * stays.covered_px);
+  for (size_t i = 0; i < patches.runs.size(); ++i) {
+    const PixelRun run = patches.runs[i];
+    const auto lengths = stays.lengths.begin() + start_of(run.y);
+    if (vanished[patches.of_run[i]] && *std::max_element(lengths + run.begin, lengths + run.end) > longest)
+      vanished[patches.of_run[i]] = false;
+  }
+  for (size_t i = 0; i < patches.runs.size(); ++i) {
+    const PixelRun run = patches.runs[i];
+    const auto arrivals = stays.arrivals.begin() + start_of(run.y);
+    if (vanished[patches.of_run[i]]) std::fill(arrivals + run.begin, arrivals + run.end, -1);
+  }
+}
+
 // While its masks were lost or held, a band crossed ground that no mask shows. It is the gap, along a row or
 // a column, between where the band was last seen and where it was seen next.
 void FillUnseenGround(const EventMasks& masks, StayMap& stays) {
@@ -217,6 +255,7 @@ std::vector<int32_t> FindArrivals(const EventMasks& masks) {
   const int brief = SpeckFrames(masks.fps);
   StayMap stays = BestStays(WithoutSpecks(masks.history, masks.faults, brief), brief);
   BriefPixels(stays, masks).DropLeaks();
+  DropVanishedPatches(stays);
   if (std::ranges::count(masks.faults, MaskFault::kNone) < std::ssize(masks.faults))
     FillUnseenGround(masks, stays);
   return std::move(stays.arrivals);
