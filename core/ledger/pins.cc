@@ -97,11 +97,10 @@ InputList InputsOf(const v1::ProjectPlan& plan, const EventInputs& known) {
   Pin regions, stimuli;
   for (const v1::Region& region : settings.regions()) regions.Add(region.SerializeAsString());
   for (const double sec : settings.stimulus_sec()) stimuli.Add(sec);
-  if (!settings.regions().empty()) inputs.AddOption("--regions", kFromSurroundings, regions);
-  if (!settings.stimulus_sec().empty()) inputs.AddOption("--stimulus", kFromSurroundings, stimuli);
+  if (!settings.regions().empty()) inputs.AddOption("--regions", kFromPlaces, regions);
+  if (!settings.stimulus_sec().empty()) inputs.AddOption("--stimulus", kFromPlaces, stimuli);
   if (settings.has_electrode_x_px())
-    inputs.AddOption("--electrode", kFromSurroundings,
-                     Pin(settings.electrode_x_px(), settings.electrode_y_px()));
+    inputs.AddOption("--electrode", kFromPlaces, Pin(settings.electrode_x_px(), settings.electrode_y_px()));
   if (!settings.trace_channel().empty())
     inputs.AddOption("--trace-channel", kFromTrace, Pin(settings.trace_channel()));
   if (settings.has_trace_offset_sec())

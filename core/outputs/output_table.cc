@@ -21,6 +21,7 @@ using enum SharedWriter;
 
 constexpr Sources kPictures = kFromFrames | kFromMarks;
 constexpr Sources kMeasurements = kPictures | kFromPolicies;
+constexpr Sources kWaveFigures = kMeasurements | kFromTrace | kFromSurroundings | kFromPlaces;
 
 // The metrics' summary always has these two.
 constexpr OutputSet kSpeedAndArea = {v1::OUTPUT_SPEED, v1::OUTPUT_AREA};
@@ -142,14 +143,14 @@ constexpr OutputRow kOutputRows[] = {
      .top = TopFile{WrittenProjectName, WriteProjectWithResults}},
     {.output = v1::OUTPUT_ARRIVAL,
      .word = "arrival",
-     .made_from = kMeasurements | kFromTrace | kFromSurroundings,
+     .made_from = kWaveFigures,
      .edition = {2, 0},
      .measures = kCurvesAndArrival,
      .bytes = MapBytes,
      .event = kEventTables},
     {.output = v1::OUTPUT_REPORT,
      .word = "report",
-     .made_from = kMeasurements | kFromTrace | kFromSurroundings,
+     .made_from = kWaveFigures,
      .edition = {2, 0},
      .measures = kCurvesAndArrival,
      .bytes = SmallFilesBytes,
@@ -157,7 +158,7 @@ constexpr OutputRow kOutputRows[] = {
      .top = kCohortFiles},
     {.output = v1::OUTPUT_NWB,
      .word = "nwb",
-     .made_from = kMeasurements | kFromTrace,
+     .made_from = kWaveFigures,
      .edition = {1, 0},
      .in_default = false,
      .measures = kCurvesAndArrival,
@@ -166,7 +167,7 @@ constexpr OutputRow kOutputRows[] = {
      .top = TopFile{NwbFileName, WriteNwb}},
     {.output = v1::OUTPUT_FIGURES,
      .word = "figures",
-     .made_from = kMeasurements | kFromTrace | kFromSurroundings | kFromMapSeconds | kFromMapPercent,
+     .made_from = kWaveFigures | kFromMapSeconds | kFromMapPercent,
      .edition = {1, 0},
      .in_default = false,
      .measures = kCurvesAndArrival,

@@ -89,11 +89,12 @@ inline constexpr Sources kFromFrames = 1 << 0;
 inline constexpr Sources kFromMarks = 1 << 1;
 inline constexpr Sources kFromPolicies = 1 << 2;
 inline constexpr Sources kFromTrace = 1 << 3;
-// The frames before the baseline and after the event, the events before it, and the regions, stimuli and
-// electrode that the user placed.
+// The frames before the baseline and after the event, and the events before it.
 inline constexpr Sources kFromSurroundings = 1 << 4;
 inline constexpr Sources kFromMapSeconds = 1 << 5;
 inline constexpr Sources kFromMapPercent = 1 << 6;
+// The regions, stimuli and electrode that the user placed.
+inline constexpr Sources kFromPlaces = 1 << 7;
 Sources SourcesOf(v1::Output output);
 
 // It starts at 1, and rises whenever a release corrects or adds to the output or to a measurement that the
