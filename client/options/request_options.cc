@@ -45,7 +45,7 @@ OptionRows InputRows(v1::Request& request) {
            [&] { request.set_trust_stack(true); }),
       {"--trace", "FILE", "The DC trace (WaveSurfer, ABF, EDF or text)",
        Into(*request.mutable_trace(), ParsePath)},
-      {"--trace-channel", "NAME_OR_N", "The trace's channel: its name, or its number from 0",
+      {"--trace-channel", "NAME_OR_N", "The trace's channel: its name, or its number from 1",
        Into(*request.mutable_settings()->mutable_trace_channel(), AsTyped)},
       {"--trace-offset", "SECONDS", "The time on the trace's clock at which the first frame was taken",
        Parsed(ParseNumber, [&](double sec) { request.mutable_settings()->set_trace_offset_sec(sec); })},

@@ -18,11 +18,12 @@ absl::StatusOr<int> ChannelChoice::FindIn(std::span<const std::string> names) co
     return BadInput("several channels are called \"{}\"; choose one by its number: {}", typed,
                     ListOfChannels(names));
   }
-  int place = number;
-  if ((typed.empty() || absl::SimpleAtoi(wanted, &place)) && place >= 0 && place < std::ssize(names))
-    return place;
+  int64_t from_one = int64_t{number} + 1;
+  if ((typed.empty() || absl::SimpleAtoi(wanted, &from_one)) && from_one >= 1 &&
+      from_one <= std::ssize(names))
+    return static_cast<int>(from_one - 1);
   return BadInput("{}, but the file's channels are {}; choose one with --trace-channel",
-                  typed.empty() ? fmt::format("the project asks for channel {}", number)
+                  typed.empty() ? fmt::format("the project asks for channel {}", from_one)
                                 : fmt::format("channel \"{}\" was asked for", typed),
                   ListOfChannels(names));
 }
@@ -32,7 +33,7 @@ std::string ListOfChannels(std::span<const std::string> names) {
   std::string list;
   for (size_t i = 0; i < names.size(); ++i) {
     if (i == kMostListed) return list + ", …";
-    list += fmt::format("{}{}", i == 0 ? "" : ", ", i);
+    list += fmt::format("{}{}", i == 0 ? "" : ", ", i + 1);
     if (!names[i].empty()) list += fmt::format(" \"{}\"", names[i]);
   }
   return list;

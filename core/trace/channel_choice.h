@@ -10,18 +10,18 @@ namespace swellgrid {
 
 inline constexpr int kMaxChannels = 1024;
 
-// One of a recording's channels, which count from 0.
+// One of a recording's channels.
 struct ChannelChoice {
-  // The project's.
+  // The project's, from 0.
   int number = 0;
-  // What the user typed in its place, if anything: a name in any letter case, or else a number.
+  // What the user typed in its place, if anything: a name in any letter case, or else a number from 1.
   std::string typed;
 
   // The channel's place among `names`. The error lists them.
   absl::StatusOr<int> FindIn(std::span<const std::string> names) const;
 };
 
-// `0 "DC", 1 "Stimulus"`.
+// `1 "DC", 2 "Stimulus"`.
 std::string ListOfChannels(std::span<const std::string> names);
 
 }  // namespace swellgrid

@@ -11,7 +11,7 @@ ChannelInfo DescribeChannel(std::span<const std::string> names, int place, std::
   const bool by_name = !choice.typed.empty() && CaseFolded(Trimmed(choice.typed)) == CaseFolded(info.name);
   if (names.size() > 1 && !by_name) {
     info.notices.push_back(fmt::format("channel {} is read, of {}; --trace-channel chooses one by its name",
-                                       place, ListOfChannels(names)));
+                                       place + 1, ListOfChannels(names)));
   }
   if (!MillivoltsIn(info.unit)) {
     info.notices.push_back(fmt::format("the channel {}, so the DC shift cannot be given in mV",

@@ -46,7 +46,7 @@ class AgainstNeo(unittest.TestCase):
                     # Twelve frames cover the recording, and no sample lies on an edge.
                     fps, offset, out = 12 / times[-1], -1.23456789, lab / f"{path.stem}-{channel}"
                     subprocess.run([PROGRAM, "run", lab / "slice.swell", "--stack", lab / "frames", "-o", out, "--only", "trace",
-                                    "--fps", str(fps), "--trace", path, "--trace-channel", str(channel), "--trace-offset", str(offset)],
+                                    "--fps", str(fps), "--trace", path, "--trace-channel", str(channel + 1), "--trace-offset", str(offset)],
                                    check=True, capture_output=True)
                     rows = list(csv.DictReader((out / "trace_data.csv").read_text().splitlines()))
                     self.assertGreaterEqual(len(rows), 8)

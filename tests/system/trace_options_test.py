@@ -1,4 +1,4 @@
-"""--trace-channel and --trace-offset, through the real program.
+"""--trace-channel, --trace-offset and --stimulus, through the real program.
 
 Usage: trace_options_test.py PROGRAM
 """
@@ -30,18 +30,30 @@ class TraceOptions(unittest.TestCase):
         return [row["mean"] for row in csv.DictReader((self.lab / "out/trace_data.csv").read_text().splitlines())][:3]
 
     def test_a_channel_that_was_not_chosen_is_named(self):
-        self.assertIn('channel 0 is read, of 0 "Stimulus", 1 "DC"', self.export().stdout)
+        self.assertIn('channel 1 is read, of 1 "Stimulus", 2 "DC"', self.export().stdout)
         self.assertEqual(self.first_means(), ["5", "5", "5"])
 
     def test_a_channel_that_the_file_lacks_is_refused_with_those_that_it_has(self):
         ended = self.export("--trace-channel", "AC")
         self.assertEqual(ended.returncode, 2)
-        self.assertIn('channels are 0 "Stimulus", 1 "DC"', ended.stdout)
+        self.assertIn('channels are 1 "Stimulus", 2 "DC"', ended.stdout)
+
+    def test_channels_count_from_one(self):
+        self.assertEqual(self.export("--trace-channel", "0").returncode, 2)
+        self.assertEqual(self.export("--trace-channel", "2").returncode, 0)
+        self.assertEqual(self.first_means(), ["0", "1", "2"])
+
+    def test_a_stimulus_makes_the_nwb_file_stale_and_not_the_movie(self):
+        for output, status in (("nwb", 1), ("movie", 0)):
+            command = [PROGRAM, "run", "slice.swell", "--stack", "frames", "-o", output, "--only", output]
+            subprocess.run(command, cwd=self.lab, capture_output=True, check=True)
+            ended = subprocess.run([*command, "--stimulus", "1"], cwd=self.lab, capture_output=True)
+            self.assertEqual(ended.returncode, status, ended)
 
     def test_another_offset_or_channel_makes_the_results_stale(self):
         self.assertEqual(self.export("--trace-channel", "dc", "--trace-offset", "3").returncode, 0)
         self.assertEqual(self.first_means(), ["6", "7", "8"])
-        for option, changed in (("--trace-channel", ["0", "--trace-offset", "3"]), ("--trace-offset", ["dc", "--trace-offset", "-0,5"])):
+        for option, changed in (("--trace-channel", ["1", "--trace-offset", "3"]), ("--trace-offset", ["dc", "--trace-offset", "-0,5"])):
             ended = self.export("--trace-channel", *changed)
             self.assertEqual(ended.returncode, 1)
             self.assertIn(option, ended.stdout)

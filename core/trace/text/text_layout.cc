@@ -6,6 +6,8 @@
 #include <set>
 #include <span>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "core/base/unicode.h"
 #include "core/trace/channel_reader.h"
 #include "core/trace/text/text_fields.h"
@@ -26,7 +28,8 @@ struct Heading {
   std::string unit;
 };
 
-// `DC (mV)` and `DC [mV]`; also `DC_mV`, `DC/mV`, `DC mV` and `mV` alone, if that is a known unit.
+// `DC (mV)` and `DC [mV]`. A known unit is also read as the last word: `DC_mV`, `mV` alone, `Time..ms.` as R
+// writes it, or `TimeMs`.
 Heading ReadHeading(std::string_view field) {
   const std::string text = InstrumentText(field);
   const size_t open =
@@ -35,10 +38,16 @@ Heading ReadHeading(std::string_view field) {
     return std::string(Trimmed(std::string_view(text).substr(begin, end - begin)));
   };
   if (open != std::string::npos) return {trimmed(0, open), trimmed(open + 1, text.size() - 1)};
-  const size_t last_word = text.find_last_of("_/ ") + 1;
-  const std::string word = text.substr(last_word);
+  constexpr std::string_view kSigns = "_/ .,:-(){}<>";
+  const std::string words = text.substr(0, text.find_last_not_of(kSigns) + 1);
+  size_t last_word = words.find_last_of(kSigns) + 1;
+  const size_t capital = words.rend() - std::find_if(words.rbegin(), words.rend(), absl::ascii_isupper);
+  if (capital > last_word + 1 && absl::StartsWithIgnoreCase(words, "time") &&
+      !SecondsIn(words.substr(last_word)) && absl::ascii_islower(words[capital - 2]))
+    last_word = capital - 1;
+  const std::string word = words.substr(last_word);
   if (!MillivoltsIn(word) && !SecondsIn(word)) return {text, ""};
-  return {last_word == 0 ? text : trimmed(0, last_word - 1), word};
+  return {last_word == 0 ? text : trimmed(0, words.find_last_not_of(kSigns, last_word - 1) + 1), word};
 }
 
 std::vector<Heading> ReadHeadings(std::string_view line, char delimiter) {

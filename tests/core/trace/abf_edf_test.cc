@@ -71,7 +71,7 @@ TEST_F(Abf, BothVersionsApplyEveryGainAndOffsetOfTheChannel) {
     EXPECT_EQ(trace->unit(), "mV");
     const auto first = Must(Open(file.bytes));
     EXPECT_THAT(Means(first, 2, 1), ElementsAre(DoubleEq(0.01), DoubleEq(0.02)));
-    EXPECT_THAT(first->notices(), ElementsAre(HasSubstr(R"(channel 0 is read, of 0 "IN 0", 1 "DC")"),
+    EXPECT_THAT(first->notices(), ElementsAre(HasSubstr(R"(channel 1 is read, of 1 "IN 0", 2 "DC")"),
                                               HasSubstr("is in \"pA\"")));
     for (size_t size = 4; size < file.bytes.size(); size += 97)
       EXPECT_THAT(ErrorOf(Open(file.bytes.substr(0, size))), HasSubstr("cut short"));
@@ -127,7 +127,7 @@ TEST_F(Edf, EachChannelHasItsOwnRateAndRange) {
                 ElementsAre(DoubleEq(50), DoubleEq(25), DoubleNear(0, 1e-12), DoubleEq(-50), IsNan()));
     EXPECT_THAT(Means(trace, 1, 1, 3), ElementsAre(DoubleEq(-50)));
     EXPECT_EQ(trace->unit(), "mV");
-    EXPECT_THAT(Means(Must(Open(file, "0")), 3, 1), ElementsAre(1, IsNan(), 0));
+    EXPECT_THAT(Means(Must(Open(file, "1")), 3, 1), ElementsAre(1, IsNan(), 0));
     EXPECT_THAT(ErrorOf(Open(file.substr(0, file.size() - 2))), HasSubstr("cut short"));
   }
 }

@@ -71,10 +71,21 @@ TEST_F(TextTrace, ReadsTheSameSamplesHoweverTheyWereSaved) {
   }
 }
 
+TEST_F(TextTrace, UnitsAreReadHoweverTheyAreJoinedToTheName) {
+  for (const std::string headings :
+       {"TimeMs\tDC-mV", "time.ms\tDC.mV", "Time..ms.\tDC..mV.", "Time-ms\tDC {mV}", "Time <ms>\tDC:mV",
+        "timeInMilliseconds\tDC_(mV)_"}) {
+    SCOPED_TRACE(headings);
+    const auto trace = Must(Open(headings + "\n0\t1\n500\t2\n1000\t5\n1500\t7\n", "dc"));
+    EXPECT_THAT(Means(trace, 2, 1), ElementsAre(1.5, 6));
+    EXPECT_EQ(trace->unit(), "mV");
+  }
+}
+
 TEST_F(TextTrace, SaysWhatItAssumed) {
-  const auto bare = Must(Open(kRows, "1"));
+  const auto bare = Must(Open(kRows, "2"));
   EXPECT_THAT(Means(bare, 1, 1), ElementsAre(7));
-  EXPECT_THAT(bare->notices(), ElementsAre(HasSubstr("channel 1 is read"), HasSubstr("states no unit"),
+  EXPECT_THAT(bare->notices(), ElementsAre(HasSubstr("channel 2 is read"), HasSubstr("states no unit"),
                                            HasSubstr("time in seconds")));
   EXPECT_EQ(Must(Open(std::string("Time\tDC (\xB5V)\tb\n") + kRows))->unit(), "µV");
 }

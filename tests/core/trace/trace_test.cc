@@ -64,11 +64,11 @@ TEST_F(TraceTest, ScalesByTheActiveChannelsPolynomialAndTheConfiguredChannelsSca
     EXPECT_THAT(Means(2, 1, 0, 1), ElementsAre((1 + 20 + 300) / 0.5, (1 - 2 + 3) / 0.5));
     EXPECT_EQ(Must(Open(1))->channel_name(), "DC");
     EXPECT_EQ(Must(Open(1))->unit(), "µV");
-    EXPECT_THAT(ErrorOf(Open(2)), HasSubstr("dc.h5: the project asks for channel 2"));
+    EXPECT_THAT(ErrorOf(Open(2)), HasSubstr("dc.h5: the project asks for channel 3"));
     const auto named = [&](const char* typed) { return Trace::Open(LocalFileSystem(), path, {0, typed}); };
     EXPECT_EQ(Must(named(" dc"))->unit(), "µV");
-    EXPECT_EQ(Must(named("1"))->unit(), "µV");
-    EXPECT_THAT(ErrorOf(named("off")), HasSubstr(R"(channels are 0 "a", 1 "DC")"));
+    EXPECT_EQ(Must(named("2"))->unit(), "µV");
+    EXPECT_THAT(ErrorOf(named("off")), HasSubstr(R"(channels are 1 "a", 2 "DC")"));
   }
 }
 
