@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "core/stack/time/name_parts.h"
 
 namespace swellgrid {
@@ -123,6 +124,7 @@ class Roles {
   Keys Read(size_t index, NameReading& reading) const {
     const NameParts& name = *group_[index];
     reading.channel = name.dyes;
+    reading.clock_ms = ClockOf(name);
     Keys keys;
     bool after_clock = false;
     for (size_t place = 0; place < fields_.size(); ++place) {
@@ -155,6 +157,31 @@ class Roles {
   }
 
  private:
+  // From `14-30-59`, `143059` or `20260302143059`, each perhaps with milliseconds, or from the seconds or
+  // milliseconds since 1970.
+  std::optional<int64_t> ClockOf(const NameParts& name) const {
+    const size_t end = roles_.rend() - std::find(roles_.rbegin(), roles_.rend(), Role::kClock);
+    std::string digits;
+    for (const NameNumber& number : std::span(name.numbers).first(end))
+      digits += fmt::format("{:0{}}{}", number.value, number.digits, number.fraction);
+    if (end == 0) return std::nullopt;
+    const size_t width = name.numbers[end - 1].digits + name.numbers[end - 1].fraction.size();
+    if (width == 2 || width == 6 || width == 10 || width == 14) {
+      digits += "000";
+    } else if (width != 3 && width != 5 && width != 9 && width != 13 && width != 17) {
+      return std::nullopt;
+    }
+    const bool since_1970 = width == 10 || width == 13;
+    const size_t length = since_1970 ? 13 : 9;
+    int64_t value = 0;
+    if (digits.size() < length || !absl::SimpleAtoi(digits.substr(digits.size() - length), &value))
+      return std::nullopt;
+    if (since_1970) return value % kDayMs;
+    const int64_t hours = value / 10'000'000, minutes = value / 100'000 % 100, ms = value % 100'000;
+    if (hours > 23 || minutes > 59 || ms >= 60'000) return std::nullopt;
+    return (hours * 60 + minutes) * 60'000 + ms;
+  }
+
   bool NamesTime(size_t place) const { return IsAmong(name_.WordBefore(place), " t tp time frame "); }
 
   // The word before a number is believed only beside another number that counts the frames.

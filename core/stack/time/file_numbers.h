@@ -13,6 +13,8 @@
 
 namespace swellgrid {
 
+inline constexpr int64_t kDayMs = 86'400'000;
+
 struct NameReading {
   // The same for the files of one recording.
   int series = 0;
@@ -30,6 +32,8 @@ struct NameReading {
   bool is_time = false;
   // Of a time of day that has no date before it; else -1.
   int hour = -1;
+  // A time of day that goes down to seconds, in milliseconds since midnight.
+  std::optional<int64_t> clock_ms;
 };
 
 // One for each name. What a number in a name means shows only beside the other names.

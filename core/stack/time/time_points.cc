@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -147,13 +148,38 @@ class Arrangement {
     return TimesOf(stamps, parts);
   }
 
+  // Times of day in the names of single frames count only where they show lost frames that no counter does.
+  // They may be rounded, or be the times of saving, so the frames that are there stay evenly spaced.
+  std::optional<RecordedTimes> TimesInNames() const {
+    constexpr double kLeastSingleSteps = 0.55;
+    std::vector<double> steps;
+    bool whole_seconds = true;
+    for (size_t i = 1; i < chosen_.size(); ++i) {
+      const NameReading &before = NameOfFrame(chosen_[i - 1]), &name = NameOfFrame(chosen_[i]);
+      if (name.count || !name.clock_ms || !before.clock_ms || name.clock_ms == before.clock_ms)
+        return std::nullopt;
+      const int64_t step_ms = (*name.clock_ms - *before.clock_ms + kDayMs) % kDayMs;
+      whole_seconds &= step_ms % 1000 == 0;
+      steps.push_back(step_ms / 1000.0);
+    }
+    std::vector<double> times = PeriodsOf(steps, whole_seconds);
+    size_t single = 0;
+    for (size_t i = 1; i < times.size(); ++i) single += times[i] - times[i - 1] == 1 ? 1 : 0;
+    // Without one usual step, they are no camera's times.
+    if (single <= kLeastSingleSteps * steps.size()) return std::nullopt;
+    const double period = std::accumulate(steps.begin(), steps.end(), 0.0) / times.back();
+    for (double& time : times) time *= period;
+    return RecordedTimes{.fps = RateOfInterval(period), .seconds = std::move(times)};
+  }
+
   void SetTimes() {
-    const std::optional<RecordedTimes> recorded = Recorded();
+    const std::optional<RecordedTimes> stamped = Recorded();
+    const std::optional<RecordedTimes> recorded = stamped ? stamped : TimesInNames();
     // Converters state an interval of 1 s where they know none.
     const bool interval_counts = survey_.interval_sec && !(choice_.has_rate && survey_.interval_sec == 1);
     if (recorded || interval_counts)
       table_.set_files_fps(recorded ? recorded->fps : RateOfInterval(*survey_.interval_sec));
-    const bool uneven = recorded && !recorded->seconds.empty();
+    const bool uneven = stamped && !stamped->seconds.empty();
     if (choice_.given_fps > 0 && !table_.video() && table_.files_fps() > 0 &&
         (uneven || std::abs(choice_.given_fps / table_.files_fps() - 1) > 0.05)) {
       notices_.push_back(fmt::format("its files give {:.4g} frames/s{}; the {:g} of --fps is used instead",
@@ -166,10 +192,15 @@ class Arrangement {
             fmt::format("{} of its {} frames have no usable time stamp; their times follow from the others'",
                         recorded->estimated, chosen_.size()));
       }
+      if (!stamped)
+        notices_.emplace_back("the times of day in the frames' names have gaps; times follow the names");
       Set(v1::TIMING_RECORDED, recorded->seconds);
       return;
     }
-    const std::vector<double> periods = CountedPeriods();
+    std::vector<double> periods = CountedPeriods();
+    if (recorded && !stamped) {
+      for (const double seconds : recorded->seconds) periods.push_back(std::round(seconds * recorded->fps));
+    }
     if (!periods.empty()) {
       notices_.push_back(
           fmt::format("the frames' numbers show that {:.0f} of {:.0f} are missing; {}",

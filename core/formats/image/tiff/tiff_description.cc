@@ -1,7 +1,9 @@
 #include "core/formats/image/tiff/tiff_description.h"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
+#include <numeric>
 #include <utility>
 
 #include "core/formats/image/description/ome_xml.h"
@@ -10,14 +12,38 @@
 namespace swellgrid {
 namespace {
 
-// Of the numbers in the list that `text` starts with, as in `6, 512, 512]`.
-double ProductOf(std::string_view text) {
-  double product = 1;
-  for (text = text.substr(0, text.find(']')); !text.empty();) {
-    product *= CountOf(LeadingNumber(text));
+// Of the array that tifffile saved, as in `{"shape": [6, 512, 512]}`. Empty for any other description.
+std::vector<int> ShapeIn(std::string_view text) {
+  constexpr std::string_view kShape = R"({"shape": [)";
+  std::vector<int> shape;
+  if (!text.starts_with(kShape)) return shape;
+  for (text = text.substr(0, text.find(']')).substr(kShape.size()); !text.empty();) {
+    shape.push_back(CountOf(LeadingNumber(text)));
     text.remove_prefix(std::min(text.find(' '), text.size() - 1) + 1);
   }
-  return product;
+  return shape;
+}
+
+// The array's first axes count the pages. Time is the one named T, or else the longest; the others together
+// are the channels.
+std::vector<PageFacts> PagesOfArray(std::string_view description, int pages) {
+  const std::vector<int> shape = ShapeIn(description);
+  std::vector<int> axes;
+  int64_t product = 1;
+  while (product < pages && axes.size() + 2 < shape.size()) product *= axes.emplace_back(shape[axes.size()]);
+  if (product != pages || axes.empty()) return {};
+  constexpr std::string_view kAxes = R"("axes": ")";
+  const size_t named = description.find(kAxes);
+  const std::string_view letters =
+      named == std::string_view::npos ? "" : description.substr(named + kAxes.size());
+  size_t time = letters.substr(0, letters.find('"')).find('T');
+  if (time >= axes.size() || axes[time] == 1) time = std::ranges::max_element(axes) - axes.begin();
+  if (axes[time] == pages) return {};
+  const int step = std::accumulate(axes.begin() + time + 1, axes.end(), 1, std::multiplies());
+  std::vector<PageFacts> facts(pages);
+  for (int page = 0; page < pages; ++page)
+    facts[page].channel = page / (step * axes[time]) * step + page % step;
+  return facts;
 }
 
 // Each page's own account goes before that of the whole file, which a crash leaves unwritten.
@@ -54,10 +80,10 @@ void TiffDescription::AddPage(const TiffTexts& texts) {
 
 double TiffDescription::FramesBackToBack(double samples, bool rest_lost) const {
   if (is_imagej()) return CountOf(NumberAfter(first_, "\nimages="));
-  constexpr std::string_view kShape = R"({"shape": [)";
+  const std::vector<int> shape = ShapeIn(first_);
   const bool one_directory = rest_lost || first_.find(R"("truncated": true)") != std::string::npos;
-  if (!first_.starts_with(kShape) || !one_directory) return 1;
-  return ProductOf(std::string_view(first_).substr(kShape.size())) / samples;
+  if (shape.empty() || !one_directory) return 1;
+  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies()) / samples;
 }
 
 bool TiffDescription::StoresSignedWithOffset() const {
@@ -97,6 +123,8 @@ StackMetadata TiffDescription::Describe(int pages, int samples) const {
     metadata = DescribeImageJ(pages);
   } else if (first_.find("OME") != std::string::npos) {
     metadata = ReadOmeXml(first_, pages, samples);
+  } else {
+    metadata.pages = PagesOfArray(first_, pages);
   }
   if (scan_image_) TakePages(scan_image_->metadata(), metadata);
   if (micro_manager_) TakePages(micro_manager_->metadata(), metadata);

@@ -108,6 +108,18 @@ TEST(Description, ScanImageStatesTimesAndSlicesThatRunOnOverFiles) {
   EXPECT_THAT(Each(Described(switched_off, 2), &PageFacts::slice), ElementsAre(0, 0));
 }
 
+TEST(Description, TifffilesArrayHasChannelsIfTwoAxesCountItsPages) {
+  const auto channels = [](std::string_view description) {
+    return Each(Described({.description = description}, 6), &PageFacts::channel);
+  };
+  EXPECT_THAT(channels(R"({"shape": [3, 2, 8, 8]})"), ElementsAre(0, 1, 0, 1, 0, 1));
+  EXPECT_THAT(channels(R"({"shape": [2, 1, 3, 8, 8]})"), ElementsAre(0, 0, 0, 1, 1, 1));
+  EXPECT_THAT(channels(R"({"shape": [2, 3, 8, 8], "axes": "TCYX"})"), ElementsAre(0, 1, 2, 0, 1, 2));
+  for (const char* film : {R"({"shape": [6, 8, 8]})", R"({"shape": [1, 6, 1, 8, 8], "axes": "TZCYX"})",
+                           R"({"shape": [6, 8, 8, 3]})", R"({"shape": [2, 3]})", R"({"shape": [8, 8]})"})
+    EXPECT_THAT(channels(film), IsEmpty()) << film;
+}
+
 TEST(Description, MicroManagersSingleFramesHaveTheirTimeInImageJsInfo) {
   std::string info = "IJIJinfo";
   for (const char letter : std::string("{\n  \"ElapsedTime-ms\": 1250,\n}")) info += {'\0', letter};

@@ -176,6 +176,29 @@ TEST_F(ProjectClock, TimeFollowsTheGapsInACounter) {
       44);
 }
 
+TEST_F(ProjectClock, TimeFollowsTheGapsAmongTimesOfDay) {
+  std::vector<int> saved = Counting(45);
+  for (const int number : Counting(15, 46, 3)) saved.push_back(number);
+  const auto at = [](const char* pattern, int interval_ms) {
+    return [=](int i) {
+      const int ms = (14 * 3600 + 59 * 60 + 20) * 1000 + i * interval_ms;
+      return fmt::format(fmt::runtime(pattern), ms / 3'600'000, ms / 60'000 % 60, ms / 1000 % 60, ms % 1000,
+                         1'772'000'000'000 + ms);
+    };
+  };
+  for (const char* pattern : {"{:02}{:02}{:02}{:03}.tif", "20260302_{:02}-{:02}-{:02}-{:03}.tif",
+                              "m3 {:02}{:02}{:02}.{:03}.tif", "{4}.tif"}) {
+    EXPECT_EQ(LastSecondsOf(saved, at(pattern, 500)), 44) << pattern;
+    EXPECT_THAT(stack.notices, ElementsAre(HasSubstr("times follow the names")));
+  }
+  std::filesystem::remove_all(frames());
+  PutStills(frames(), saved, at("s_{:02}{:02}{:02}.tif", 2000));
+  EXPECT_THAT(ErrorOf(Load()), HasSubstr("files give 0.5"));
+  SetRate(0.5);
+  EXPECT_EQ(SecondsOf(59), 176);
+  EXPECT_EQ(SecondsOf(59, {.fps = 0.25}), 352);
+}
+
 TEST_F(ProjectClock, AConstantStepOrATimeOfDayIsNoGap) {
   const auto at = [](const char* pattern, double interval) {
     return [=](int i) {
