@@ -142,8 +142,10 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
     if (matches)
       joined = *std::move(read);
     else
-      joined.notices = {"the cohort lacks the columns of the sheet that was last given: " +
-                        Message(read.status())};
+      joined.notices = {
+          "the cohort lacks the columns of the sheet that was last given, so nothing is excluded and no "
+          "groups are compared: " +
+          Message(read.status())};
     part.notices = joined.notices;
     if (metadata.empty() && matches)
       part.notices.push_back(

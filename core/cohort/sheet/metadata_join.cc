@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
+#include <set>
 #include <unordered_map>
+#include <utility>
 
+#include "core/cohort/sheet/column_meanings.h"
 #include "core/cohort/sheet/row_matching.h"
 #include "core/cohort/sheet/typed_values.h"
 
@@ -95,14 +99,37 @@ absl::Status CheckAnyMatches(const MetadataSheet& sheet, const RowMatches& match
         "that together fit the projects' paths",
         names[0]);
   }
-  return BadInput(R"(it matches no project: {} has "{}" under "{}", and the projects are {})",
-                  sheet.rows[0].place, matches.rows[0].name, fmt::join(matches.headings, ", "),
-                  SomeOf(names));
+  return BadInput(
+      R"(it matches no project: {} has "{}" under "{}", and the projects are {}. Rename a column that means something else)",
+      sheet.rows[0].place, matches.rows[0].name, fmt::join(matches.headings, ", "), SomeOf(names));
+}
+
+// A lab's `label` is as often a dye as a wave's name. It is then an ordinary column.
+std::optional<MetadataSheet> WithLabelsOfItsOwn(MetadataSheet sheet, std::span<const ProjectNames> projects) {
+  std::set<std::string> events;
+  for (const ProjectNames& project : projects) {
+    for (const auto& [id, label] : project.events) events.insert({NameKey(id), NameKey(label)});
+  }
+  // A wave that is still to be found, or is gone, is known by its usual name.
+  const auto names_event = [&](const MetadataSheet::Row& row) {
+    const std::string key = NameKey(row.event);
+    return !key.empty() &&
+           (events.contains(key) || HeadingLetters(key).starts_with("sd") || key.starts_with("wave"));
+  };
+  if (std::ranges::any_of(sheet.rows, names_event)) return std::nullopt;
+  sheet.event_heading.clear();
+  sheet.columns.emplace_back("label");
+  for (MetadataSheet::Row& row : sheet.rows) row.values.push_back(std::exchange(row.event, ""));
+  return sheet;
 }
 
 }  // namespace
 
 absl::StatusOr<JoinedMetadata> Join(const MetadataSheet& sheet, std::span<const ProjectNames> projects) {
+  if (HeadingLetters(sheet.event_heading) == "label") {
+    if (const std::optional<MetadataSheet> plain = WithLabelsOfItsOwn(sheet, projects))
+      return Join(*plain, projects);
+  }
   std::vector<std::string> paths;
   for (const ProjectNames& project : projects) paths.push_back(project.path);
   const std::vector<std::string> names = DistinctEnds(paths, 2);

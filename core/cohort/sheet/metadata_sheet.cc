@@ -140,6 +140,7 @@ absl::StatusOr<MetadataSheet> ReadMetadataSheet(std::string_view bytes) {
   const std::optional<size_t> project = ColumnMeaning(Meaning::kProject, header.cells),
                               event = ColumnMeaning(Meaning::kEvent, header.cells);
   sheet.project_heading = CellAt(header, project);
+  sheet.event_heading = CellAt(header, event);
 
   std::set<size_t> kept;
   for (const HeadedTable& table : tables) {

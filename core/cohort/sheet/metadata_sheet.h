@@ -26,6 +26,7 @@ struct MetadataSheet {
 
   // Empty if no column names the project by itself.
   std::string project_heading;
+  std::string event_heading;
   // Less those of the project and the event.
   std::vector<std::string> columns;
   std::vector<Row> rows;

@@ -71,6 +71,16 @@ TEST(MetadataSheet, EventRowGoesBeforeItsProjectsRow) {
   EXPECT_THAT(joined.notices, IsEmpty());
 }
 
+TEST(MetadataSheet, LabelIsAnOrdinaryColumnUnlessItNamesEvents) {
+  const JoinedMetadata dyes = Must(Joined("project,Label,group\nm1/run,GCaMP6,a\nm2/run,none,b\n"));
+  EXPECT_THAT(dyes.columns, ElementsAre("group", "label"));
+  EXPECT_THAT(dyes.projects[0].event_values[1], ElementsAre("a", "GCaMP6"));
+  EXPECT_THAT(Must(Joined("project,label,group\nm1/run,e2,a\n")).projects[0].event_values,
+              ElementsAre(ElementsAre(""), ElementsAre("a")));
+  EXPECT_THAT(Must(Joined("project,label,exclude\nm1/run,SD 9,bubble\n")).projects[0].values,
+              ElementsAre(""));
+}
+
 TEST(MetadataSheet, RowsThatMatchNothingAreNamedByLine) {
   EXPECT_THAT(Must(Joined("project,event,note\nm1/run,,\"two\nlines\"\nun,,x\nm1/run,SD 9,x\n")).notices[0],
               HasSubstr(R"(line 4 ("un"), line 5 ("m1/run", event "SD 9"))"));
