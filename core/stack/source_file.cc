@@ -6,7 +6,8 @@
 
 #include "core/base/pinned_file.h"
 #include "core/formats/image/decoder.h"
-#include "core/stack/extract_cache.h"
+#include "core/stack/embedded/extract_cache.h"
+#include "core/stack/embedded/inflated_frames.h"
 #include "core/stack/scratch_file.h"
 
 namespace swellgrid {
@@ -50,13 +51,20 @@ absl::StatusOr<Source> SourceOpener::Open(const v1::SourceFile& file, int page) 
     SG_ASSIGN_OR_RETURN(auto input, OpenOnDisk(file));
     return Source(std::move(input));
   }
-  const uint64_t one_frame = std::min(frame_size_.pixels() * 8 + kMebibyte, 256 * kMebibyte);
-  if (page == 0 && file.size() <= one_frame) return InFile(NameOf(file), InflateInMemory(file));
-  const FileInfo& project = archive_->info();
-  const std::string key = fmt::format("{} {} {} {} {} {}", project.device, project.inode, project.modified_ns,
-                                      file.size(), file.archive_crc(), file.archive_entry());
-  SG_ASSIGN_OR_RETURN(auto extracted, ExtractOnce(key, [&] { return InFile(NameOf(file), Extract(file)); }));
+  if (page == 0 && FitsInMemory(file)) return InFile(NameOf(file), InflateInMemory(file));
+  SG_ASSIGN_OR_RETURN(auto extracted,
+                      ExtractOnce(KeyOf(file), [&] { return InFile(NameOf(file), Extract(file)); }));
   return Source(std::move(extracted));
+}
+
+bool SourceOpener::FitsInMemory(const v1::SourceFile& file) const {
+  return file.size() <= std::min(frame_size_.pixels() * 8 + kMebibyte, 256 * kMebibyte);
+}
+
+std::string SourceOpener::KeyOf(const v1::SourceFile& file) const {
+  const FileInfo& project = archive_->info();
+  return fmt::format("{} {} {} {} {} {}", project.device, project.inode, project.modified_ns, file.size(),
+                     file.archive_crc(), file.archive_entry());
 }
 
 absl::StatusOr<std::unique_ptr<EntryReader>> SourceOpener::OpenEntry(const v1::SourceFile& file) const {
@@ -69,7 +77,12 @@ absl::StatusOr<Source> SourceOpener::InflateInMemory(const v1::SourceFile& file)
   thread_local Buffer scratch;
   SG_ASSIGN_OR_RETURN(const std::unique_ptr<EntryReader> reader, OpenEntry(file));
   const MutableBytes contents = RoomIn(scratch, file.size());
+  const std::string key = KeyOf(file);
+  if (InflatedFrames::OfProcess().Read(key, contents)) return Source(contents);
   SG_RETURN_IF_ERROR(reader->ReadExactly(contents));
+  // A file that deflating did not shrink is only copied.
+  if (archive_->Find(file.archive_entry()).value_or(ZipEntry()).compressed_size < file.size())
+    InflatedFrames::OfProcess().Keep(key, contents);
   return Source(contents);
 }
 
@@ -106,7 +119,16 @@ absl::Status SourceOpener::Stream(const v1::SourceFile& file,
     return each_piece([&](uint64_t offset, MutableBytes piece) { return source.ReadAt(offset, piece); });
   }
   SG_ASSIGN_OR_RETURN(const std::unique_ptr<EntryReader> reader, InFile(NameOf(file), OpenEntry(file)));
+  if (FitsInMemory(file)) {
+    const MutableBytes contents = RoomIn(scratch, file.size());
+    if (InflatedFrames::OfProcess().Read(KeyOf(file), contents)) return visit(contents);
+  }
   return each_piece([&](uint64_t, MutableBytes piece) { return reader->ReadExactly(piece); });
+}
+
+void KeepInflatedFrames() {
+  // The rest of the disk may be wanted for the export.
+  InflatedFrames::OfProcess().SetRoom(std::min(ScratchFile::FreeDiskBytes() / 20, 2048 * kMebibyte));
 }
 
 absl::StatusOr<std::shared_ptr<const Archive>> OpenArchiveOf(FileSystem& files, const v1::FrameTable& table) {

@@ -39,6 +39,9 @@ class SourceOpener {
   absl::Status Stream(const v1::SourceFile& file, const std::function<absl::Status(Bytes)>& visit) const;
 
  private:
+  // These two are for an embedded file. The key names its contents among all that the process opens.
+  bool FitsInMemory(const v1::SourceFile& file) const;
+  std::string KeyOf(const v1::SourceFile& file) const;
   absl::StatusOr<std::unique_ptr<EntryReader>> OpenEntry(const v1::SourceFile& file) const;
   absl::StatusOr<Source> InflateInMemory(const v1::SourceFile& file) const;
   absl::StatusOr<std::shared_ptr<const InputFile>> Extract(const v1::SourceFile& file) const;
@@ -48,6 +51,10 @@ class SourceOpener {
   Size frame_size_;
   int frame_count_;
 };
+
+// From now on, embedded frames are kept in $TMPDIR once they have been inflated, as far as there is room. For
+// a process that runs jobs, and so reads them more than once.
+void KeepInflatedFrames();
 
 // The project that the table's files are embedded in, or null if they lie on disk.
 absl::StatusOr<std::shared_ptr<const Archive>> OpenArchiveOf(FileSystem& files, const v1::FrameTable& table);

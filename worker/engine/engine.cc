@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "core/base/process/heap.h"
+#include "core/stack/source_file.h"
 #include "worker/engine/device_gate.h"
 #include "worker/engine/job_budget.h"
 #include "worker/engine/job_runners.h"
@@ -130,6 +131,7 @@ absl::StatusOr<std::unique_ptr<Engine>> Engine::Make(EngineOptions options) {
       return BadInput("--backend cuda: Slurm gave this job no GPU; ask for one, as with --gres gpu:1");
     options.backend = BackendChoice::kCpu;
   }
+  KeepInflatedFrames();
   auto engine = std::make_unique<ThreadedEngine>(options);
   if (options.backend == BackendChoice::kCuda)
     SG_RETURN_IF_ERROR(Within("--backend cuda", engine->gate().Gpu().status()));

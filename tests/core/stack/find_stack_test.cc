@@ -2,7 +2,9 @@
 
 #include <bit>
 
+#include "absl/cleanup/cleanup.h"
 #include "core/base/digest.h"
+#include "core/stack/embedded/inflated_frames.h"
 #include "core/stack/frame_names.h"
 #include "core/stack/side_by_side.h"
 #include "core/stack/stack.h"
@@ -314,6 +316,46 @@ TEST_F(FindStackTest, AnEmbeddedMovieIsExtractedOnceForAllStacksAndThreads) {
     return absl::OkStatus();
   }));
   EXPECT_EQ(OpenScratchFiles(), before + 1);
+}
+
+TEST_F(FindStackTest, KeptEmbeddedFramesReadAndHashAsTheirFilesAndNeverStandInForChangedOnes) {
+  InflatedFrames::OfProcess().SetRoom(1 << 20);
+  const absl::Cleanup keep_no_more = [] { InflatedFrames::OfProcess().SetRoom(0); };
+  State(2);
+  // Faint noise, which deflating shrinks.
+  const auto faint = [](int seed) { return Noise(kStackSize, 1, 0, 7, seed); };
+  const int before = OpenScratchFiles();
+  for (const int seed : {0, 2}) {
+    embedded.clear();
+    const std::array files = {TiffOf({faint(seed)}), TiffOf({faint(seed + 1)})};
+    Embed("a.tif", files[0]);
+    Embed("b.tif", files[1]);
+    const v1::FrameTable table = Must(Find()).table;
+    EXPECT_GT(OpenScratchFiles(), before);
+    for (const int i : {1, 0}) EXPECT_EQ(Must(Read(table, i)), faint(seed + i).values);
+    EXPECT_THAT(Must(HashSources(LocalFileSystem(), table)),
+                ElementsAre(Sha256().Add(files[0]).Finish(), Sha256().Add(files[1]).Finish()));
+  }
+}
+
+TEST(InflatedFrames, KeepsWhatFitsAndStartsAfreshOnlyWhenIdle) {
+  InflatedFrames frames;
+  const auto kept = [&](const std::string& key) {
+    std::array<uint8_t, 3> bytes{};
+    return frames.Read(key, bytes) ? std::string(AsText(bytes)) : "nothing";
+  };
+  frames.Keep("a", AsBytes("one"));
+  EXPECT_EQ(kept("a"), "nothing");
+
+  frames.SetRoom(7, std::chrono::hours(1));
+  frames.Keep("a", AsBytes("one"));
+  frames.Keep("b", AsBytes("two"));
+  frames.Keep("c", AsBytes("six"));
+  EXPECT_THAT((std::array{kept("a"), kept("b"), kept("c")}), ElementsAre("one", "two", "nothing"));
+
+  frames.SetRoom(7, std::chrono::seconds(0));
+  frames.Keep("c", AsBytes("six"));
+  EXPECT_THAT((std::array{kept("a"), kept("b"), kept("c")}), ElementsAre("nothing", "nothing", "six"));
 }
 
 TEST_F(FindStackTest, EmbeddedFramesArePinnedByContentAndNotByTheProjectsTime) {

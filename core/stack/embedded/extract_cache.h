@@ -1,5 +1,5 @@
-#ifndef SWELLGRID_CORE_STACK_EXTRACT_CACHE_H_
-#define SWELLGRID_CORE_STACK_EXTRACT_CACHE_H_
+#ifndef SWELLGRID_CORE_STACK_EMBEDDED_EXTRACT_CACHE_H_
+#define SWELLGRID_CORE_STACK_EMBEDDED_EXTRACT_CACHE_H_
 
 #include <functional>
 #include <memory>
@@ -19,4 +19,4 @@ Extracted ExtractOnce(const std::string& key, const std::function<Extracted()>& 
 
 }  // namespace swellgrid
 
-#endif  // SWELLGRID_CORE_STACK_EXTRACT_CACHE_H_
+#endif  // SWELLGRID_CORE_STACK_EMBEDDED_EXTRACT_CACHE_H_

@@ -1,4 +1,4 @@
-#include "core/stack/extract_cache.h"
+#include "core/stack/embedded/extract_cache.h"
 
 #include <algorithm>
 #include <chrono>
