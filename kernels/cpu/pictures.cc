@@ -284,19 +284,19 @@ class OverlayRows : public MatchingRows {
 class ColourRows : public MatchingRows {
  public:
   ColourRows(const uint32_t* pixels, int width, PictureScratch& scratch)
-      : MatchingRows(width, 12 * width, scratch), pixels_(pixels) {
-    row_ = rows_.Cut(4 * width), above_ = rows_.Cut(4 * width), residuals_ = rows_.Cut(4 * width);
+      : MatchingRows(width, 8 * width, scratch), pixels_(pixels) {
+    zeros_ = rows_.Cut(4 * width), residuals_ = rows_.Cut(4 * width);
   }
 
   void Take(int y) {
-    std::swap(row_, above_);
-    if (y == 0) std::memset(above_, 0, 4 * width_);
-    std::memcpy(row_, pixels_ + static_cast<size_t>(y) * width_, 4 * width_);
+    row_ = reinterpret_cast<const uint8_t*>(pixels_ + static_cast<size_t>(y) * width_);
+    above_ = y == 0 ? zeros_ : row_ - 4 * width_;
   }
 
   Bytes Filtered() {
     const int width = width_;
-    Filter(row_, above_, 4 * width, 4, residuals_);
+    for (int i = 0; i < 4; ++i) residuals_[i] = Residual(row_[i], 0, above_[i]);
+    Filter(row_ + 4, above_ + 4, 4 * (width - 1), 4, residuals_ + 4);
     const hn::CappedTag<uint8_t, 64> d;
     for (size_t x = 0; x < width; x += hn::Lanes(d)) {
       hn::Vec<decltype(d)> blue, green, red, unused;
@@ -318,17 +318,26 @@ class ColourRows : public MatchingRows {
   BitWriter Put(const PngCode& code, BitWriter writer) {
     const uint32_t* matches = matches_;
     uint32_t* last_seen = last_seen_;
-    const uint16_t* keys = keys_;
-    const uint8_t* rgb = filtered_;
-    const uint32_t place = place_, width = width_;
-    for (uint32_t x = 0; x < width; ++x) {
-      const uint32_t distance = Distance(last_seen, keys[x], place + 3 * x);
-      if (HWY_LIKELY(distance <= kDeflateWindow && keys[x] != kNoKey)) {
-        writer.Put(Unpacked(matches[distance]));
+    const auto bits_of = [&](const uint16_t* key, uint32_t distance) {
+      if (distance <= kDeflateWindow && *key != kNoKey) return Unpacked(matches[distance]);
+      const uint8_t* rgb = filtered_ + 3 * (key - keys_);
+      return code.Of(rgb[0]).Then(code.Of(rgb[1])).Then(code.Of(rgb[2]));
+    };
+    const uint16_t *key = keys_, *end = keys_ + width_;
+    uint32_t place = place_;
+#pragma GCC unroll 2
+    for (; key < end - 1; key += 2, place += 6) {
+      const uint16_t first_key = key[0], second_key = key[1];
+      const uint32_t first = Distance(last_seen, first_key, place),
+                     second = Distance(last_seen, second_key, place + 3);
+      if (HWY_LIKELY((first | second) < kDeflateWindow && first_key != kNoKey && second_key != kNoKey)) {
+        writer.Put(Unpacked(matches[first]).Then(Unpacked(matches[second])));
       } else {
-        writer.Put(code.Of(rgb[3 * x]).Then(code.Of(rgb[3 * x + 1])).Then(code.Of(rgb[3 * x + 2])));
+        writer.Put(bits_of(key, first));
+        writer.Put(bits_of(key + 1, second));
       }
     }
+    if (key < end) writer.Put(bits_of(key, Distance(last_seen, *key, place)));
     return writer;
   }
 
@@ -337,7 +346,8 @@ class ColourRows : public MatchingRows {
   static constexpr uint16_t kNoKey = 0;
 
   const uint32_t* pixels_;
-  uint8_t *row_, *above_, *residuals_;
+  const uint8_t *row_ = nullptr, *above_ = nullptr;
+  uint8_t *zeros_, *residuals_;
 };
 
 template <typename PictureRows>
