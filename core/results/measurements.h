@@ -53,14 +53,28 @@ struct Speeds {
   std::vector<FrameRange> gaps;
 };
 
+// A Box in half the memory, since an event may have millions. No two components of a mask have the same.
+struct PixelBox {
+  uint16_t x = 0;
+  uint16_t y = 0;
+  uint16_t width = 0;
+  uint16_t height = 0;
+
+  static PixelBox Of(Box box) {
+    return {static_cast<uint16_t>(box.x), static_cast<uint16_t>(box.y), static_cast<uint16_t>(box.width),
+            static_cast<uint16_t>(box.height)};
+  }
+  auto operator<=>(const PixelBox&) const = default;
+};
+
 // A track's component in one frame.
 struct TrackPoint {
   FrameIndex frame;
   int32_t area_px = 0;
   int32_t area_in_roi_px = 0;
+  PixelBox bounds;
   double centroid_x = 0;
   double centroid_y = 0;
-  Box bounds;
   double speed_um_per_sec = kEmpty;
 };
 

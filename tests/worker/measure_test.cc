@@ -112,7 +112,8 @@ RC_GTEST_PROP(Outlines, AreTheLargestContourWithFiftyCoefficients, ()) {
     const cv::Mat inside = measured & (labels == i + 1);
     RC_ASSERT(found.shapes[i].area_in_roi_px == cv::countNonZero(inside));
     const Shape& shape = found.shapes[i];
-    AssertOutlineOf(inside, shape.outline ? shape.outline : shape.short_contour.ToOutline());
+    const std::optional<Outline> of_speck = shape.short_contour.ToOutline();
+    AssertOutlineOf(inside, of_speck ? std::make_shared<Outline>(*of_speck) : shape.outline);
   }
 }
 

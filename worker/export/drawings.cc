@@ -1,34 +1,47 @@
 #include "worker/export/drawings.h"
 
+#include <map>
+
 #include "core/formats/image/writing/image_file.h"
 #include "core/outputs/event/lineage_frame.h"
 #include "core/outputs/layout.h"
 #include "kernels/cpu/colour_png.h"
 #include "worker/export/mask_sweep.h"
+#include "worker/measure/components.h"
 
 namespace swellgrid {
+namespace {
 
-absl::Status WriteLineageImages(const JobContext& context, const TrackedEvent& tracked) {
+// Of each of the mask's components.
+std::map<PixelBox, std::vector<PixelRun>> RunsByBounds(const BitMask& mask) {
+  const Components components = FindComponents(mask);
+  std::vector<std::vector<PixelRun>> runs(components.items.size());
+  for (size_t i = 0; i < components.runs.size(); ++i)
+    runs[components.of_run[i]].push_back(components.runs[i]);
+  std::map<PixelBox, std::vector<PixelRun>> by_bounds;
+  for (size_t i = 0; i < runs.size(); ++i)
+    by_bounds[PixelBox::Of(components.items[i].bounds)] = std::move(runs[i]);
+  return by_bounds;
+}
+
+}  // namespace
+
+absl::Status WriteLineageImages(const JobContext& context, const Lineage& lineage) {
   const FrameRange frames = context.event.frames;
-  // By frame: the track and the component of each shape.
-  std::vector<std::vector<std::pair<const Track*, int>>> shown(frames.size());
-  for (size_t i = 0; i < tracked.shapes.size(); ++i) {
-    const Track& track = tracked.lineage.tracks[i];
-    int place = track.points[0].frame - frames.first;
-    for (const TrackedShape& shape : tracked.shapes[i]) shown[place++].emplace_back(&track, shape.component);
+  // By frame.
+  std::vector<std::vector<const Track*>> shown(frames.size());
+  for (const Track& track : lineage.tracks) {
+    for (const TrackPoint& point : track.points) shown[point.frame - frames.first].push_back(&track);
   }
   std::vector<std::optional<Canvas>> canvases(SlotsOf(context));
   return SweepMasks(context, frames, [&](Lane& lane, const SweptFrame& swept) -> absl::Status {
     if (shown[swept.frame - frames.first].empty()) return absl::OkStatus();
     const auto timer = context.clock.Time(Stage::kRender);
-    const Components components = FindComponents(swept.mask.composed);
-    std::vector<std::vector<PixelRun>> runs(components.items.size());
-    for (size_t i = 0; i < components.runs.size(); ++i)
-      runs[components.of_run[i]].push_back(components.runs[i]);
+    std::map<PixelBox, std::vector<PixelRun>> runs = RunsByBounds(swept.mask.composed);
     std::vector<TrackShape> shapes;
-    for (const auto& [track, component] : shown[swept.frame - frames.first]) {
-      shapes.push_back(
-          {track, &track->points[swept.frame - track->points[0].frame], std::move(runs.at(component))});
+    for (const Track* track : shown[swept.frame - frames.first]) {
+      const TrackPoint& point = track->points[swept.frame - track->points[0].frame];
+      shapes.push_back({track, &point, std::move(runs.at(point.bounds))});
     }
     SG_RETURN_IF_ERROR(context.frames.Load(lane, swept.frame, FrameLoader::Use::kLast));
     Buffer pixels;

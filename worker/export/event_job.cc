@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_invoke.h>
 
+#include "core/base/process/heap.h"
 #include "core/outputs/event/event_writer.h"
 #include "core/stack/time/stack_timing.h"
 #include "worker/export/analysis_setup.h"
@@ -56,13 +57,15 @@ absl::StatusOr<v1::EventFigures> Conclude(const JobContext& context, PassResults
   }
   if (tracks != nullptr) {
     if (context.outputs.Has(v1::OUTPUT_LINEAGE_IMAGES))
-      SG_RETURN_IF_ERROR(WriteLineageImages(context, *tracks));
+      SG_RETURN_IF_ERROR(WriteLineageImages(context, tracks->lineage));
     measurements.lineage = std::move(tracks->lineage);
     pass.tracks.reset();
   }
   results.findings.small_frames = std::move(pass.small_frames);
   if (pass.light) SG_RETURN_IF_ERROR(RunWavePass(context, *pass.masks, *pass.light, results));
   pass.masks.reset(), pass.light.reset();
+  pass.fronts = std::vector<Fronts>();
+  ReturnFreedMemory(context.event.frames.size());
   absl::StatusOr<v1::EventFigures> figures;
   absl::StatusOr<std::vector<std::string>> notices;
   tbb::parallel_invoke(
@@ -86,6 +89,7 @@ absl::StatusOr<v1::JobResult> Export(const JobContext& context, uint64_t band_by
     results.analysis = analysis.record;
   }
 
+  ReturnFreedMemory(context.event.frames.size());
   absl::StatusOr<PassResults> pass;
   absl::StatusOr<std::optional<AnalysisRecord::Baseline>> baseline = std::nullopt;
   tbb::parallel_invoke([&] { pass = RunMainPass(context, analysis); },

@@ -10,6 +10,7 @@ absl::Status MeasureBatch(Lane& lane, std::span<const OutlineStep> steps, double
   // Neighbouring steps share outlines.
   std::unordered_map<const Outline*, std::vector<Point>> points;
   const auto points_of = [&](const Outline* outline) -> std::span<const Point> {
+    if (!outline->plain_points().empty()) return outline->plain_points();
     std::vector<Point>& known = points[outline];
     if (known.empty()) known = outline->Points();
     return known;

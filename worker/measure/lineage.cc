@@ -75,8 +75,7 @@ class BoxGrid {
 
 // The least distance between the points of two contours, if it is at most `reach`; else something more than
 // that.
-double ContourGap(const std::vector<Point>& a, Box a_bounds, const std::vector<Point>& b, Box b_bounds,
-                  int reach) {
+double ContourGap(std::span<const Point> a, Box a_bounds, std::span<const Point> b, Box b_bounds, int reach) {
   const auto near = [reach](Point point, Box box) {
     return Meet({static_cast<int>(point.x), static_cast<int>(point.y), 1, 1}, Grown(box, reach));
   };
@@ -113,8 +112,14 @@ struct Tracker::Candidate {
 
 int Tracker::StartTrack() {
   tracks_.push_back({.id = static_cast<int>(tracks_.size()) + 1});
-  shapes_.emplace_back();
+  contours_.emplace_back();
   return tracks_.back().id - 1;
+}
+
+void Tracker::EndTrack(int track, Track::Ending how) {
+  tracks_[track].ending = how;
+  tracks_[track].points.shrink_to_fit();
+  contours_[track].short_contours.shrink_to_fit();
 }
 
 void Tracker::StartMerges(FrameIndex frame, const std::vector<Overlap>& overlaps) {
@@ -125,7 +130,7 @@ void Tracker::StartMerges(FrameIndex frame, const std::vector<Overlap>& overlaps
     Track& child = tracks_[assigned_[first->now] = StartTrack()];
     for (auto overlap = first; overlap != end; ++overlap) {
       Track& parent = tracks_[waiting_[overlap->before]];
-      parent.ending = Track::Ending::kMerged;
+      EndTrack(parent.id - 1, Track::Ending::kMerged);
       parent.merge_frame = frame;
       parent.merged_into_id = child.id;
       parent.child_ids.push_back(child.id);
@@ -150,11 +155,12 @@ std::vector<Tracker::Candidate> Tracker::NearPairs(const FrameShapes& now, doubl
     const Component& last = before_.components.items[before];
     grid.EachThatMeets(Grown(last.bounds, reach), [&](int i) {
       const Component& next = components[i];
-      double score = std::hypot(next.centroid_x - last.centroid_x, next.centroid_y - last.centroid_y);
+      const double dx = next.centroid_x - last.centroid_x, dy = next.centroid_y - last.centroid_y;
+      double score = std::max(std::abs(dx), std::abs(dy)) > px ? HUGE_VAL : std::hypot(dx, dy);
       if (score > px) {
         if (px < max_centroid_px) return;
-        const double gap = ContourGap(before_.shapes[before].contour, last.bounds, now.shapes[i].contour,
-                                      next.bounds, WholePixels(max_gap_px));
+        const double gap = ContourGap(before_.contours[before], last.bounds, now.contours[i], next.bounds,
+                                      WholePixels(max_gap_px));
         if (gap > max_gap_px) return;
         score = max_centroid_px + gap;
       }
@@ -183,6 +189,27 @@ void Tracker::Continue(std::vector<Candidate> candidates) {
   }
 }
 
+void Tracker::AddPoints(FrameIndex frame, const FrameShapes& now) {
+  // Among many specks each track is out of the cache, and so is the end of its points.
+  constexpr size_t kAhead = 8;
+  for (size_t i = 0; i < assigned_.size(); ++i) {
+    if (i + 2 * kAhead < assigned_.size()) {
+      const int near = assigned_[i + kAhead], far = assigned_[i + 2 * kAhead];
+      __builtin_prefetch(&tracks_[far].points), __builtin_prefetch(&contours_[far]);
+      __builtin_prefetch(std::to_address(tracks_[near].points.end()));
+      __builtin_prefetch(std::to_address(contours_[near].short_contours.end()));
+    }
+    const Component& component = now.components.items[i];
+    const Shape& shape = now.shapes[i];
+    tracks_[assigned_[i]].points.push_back(
+        {frame, static_cast<int32_t>(component.area_px), static_cast<int32_t>(shape.area_in_roi_px),
+         PixelBox::Of(component.bounds), component.centroid_x, component.centroid_y});
+    TrackContours& contours = contours_[assigned_[i]];
+    contours.short_contours.push_back(shape.short_contour);
+    if (shape.outline) contours.outlines.push_back(shape.outline);
+  }
+}
+
 void Tracker::Add(FrameIndex frame, FrameShapes now) {
   assigned_.assign(now.shapes.size(), -1);
   const std::vector<Overlap> overlaps = FindOverlaps(before_.components, now.components);
@@ -196,25 +223,16 @@ void Tracker::Add(FrameIndex frame, FrameShapes now) {
   Continue(std::move(overlapping));
   ContinueNear(now);
   for (const int track : waiting_) {
-    if (track >= 0) tracks_[track].ending = Track::Ending::kEnded;
+    if (track >= 0) EndTrack(track, Track::Ending::kEnded);
   }
-  for (int i = 0; i < assigned_.size(); ++i) {
-    if (assigned_[i] < 0) assigned_[i] = StartTrack();
-    const Component& component = now.components.items[i];
-    const Shape& shape = now.shapes[i];
-    tracks_[assigned_[i]].points.push_back({frame, static_cast<int32_t>(component.area_px),
-                                            static_cast<int32_t>(shape.area_in_roi_px), component.centroid_x,
-                                            component.centroid_y, component.bounds});
-    shapes_[assigned_[i]].push_back(
-        {i, shape.outline ? static_cast<int>(outlines_.size()) : -1, shape.short_contour});
-    if (shape.outline) outlines_.push_back(shape.outline);
-  }
+  for (int& track : assigned_) track = track < 0 ? StartTrack() : track;
+  AddPoints(frame, now);
   waiting_ = assigned_;
   before_ = std::move(now);
 }
 
 TrackedEvent Tracker::Finish() && {
-  TrackedEvent event{.outlines = std::move(outlines_)};
+  TrackedEvent event;
   Lineage& lineage = event.lineage;
   lineage.raw_track_count = static_cast<int>(tracks_.size());
   lineage.min_area_px =
@@ -231,9 +249,10 @@ TrackedEvent Tracker::Finish() && {
     std::erase_if(track.child_ids, is_noise);
     if (track.merged_into_id && noise[*track.merged_into_id]) track.merged_into_id.reset();
     for (const int parent : track.parent_ids) families.Join(parent, track.id);
-    event.shapes.push_back(std::move(shapes_[track.id - 1]));
-    lineage.tracks.push_back(std::move(track));
+    event.contours.push_back(std::move(contours_[track.id - 1]));
   }
+  lineage.tracks = std::move(tracks_);
+  std::erase_if(lineage.tracks, [&](const Track& track) { return is_noise(track.id); });
   for (Track& track : lineage.tracks) track.root_id = families.Lowest(track.id);
   return event;
 }

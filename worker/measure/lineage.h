@@ -10,24 +10,17 @@
 
 namespace swellgrid {
 
-struct TrackedShape {
-  // Its place among the components of its frame.
-  int component = 0;
-  // Its place in TrackedEvent::outlines, or else -1 and its contour.
-  int outline = -1;
-  ShortContour short_contour;
+struct TrackContours {
+  // One for each of the track's points.
+  std::vector<ShortContour> short_contours;
+  // One for each of those that is too long, in order.
+  std::vector<OutlineRef> outlines;
 };
 
 struct TrackedEvent {
   Lineage lineage;
-  // One for each point of each of the lineage's tracks.
-  std::vector<std::vector<TrackedShape>> shapes;
-  std::vector<OutlineRef> outlines;
-
-  // Null if it has none.
-  OutlineRef OutlineOf(const TrackedShape& shape) const {
-    return shape.outline >= 0 ? outlines[shape.outline] : shape.short_contour.ToOutline();
-  }
+  // One for each of the lineage's tracks.
+  std::vector<TrackContours> contours;
 };
 
 class Tracker {
@@ -43,16 +36,17 @@ class Tracker {
   struct Candidate;
 
   int StartTrack();
+  void EndTrack(int track, Track::Ending how);
   void StartMerges(FrameIndex frame, const std::vector<Overlap>& overlaps);
   std::vector<Candidate> NearPairs(const FrameShapes& now, double px) const;
   void ContinueNear(const FrameShapes& now);
   void Continue(std::vector<Candidate> candidates);
+  void AddPoints(FrameIndex frame, const FrameShapes& now);
 
   const double px_per_mm_;
   // All that were ever born; a track's place is its id less one.
   std::vector<Track> tracks_;
-  std::vector<std::vector<TrackedShape>> shapes_;
-  std::vector<OutlineRef> outlines_;
+  std::vector<TrackContours> contours_;
   FrameShapes before_;
   // The place of each component's track, or -1: in the frame before while the track is still to be continued,
   // and in this frame once the component has one.

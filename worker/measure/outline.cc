@@ -13,6 +13,8 @@ namespace {
 // The neighbours, anticlockwise from the right one.
 constexpr std::array<int, 8> kDx = {1, 1, 0, -1, -1, -1, 0, 1}, kDy = {0, -1, -1, -1, 0, 1, 1, 1};
 
+constexpr size_t kLeastPoints = 3;
+
 // The smoothing keeps the frequencies from -kHighest up to kHighest - 1.
 constexpr int kHighest = 25;
 
@@ -59,28 +61,26 @@ struct Parts {
 
 }  // namespace
 
-std::vector<Point> TraceContour(const BitMask& mask, PixelRun first) {
+void TraceContour(const BitMask& mask, PixelRun first, std::vector<Point>& points) {
   const Size size = mask.size();
   int x = first.begin, y = first.y;
   const auto inside = [&](int direction) {
     const int to_x = x + kDx[direction], to_y = y + kDy[direction];
     return to_x >= 0 && to_x < size.width && to_y >= 0 && to_y < size.height && mask.Holds(to_y, to_x);
   };
-  std::vector<Point> contour;
-  contour.reserve(ShortContour::kMostPoints);
-  contour.push_back({static_cast<float>(x), static_cast<float>(y)});
+  points.push_back({static_cast<float>(x), static_cast<float>(y)});
   // Suzuki and Abe's border following. The walk ends when it comes back to the start from `last`.
   int last = 3;
   while (last != 4 && !inside(last)) last = (last + 7) % 8;
-  if (last == 4) return contour;
+  if (last == 4) return;
   for (int back = last;;) {
     int forward = (back + 1) & 7;
     while (!inside(forward)) forward = (forward + 1) & 7;
     x += kDx[forward];
     y += kDy[forward];
     back = forward ^ 4;
-    if (back == last && x == first.begin && y == first.y) return contour;
-    contour.push_back({static_cast<float>(x), static_cast<float>(y)});
+    if (back == last && x == first.begin && y == first.y) return;
+    points.push_back({static_cast<float>(x), static_cast<float>(y)});
   }
 }
 
@@ -95,7 +95,7 @@ double PolygonArea(std::span<const Point> points) {
 }
 
 std::shared_ptr<const Outline> Outline::Of(std::span<const Point> contour) {
-  return contour.size() < 3 ? nullptr : std::make_shared<Outline>(contour);
+  return contour.size() < kLeastPoints ? nullptr : std::make_shared<Outline>(contour);
 }
 
 ShortContour::ShortContour(std::span<const Point> contour) : x_(contour[0].x), y_(contour[0].y) {
@@ -108,12 +108,13 @@ ShortContour::ShortContour(std::span<const Point> contour) : x_(contour[0].x), y
   }
 }
 
-OutlineRef ShortContour::ToOutline() const {
-  std::array<Point, kMostPoints> points = {Point(x_, y_)};
+std::optional<Outline> ShortContour::ToOutline() const {
+  std::array<Point, kMostSpeckPoints> points = {Point(x_, y_)};
   size_t count = 1;
   for (uint32_t steps = steps_; steps > 1; steps >>= 3, ++count)
     points[count] = {points[count - 1].x + kDx[steps & 7], points[count - 1].y + kDy[steps & 7]};
-  return Outline::Of(std::span(points).first(count));
+  if (count < kLeastPoints) return std::nullopt;
+  return Outline(std::span(points).first(count));
 }
 
 Outline::Outline(std::span<const Point> contour) : count_(static_cast<int>(contour.size())) {
@@ -140,6 +141,7 @@ Outline::Outline(std::span<const Point> contour) : count_(static_cast<int>(conto
       waves.NextHarmonic();
     }
   }
+  harmonics_.reserve(sums.size());
   for (const Parts& sum : sums) {
     const double scale = (harmonics_.empty() ? 1.0 : 2.0) / count_;
     const auto total = [scale](const Block& block) {
@@ -154,7 +156,7 @@ Outline::Outline(std::span<const Point> contour) : count_(static_cast<int>(conto
 }
 
 std::vector<Point> Outline::Points() const {
-  if (harmonics_.empty()) return points_;
+  if (harmonics_.empty()) return {points_.begin(), points_.end()};
   std::vector<Point> points(count_);
   Waves waves(count_);
   for (int first = 0; first <= count_ / 2; first += kBlock) {

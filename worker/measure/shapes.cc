@@ -21,8 +21,8 @@ struct Largest {
   }
 };
 
-std::vector<Point> ContourOf(const BitMask& mask, const Components& components, int component) {
-  return TraceContour(mask, components.runs[components.items[component].first_run]);
+PixelRun FirstRunOf(const Components& components, int component) {
+  return components.runs[components.items[component].first_run];
 }
 
 // A component of the measured mask. In descending order, pieces rank as `Largest` ranks them.
@@ -50,33 +50,39 @@ void KeepFronts(std::vector<RankedPiece>& pieces) {
 
 OutlineRef FrameShapes::ComposedOutline() const {
   Largest largest;
-  for (int i = 0; i < shapes.size(); ++i) largest.Offer(i, components, PolygonArea(shapes[i].contour));
-  return shapes.empty() ? nullptr : Outline::Of(shapes[largest.component].contour);
+  for (int i = 0; i < shapes.size(); ++i) largest.Offer(i, components, PolygonArea(contours[i]));
+  if (shapes.empty()) return nullptr;
+  const Shape& shape = shapes[largest.component];
+  const bool whole = shape.area_in_roi_px == components.items[largest.component].area_px;
+  return whole && shape.outline ? shape.outline : Outline::Of(contours[largest.component]);
 }
 
 FrameShapes FindShapes(const ComposedMask& mask, bool outline_each) {
   FrameShapes found{.components = FindComponents(mask.composed)};
   found.shapes.resize(found.components.items.size());
   for (int i = 0; i < found.shapes.size(); ++i)
-    found.shapes[i].contour = ContourOf(mask.composed, found.components, i);
+    found.contours.Trace(mask.composed, FirstRunOf(found.components, i));
 
   // The ROI cuts a shape into pieces, each of them a component of the measured mask.
   const bool cut = mask.measured_px != mask.composed_px;
   const Components cut_pieces = cut ? FindComponents(mask.measured) : Components();
   const Components& pieces = cut ? cut_pieces : found.components;
-  std::vector<std::vector<Point>> cut_contours(pieces.items.size());
+  Contours cut_contours;
   std::vector<Largest> largest_of_shape(found.shapes.size());
   std::vector<RankedPiece> ranked;
   ranked.reserve(pieces.items.size());
-  const auto contour_of = [&](int piece, int shape) -> const std::vector<Point>& {
-    return cut_contours[piece].empty() ? found.shapes[shape].contour : cut_contours[piece];
+  const auto contour_of = [&](int piece, int shape) {
+    return cut_contours[piece].empty() ? found.contours[shape] : cut_contours[piece];
   };
   for (int piece = 0; piece < pieces.items.size(); ++piece) {
-    const int shape = cut ? found.components.Holding(pieces.runs[pieces.items[piece].first_run]) : piece;
+    const int shape = cut ? found.components.Holding(FirstRunOf(pieces, piece)) : piece;
     const int64_t area_px = pieces.items[piece].area_px;
     found.shapes[shape].area_in_roi_px += area_px;
-    if (area_px != found.components.items[shape].area_px)
-      cut_contours[piece] = ContourOf(mask.measured, pieces, piece);
+    if (area_px != found.components.items[shape].area_px) {
+      cut_contours.Trace(mask.measured, FirstRunOf(pieces, piece));
+    } else {
+      cut_contours.AddEmpty();
+    }
     const double area = PolygonArea(contour_of(piece, shape));
     largest_of_shape[shape].Offer(piece, pieces, area);
     ranked.push_back({area, pieces.items[piece].first_run, piece, shape});
@@ -84,9 +90,9 @@ FrameShapes FindShapes(const ComposedMask& mask, bool outline_each) {
   for (int shape = 0; outline_each && shape < found.shapes.size(); ++shape) {
     const int piece = largest_of_shape[shape].component;
     if (piece < 0) continue;
-    if (const std::vector<Point>& contour = contour_of(piece, shape);
-        contour.size() > ShortContour::kMostPoints) {
+    if (const std::span<const Point> contour = contour_of(piece, shape); contour.size() > kMostSpeckPoints) {
       found.shapes[shape].outline = Outline::Of(contour);
+      found.shapes[shape].short_contour = ShortContour::TooLong();
     } else {
       found.shapes[shape].short_contour = ShortContour(contour);
     }

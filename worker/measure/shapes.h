@@ -15,10 +15,9 @@ namespace swellgrid {
 
 // A component of the composed mask.
 struct Shape {
-  std::vector<Point> contour;
   // Of its part inside the ROI.
   int64_t area_in_roi_px = 0;
-  // One or the other.
+  // Null unless it is too long for `short_contour`.
   OutlineRef outline;
   ShortContour short_contour;
 };
@@ -29,6 +28,7 @@ struct FrameShapes {
   Components components;
   // One for each component.
   std::vector<Shape> shapes;
+  Contours contours;
 
   OutlineRef ComposedOutline() const;
 };

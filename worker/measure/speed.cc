@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <map>
 
 #include "worker/measure/quantile.h"
@@ -164,6 +165,20 @@ double UmPerSec(const Calibration& calibration, double shift_px, double periods)
   return shift_px * (1000 / *calibration.px_per_mm * *calibration.fps / periods);
 }
 
+// One for each of the track's points, and null where it has none. Those of specks are made in `of_specks`.
+void AppendOutlines(const TrackContours& contours, std::deque<Outline>& of_specks,
+                    std::vector<const Outline*>& outlines) {
+  auto next = contours.outlines.begin();
+  for (const ShortContour contour : contours.short_contours) {
+    if (contour.too_long()) {
+      outlines.push_back(next++->get());
+    } else {
+      std::optional<Outline> outline = contour.ToOutline();
+      outlines.push_back(outline ? &of_specks.emplace_back(*std::move(outline)) : nullptr);
+    }
+  }
+}
+
 // The main front's track mostly repeats the steps that `known` has.
 absl::Status MeasureTrackSpeeds(const Event& event, const EventShifts& shifts, const StridedShifts& known,
                                 int stride, TrackedEvent& tracked) {
@@ -171,18 +186,18 @@ absl::Status MeasureTrackSpeeds(const Event& event, const EventShifts& shifts, c
   const FrameClock clock = event.calibration.clock();
   std::vector<OutlineStep> steps;
   std::vector<TrackPoint*> points;
-  std::vector<OutlineRef> outlines;
+  std::vector<const Outline*> outlines;
+  std::deque<Outline> of_specks;
   const auto set_speed = [&](TrackPoint& point, double px) {
     point.speed_um_per_sec =
         UmPerSec(event.calibration, px, clock.PeriodsAfter(point.frame - stride, stride));
   };
   for (size_t track = 0; track < tracked.lineage.tracks.size(); ++track) {
-    const std::vector<TrackedShape>& shapes = tracked.shapes[track];
     const size_t first = outlines.size();
-    for (const TrackedShape& shape : shapes) outlines.push_back(tracked.OutlineOf(shape));
-    for (size_t i = stride; i < shapes.size(); ++i) {
+    AppendOutlines(tracked.contours[track], of_specks, outlines);
+    for (size_t i = stride; first + i < outlines.size(); ++i) {
       TrackPoint& point = tracked.lineage.tracks[track].points[i];
-      const OutlineStep step{outlines[first + i - stride].get(), outlines[first + i].get()};
+      const OutlineStep step{outlines[first + i - stride], outlines[first + i]};
       if (const int frame = point.frame - event.frames.first; step == known.steps[frame].outlines) {
         set_speed(point, known.px[frame]);
       } else if (step.before != nullptr && step.now != nullptr) {
@@ -193,7 +208,7 @@ absl::Status MeasureTrackSpeeds(const Event& event, const EventShifts& shifts, c
     if (outlines.size() < kStepsAtOnce && track + 1 < tracked.lineage.tracks.size()) continue;
     SG_ASSIGN_OR_RETURN(const Series measured, shifts.Measure(steps));
     for (size_t i = 0; i < measured.size(); ++i) set_speed(*points[i], measured[i]);
-    steps.clear(), points.clear(), outlines.clear();
+    steps.clear(), points.clear(), outlines.clear(), of_specks.clear();
   }
   return absl::OkStatus();
 }

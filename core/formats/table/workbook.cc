@@ -40,21 +40,28 @@ class Part {
     entry_.size += xml.size();
     entry_.crc = crc32_gzip_refl(entry_.crc, AsBytes(xml).data(), xml.size());
     deflater_->Append(AsBytes(xml));
+    Keep(deflater_->Take());
   }
   void Finish() {
-    deflated_ = deflater_->Finish();
+    Keep(deflater_->Finish());
     deflater_.reset();
-    entry_.compressed_size = deflated_.size();
   }
   absl::Status WriteTo(ZipWriter& zip, std::string_view name) const {
     SG_RETURN_IF_ERROR(zip.Begin(name, entry_));
-    return zip.Append(AsBytes(deflated_));
+    for (const std::string& piece : deflated_) SG_RETURN_IF_ERROR(zip.Append(AsBytes(piece)));
+    return absl::OkStatus();
   }
 
  private:
+  void Keep(std::string piece) {
+    entry_.compressed_size += piece.size();
+    deflated_.emplace_back(std::move(piece)).shrink_to_fit();
+  }
+
   std::unique_ptr<Deflater> deflater_ = std::make_unique<Deflater>(Deflater::Wrapper::kNone);
   ZipEntry entry_{.method = ZipEntry::kDeflated};
-  std::string deflated_;
+  // Small pieces fit in the memory that the measuring has freed, and are never moved to make room.
+  std::vector<std::string> deflated_;
 };
 
 // A, B … Z, AA, AB…
@@ -104,8 +111,9 @@ class SheetWriter {
     constexpr int kMostAddressedRows = 20'000;
     const bool addressed = ++rows_ <= kMostAddressedRows;
     const std::string number = addressed ? std::to_string(rows_) + '"' : "";
-    xml_.Add(addressed ? R"(<row r=")" : "<row");
-    xml_.Add(number), xml_.Add(">");
+    xml_.Add("<row");
+    if (addressed) xml_.Add(R"( r=")"), xml_.Add(number);
+    xml_.Add(">");
     for (size_t i = 0; i < row.size(); ++i) {
       const auto* text = std::get_if<std::string>(&row[i]);
       if (text != nullptr ? text->empty() : !IsNumber(row[i])) {
@@ -188,7 +196,7 @@ std::vector<std::pair<std::string, std::string>> IndexParts(const std::vector<st
 
 }  // namespace
 
-absl::StatusOr<std::string> WorkbookFile(std::span<const Sheet> sheets, int max_rows) {
+absl::Status WriteWorkbook(std::span<const Sheet> sheets, OutputFile& file, int max_rows) {
   std::vector<std::vector<Part>> parts(sheets.size());
   tbb::parallel_for(size_t{0}, sheets.size(),
                     [&](size_t i) { parts[i] = SheetWriter(sheets[i].table, max_rows).TakeParts(); });
@@ -199,7 +207,6 @@ absl::StatusOr<std::string> WorkbookFile(std::span<const Sheet> sheets, int max_
       names.push_back(fmt::format("{} {}", sheets[i].name, more));
   }
 
-  MemoryFile file;
   ZipWriter zip(file);
   for (const auto& [name, xml] : IndexParts(names))
     SG_RETURN_IF_ERROR(zip.Add(name, std::string(kDeclaration) + xml));
@@ -208,7 +215,12 @@ absl::StatusOr<std::string> WorkbookFile(std::span<const Sheet> sheets, int max_
     for (const Part& part : std::exchange(of_table, {}))
       SG_RETURN_IF_ERROR(part.WriteTo(zip, fmt::format("xl/worksheets/sheet{}.xml", ++number)));
   }
-  SG_RETURN_IF_ERROR(zip.Finish());
+  return zip.Finish();
+}
+
+absl::StatusOr<std::string> WorkbookFile(std::span<const Sheet> sheets, int max_rows) {
+  MemoryFile file;
+  SG_RETURN_IF_ERROR(WriteWorkbook(sheets, file, max_rows));
   return std::move(file.contents());
 }
 

@@ -28,6 +28,8 @@ struct Sheet {
 // is cut. A table with more than `max_rows`, its header included, goes on in sheets named `<name> 2`, `<name>
 // 3`…
 absl::StatusOr<std::string> WorkbookFile(std::span<const Sheet> sheets, int max_rows = kMaxSheetRows);
+// The same without a second copy in memory. It does not close the file.
+absl::Status WriteWorkbook(std::span<const Sheet> sheets, OutputFile& file, int max_rows = kMaxSheetRows);
 
 }  // namespace swellgrid
 

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "core/base/buffer.h"
 
@@ -20,7 +21,9 @@ class Deflater {
   ~Deflater();
 
   void Append(Bytes bytes);
-  // Nothing may be appended afterwards.
+  // What has been deflated and not yet taken.
+  std::string Take() { return std::exchange(deflated_, {}); }
+  // The rest. Nothing may be appended afterwards.
   std::string Finish();
 
  private:

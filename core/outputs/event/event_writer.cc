@@ -78,20 +78,21 @@ class EventWriter {
 
  private:
   using Make = std::function<absl::StatusOr<std::string>()>;
+  using Stream = std::function<absl::Status(OutputFile&)>;
 
   struct File {
     v1::Output output;
     std::vector<std::string> paths;
     // One or the other. A table may be too large to hold as text.
     Make make;
-    Table table;
+    Stream stream;
   };
 
   static absl::Status Write(const File& file, StagedFolder& folder) {
     if (!file.make) {
       for (const std::string& path : file.paths) {
         SG_ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> out, folder.Create(file.output, path));
-        SG_RETURN_IF_ERROR(WriteCsv(file.table, *out));
+        SG_RETURN_IF_ERROR(file.stream(*out));
         SG_RETURN_IF_ERROR(out->Close());
       }
       return absl::OkStatus();
@@ -102,16 +103,16 @@ class EventWriter {
   }
 
   // Unless the job lacks the output, or the layout the file.
-  void Add(v1::Output output, EventFile file, Make make, Table table = {}) {
+  void Add(v1::Output output, EventFile file, Make make, Stream stream = nullptr) {
     if (output != v1::OUTPUT_SUMMARY && !results_.outputs.Has(output)) return;
     std::vector<std::string> paths = PathsOf(layout_, file, event_);
-    if (!paths.empty()) files_.push_back({output, std::move(paths), std::move(make), std::move(table)});
+    if (!paths.empty()) files_.push_back({output, std::move(paths), std::move(make), std::move(stream)});
   }
   void AddJson(v1::Output output, EventFile file, Json json) {
     Add(output, file, [json = std::make_shared<Json>(std::move(json))] { return JsonText(*json); });
   }
   void AddTable(v1::Output output, EventFile file, Table table) {
-    Add(output, file, nullptr, std::move(table));
+    Add(output, file, nullptr, [table = std::move(table)](OutputFile& out) { return WriteCsv(table, out); });
   }
   void AddPlot(v1::Output output, EventFile file, Plot (*plot)(const Metrics&)) {
     Add(output, file, [this, plot] { return Draw(plot(metrics_)); });
@@ -122,10 +123,10 @@ class EventWriter {
     summary_["notices"] = notices_;
     tables_ = MetricTables(metrics_, covered_);
     if (covered_.Has(v1::OUTPUT_ARRIVAL) && results_.findings.spread) AddArrival();
-    Add(v1::OUTPUT_WORKBOOK, EventFile::kWorkbook, [this] {
+    Add(v1::OUTPUT_WORKBOOK, EventFile::kWorkbook, nullptr, [this](OutputFile& out) {
       std::vector<Sheet> sheets = {{"Summary", SummarySheet(summary_)}};
       for (const MetricTable& table : tables_) sheets.push_back({std::string(table.sheet), table.table});
-      return WorkbookFile(sheets);
+      return WriteWorkbook(sheets, out);
     });
     for (const MetricTable& table : tables_) AddTable(table.output, table.file, table.table);
     if (results_.outputs.HasAny({v1::OUTPUT_SPEED, v1::OUTPUT_AREA})) {

@@ -14,7 +14,7 @@ void DrawTrackLabel(Canvas& canvas, const TrackShape& shape) {
   const std::string text = std::to_string(shape.track->id);
   const int width = canvas.WidthOf(text, text_px) + 2, height = text_px;
   // A speck would vanish behind its label, so that stands above it.
-  const Box& bounds = shape.point->bounds;
+  const PixelBox bounds = shape.point->bounds;
   const double top = bounds.height < 2 * height ? bounds.y - height : shape.point->centroid_y - height / 2.0;
   const Box plate{std::max(std::min<int>(shape.point->centroid_x - width / 2.0, size.width - width), 0),
                   top < 0 ? bounds.y + bounds.height : static_cast<int>(top), width, height};

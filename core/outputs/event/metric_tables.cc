@@ -4,22 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace swellgrid {
 namespace {
 
 using Row = Table::Row;
 using Columns = std::vector<std::string>;
-
-// Faster than inserting a list, whose cells would be made and then copied.
-template <typename... Values>
-void Append(Row& row, Values... values) {
-  (row.emplace_back(values), ...);
-}
-
-void AppendTime(const Metrics& metrics, FrameIndex frame, Row& row) {
-  Append(row, frame.value(), frame.value() + 1, metrics.SecondsFromStart(frame));
-}
 
 // A row for each of `frames`: its index and time, then what `fill(i, row)` adds for the i-th.
 Table ByFrame(const Metrics& metrics, FrameRange frames, Columns columns,
@@ -28,8 +19,8 @@ Table ByFrame(const Metrics& metrics, FrameRange frames, Columns columns,
   return {std::move(columns), [&metrics, frames, fill = std::move(fill)](const Table::TakeRow& take) {
             Row row;
             for (int i = 0; i < frames.size(); ++i) {
-              row.clear();
-              AppendTime(metrics, frames.first + i, row);
+              const FrameIndex frame = frames.first + i;
+              row = {frame.value(), frame.value() + 1, metrics.SecondsFromStart(frame)};
               fill(i, row);
               take(row);
             }
@@ -58,39 +49,47 @@ Table WeightedSpeedTable(const Metrics& metrics) {
                  });
 }
 
-using FillPoint = std::function<void(const TrackPoint&, Row&)>;
+// Each track's points lie elsewhere, and waiting for them would take a fifth of a large table's time.
+void PrefetchPoints(const Track& track) {
+  for (const TrackPoint& point : track.points) __builtin_prefetch(&point);
+}
 
-// A row for each frame of each track: the track and its root, then what `fill` adds.
-Table ByTrackPoint(const Lineage& lineage, Columns columns, FillPoint fill) {
+// A row for each frame of each track: the track and its root, then the tuple of numbers that `values_of`
+// gives. There may be millions, so the row's cells are overwritten and not made anew.
+template <typename ValuesOf>
+Table ByTrackPoint(const Lineage& lineage, Columns columns, ValuesOf values_of) {
   columns.insert(columns.begin(), {"track_id", "root_track_id"});
-  return {std::move(columns), [&lineage, fill = std::move(fill)](const Table::TakeRow& take) {
-            Row row;
+  return {columns, [&lineage, count = columns.size(), values_of](const Table::TakeRow& take) {
+            Row row(count);
             for (const Track& track : lineage.tracks) {
+              if (&track != &lineage.tracks.back()) PrefetchPoints((&track)[1]);
+              row[0] = track.id, row[1] = track.root_id;
               for (const TrackPoint& point : track.points) {
-                row.clear();
-                Append(row, track.id, track.root_id);
-                fill(point, row);
+                Cell* cell = &row[2];
+                std::apply([&cell](auto... values) { ((*cell++ = values), ...); }, values_of(point));
                 take(row);
               }
             }
           }};
 }
 
-Table ByTrackAndTime(const Metrics& metrics, Columns columns, FillPoint fill) {
+template <typename ValuesOf>
+Table ByTrackAndTime(const Metrics& metrics, Columns columns, ValuesOf values_of) {
   columns.insert(columns.begin(), {"frame_index", "frame_display", "time_sec"});
-  return ByTrackPoint(*metrics.measured.lineage, std::move(columns),
-                      [&metrics, fill = std::move(fill)](const TrackPoint& point, Row& row) {
-                        AppendTime(metrics, point.frame, row);
-                        fill(point, row);
-                      });
+  return ByTrackPoint(
+      *metrics.measured.lineage, std::move(columns), [&metrics, values_of](const TrackPoint& point) {
+        const FrameIndex frame = point.frame;
+        return std::tuple_cat(std::tuple(frame.value(), frame.value() + 1, metrics.SecondsFromStart(frame)),
+                              values_of(point));
+      });
 }
 
 Table TrackTable(const Lineage& lineage) {
   return ByTrackPoint(
       lineage, {"frame_index", "area_px", "centroid_x", "centroid_y", "bbox_x", "bbox_y", "bbox_w", "bbox_h"},
-      [](const TrackPoint& point, Row& row) {
-        Append(row, point.frame.value(), point.area_px, point.centroid_x, point.centroid_y, point.bounds.x,
-               point.bounds.y, point.bounds.width, point.bounds.height);
+      [](const TrackPoint& point) {
+        return std::tuple(point.frame.value(), point.area_px, point.centroid_x, point.centroid_y,
+                          point.bounds.x, point.bounds.y, point.bounds.width, point.bounds.height);
       });
 }
 
@@ -126,18 +125,18 @@ void AddLineageTables(const Metrics& metrics, std::vector<MetricTable>& tables) 
     tables.push_back({v1::OUTPUT_LINEAGE, file, sheet, std::move(table)});
   };
   add(EventFile::kTrackSpeedTable, "Track Speed",
-      ByTrackAndTime(metrics, {"area_px", "speed_um_per_sec"}, [](const TrackPoint& point, Row& row) {
-        Append(row, point.area_px, point.speed_um_per_sec);
+      ByTrackAndTime(metrics, {"area_px", "speed_um_per_sec"}, [](const TrackPoint& point) {
+        return std::tuple(point.area_px, point.speed_um_per_sec);
       }));
   if (metrics.event.calibration.fps)
     add(EventFile::kWeightedSpeedTable, "Weighted Track Speed", WeightedSpeedTable(metrics));
   add(EventFile::kTrackAreaTable, "Track Area",
-      ByTrackAndTime(metrics, {"area_mm2"}, [&metrics](const TrackPoint& point, Row& row) {
-        row.emplace_back(metrics.Mm2(point.area_in_roi_px));
+      ByTrackAndTime(metrics, {"area_mm2"}, [&metrics](const TrackPoint& point) {
+        return std::tuple(metrics.Mm2(point.area_in_roi_px));
       }));
   add(EventFile::kTrackRelativeAreaTable, "Track Relative Area",
-      ByTrackAndTime(metrics, {"relative_area_pct"}, [&metrics](const TrackPoint& point, Row& row) {
-        row.emplace_back(metrics.Percent(point.area_in_roi_px));
+      ByTrackAndTime(metrics, {"relative_area_pct"}, [&metrics](const TrackPoint& point) {
+        return std::tuple(metrics.Percent(point.area_in_roi_px));
       }));
   add(EventFile::kTrackTable, "Object Tracks", TrackTable(*metrics.measured.lineage));
   add(EventFile::kLineageTable, "Object Lineage", LineageTable(*metrics.measured.lineage));

@@ -89,6 +89,20 @@ TEST(Csv, NumbersAreShortAndReadBackTheSame) {
             "a\r\n0.1,0.30000000000000004,100000,0,1e-300,,,,1152921504606846976\r\n");
 }
 
+TEST(Csv, ALongTableWritesEachNumberAsAShortOneDoes) {
+  // More distinct numbers than are remembered, each several times; and pairs that are equal as doubles.
+  constexpr int64_t kLarge = int64_t{1} << 60;
+  std::vector<Table::Row> rows;
+  std::string expected = "a,b,c,d,e,f\r\n";
+  for (int64_t i = 0; i < 60'000; ++i) {
+    const int64_t count = i % 20'000 - 100;
+    rows.push_back({count, 1.0 * count, count + 0.5, kLarge + i % 2, 1.0 * kLarge, -2.2250738585072014e-308});
+    expected += fmt::format("{0},{0},{1},{2},1152921504606846976,-2.2250738585072014e-308\r\n", count,
+                            count + 0.5, kLarge + i % 2);
+  }
+  EXPECT_TRUE(CsvText(TableOf({"a", "b", "c", "d", "e", "f"}, rows)) == expected);
+}
+
 TEST(Markdown, LabelIsNeitherMarkupNorATerminalEscape) {
   EXPECT_EQ(MarkdownText("<b>[x](y) *a* _b_ event_1\x1b\n\xff"),
             "&lt;b&gt;\\[x\\](y) \\*a\\* \\_b\\_ event_1  \uFFFD");
