@@ -8,6 +8,7 @@
 #include "coordinator/assembly/cohort_files.h"
 #include "coordinator/assembly/event_states.h"
 #include "coordinator/assembly/source_hashes.h"
+#include "core/base/process/heap.h"
 #include "core/ledger/pins.h"
 #include "core/ledger/record.h"
 #include "core/outputs/finding_files.h"
@@ -91,6 +92,7 @@ class Assembly {
     if (hashed) {
       SG_ASSIGN_OR_RETURN(inputs.source_sha256, SourceHashes(files_, plan_, claim_, record_));
     }
+    ReturnFreedMemory(plan_.frames().frames_size());
     const Manifests manifests = MakeManifests(inputs);
     SG_RETURN_IF_ERROR(top_.staging().Write(part.output, std::string(kManifestCsvName), manifests.csv));
     SG_RETURN_IF_ERROR(top_.staging().Write(part.output, std::string(kManifestJsonName), manifests.json));

@@ -141,9 +141,12 @@ void OpenSubmission::End(JobPlace job, int attempt, v1::JobEnd end) {
   NoteRunning(0, job.frames);
   // A failure is first stored like a result, so that its reason is worked out off the caller's thread.
   dependencies_.store.NoteEnd(job.id, JobState::kAccepted, end);
-  dependencies_.publishing.Add([this, self = shared_from_this(), job, attempt, end = std::move(end)] {
-    if (Commit()) Publish(job, attempt, ResultOf(end));
-  });
+  dependencies_.publishing.Add(
+      [this, self = shared_from_this(), job, attempt, end = std::move(end)]() mutable {
+        // A result lists every file, so it is not copied.
+        if (Commit())
+          Publish(job, attempt, end.has_result() ? std::move(*end.mutable_result()) : ResultOf(end));
+      });
 }
 
 void OpenSubmission::Publish(JobPlace job, int attempt, const absl::StatusOr<v1::JobResult>& result) {

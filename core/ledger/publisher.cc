@@ -66,7 +66,8 @@ class StagedFiles {
 
   FileSystem& files_;
   const Path root_;
-  std::map<std::string, Listed> listed_;
+  // By views of the worker's list, which outlives this.
+  std::map<std::string_view, Listed> listed_;
   std::set<std::string> folders_;
 };
 
@@ -102,6 +103,12 @@ absl::Status WithdrawOverviews(FileSystem& files, const v1::ProjectPlan& project
   return files.EnsureFolder(done);
 }
 
+v1::JobResult WithoutFiles(v1::JobResult result) {
+  // Clearing them would keep their memory.
+  result.mutable_files()->DeleteSubrange(0, result.files_size());
+  return result;
+}
+
 class Publication {
  public:
   Publication(FileSystem& files, const v1::ProjectPlan& project, const v1::Claim& claim, Attempt attempt,
@@ -111,6 +118,7 @@ class Publication {
         claim_(claim),
         event_(project.events(attempt.index)),
         result_(result),
+        unlisted_result_(WithoutFiles(result)),
         overwrite_(project.request().overwrite()),
         flush_(claim.flush()),
         staging_(StagingPath(project, claim, attempt)),
@@ -120,32 +128,36 @@ class Publication {
                   OutputSet::Of(event_.replaced())) {}
 
   absl::Status Run() {
+    SG_RETURN_IF_ERROR(Inspect());
+    SG_ASSIGN_OR_RETURN(const std::optional<FileInfo> existing, StatIfThere(files_, folder_));
+    if (existing && existing->kind != FileInfo::Kind::kFolder)
+      return BadInput("{} is in the way", folder_.string());
+    if (existing) return Merge();
+    if (absent_.empty()) return PublishWhole();
+    return absl::DataLossError(fmt::format("{} is gone from {}", absent_, staging_.string()));
+  }
+
+ private:
+  // Holds the staging folder against the worker's list, and makes the record's entries.
+  absl::Status Inspect() {
     StagedFiles staged(files_, staging_);
     for (const v1::WrittenFile& file : result_.files()) SG_RETURN_IF_ERROR(staged.Expect(file));
     SG_ASSIGN_OR_RETURN(const std::optional<FileInfo> staging, StatIfThere(files_, staging_));
     if (staging && staging->kind != FileInfo::Kind::kFolder)
       return BadInput("{} is not a folder", staging_.string());
-    if (staging) SG_RETURN_IF_ERROR(staged.Check());
-    const v1::RecordedFile* absent = nullptr;
+    still_staged_ = staging.has_value();
+    if (still_staged_) SG_RETURN_IF_ERROR(staged.Check());
     for (const v1::WrittenFile& file : result_.files()) {
       const std::optional<FileInfo>& found = staged.Found(file.path());
       const v1::Output output = RecordedUnder(file, made_);
       v1::RecordedFile& entry = *arriving_.Add();
       entry = EntryFor(file, found.value_or(FileInfo{}), PinOf(event_.pins(), output), flush_);
       entry.mutable_written()->set_output(output);
-      if (!found) absent = &entry;
+      if (!found) absent_ = file.path();
     }
-
-    SG_ASSIGN_OR_RETURN(const std::optional<FileInfo> existing, StatIfThere(files_, folder_));
-    if (existing && existing->kind != FileInfo::Kind::kFolder)
-      return BadInput("{} is in the way", folder_.string());
-    if (existing) return Merge(staging.has_value());
-    if (absent == nullptr) return PublishWhole();
-    return absl::DataLossError(
-        fmt::format("{} is gone from {}", absent->written().path(), staging_.string()));
+    return absl::OkStatus();
   }
 
- private:
   absl::Status PublishWhole() {
     v1::EventRecord record;
     AddJob(record);
@@ -156,7 +168,7 @@ class Publication {
     return flush_ ? files_.FlushFolder(folder_.parent_path()) : absl::OkStatus();
   }
 
-  absl::Status Merge(bool still_staged) {
+  absl::Status Merge() {
     SG_ASSIGN_OR_RETURN(v1::EventRecord record, ReadEventRecord(files_, folder_));
     // Admission has seen to this, unless another run came between it and the claim.
     const RecordedOutputs held = OutputsOf(record, event_.pins(), project_.request().settings().layout());
@@ -165,7 +177,7 @@ class Publication {
     Replacement replacement(files_, folder_, record.files(), flush_);
     for (const v1::RecordedFile& file : arriving_) SG_RETURN_IF_ERROR(replacement.Add(staging_, file));
     // Every file is in place, so an earlier call got as far as its last step.
-    if (!still_staged) return flush_ ? files_.FlushFolder(folder_.parent_path()) : absl::OkStatus();
+    if (!still_staged_) return flush_ ? files_.FlushFolder(folder_.parent_path()) : absl::OkStatus();
     for (const v1::RecordedFile& file : record.files()) {
       if (replaced_.Has(file.written().output())) SG_RETURN_IF_ERROR(replacement.Retire(file));
     }
@@ -205,8 +217,7 @@ class Publication {
     *job.mutable_pins() = event_.pins();
     // A coordinator takes only workers of its own release.
     job.set_release(Version());
-    *job.mutable_result() = result_;
-    job.mutable_result()->clear_files();
+    *job.mutable_result() = unlisted_result_;
     record.set_event_label(event_.outcome().label());
   }
 
@@ -215,6 +226,7 @@ class Publication {
   const v1::Claim& claim_;
   const v1::EventPlan& event_;
   const v1::JobResult& result_;
+  const v1::JobResult unlisted_result_;
   const bool overwrite_;
   const bool flush_;
   const Path staging_;
@@ -222,6 +234,9 @@ class Publication {
   const OutputSet made_;
   const OutputSet replaced_;
   RecordedFiles arriving_;
+  bool still_staged_ = false;
+  // One of the listed files that is not in the staging folder, if there is any.
+  std::string absent_;
 };
 
 }  // namespace

@@ -28,8 +28,10 @@ class StagedFolder::File : public OutputFile {
   absl::Status Close() override {
     SG_RETURN_IF_ERROR(folder_.flush_ ? folder_.FlushAndCloseSoon(std::move(file_)) : file_->Close());
     entry_.set_checksum(checksum_.value());
+    v1::JobResult listing;
+    *listing.add_files() = std::move(entry_);
     const std::lock_guard lock(folder_.mutex_);
-    folder_.written_.push_back(std::move(entry_));
+    listing.AppendToString(&folder_.written_);
     return absl::OkStatus();
   }
 
@@ -79,7 +81,10 @@ absl::Status StagedFolder::Write(v1::Output output, const std::string& path, std
 
 std::vector<v1::WrittenFile> StagedFolder::written() const {
   const std::lock_guard lock(mutex_);
-  std::vector<v1::WrittenFile> sorted = written_;
+  v1::JobResult listing;
+  listing.ParseFromString(written_);
+  std::vector<v1::WrittenFile> sorted(std::make_move_iterator(listing.mutable_files()->begin()),
+                                      std::make_move_iterator(listing.mutable_files()->end()));
   std::sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) { return a.path() < b.path(); });
   return sorted;
 }

@@ -43,7 +43,9 @@ class StagedFolder {
   const size_t flushes_behind_;
   mutable std::mutex mutex_;
   std::set<Path> folders_;
-  std::vector<v1::WrittenFile> written_;
+  // Serialized JobResults of one file each, which parse as one list. They take a third of the messages'
+  // memory.
+  std::string written_;
   std::deque<std::future<absl::Status>> flushes_;
 };
 

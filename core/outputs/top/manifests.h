@@ -3,6 +3,7 @@
 #ifndef SWELLGRID_CORE_OUTPUTS_TOP_MANIFESTS_H_
 #define SWELLGRID_CORE_OUTPUTS_TOP_MANIFESTS_H_
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,7 +26,7 @@ struct ManifestInputs {
   // In hex, one for each of frames.files(); none if they were not hashed.
   std::vector<std::string> source_sha256;
   // Every event of the project, in its order.
-  std::vector<ExportedEvent> events;
+  std::span<const ExportedEvent> events;
   // Those of the whole project.
   std::vector<std::string> notices;
 };

@@ -351,7 +351,7 @@ TEST(Manifests, ListWrittenFramesAndShowNothingOfAStaleEvent) {
   exported.files[0].set_output(v1::OUTPUT_FRAMES);
   const v1::Settings settings;
 
-  const Manifests current = MakeManifests({*project, settings, frames, "/data", {"abc"}, {exported}});
+  const Manifests current = MakeManifests({*project, settings, frames, "/data", {"abc"}, {&exported, 1}});
   EXPECT_THAT(current.csv,
               testing::EndsWith("timestamp_sec\r\ne,event,41,page 41,/data/run.tif," +
                                 exported.event->folder + "/event_extent/000041_event.png,20.5\r\n"));
@@ -362,7 +362,7 @@ TEST(Manifests, ListWrittenFramesAndShowNothingOfAStaleEvent) {
             Sha256().Add("uint8[6, 70]" + std::string(210, '\1') + std::string(210, '\0')).Finish());
 
   exported.state = EventState::kStale;
-  const Manifests stale = MakeManifests({*project, settings, frames, "/data", {}, {exported}});
+  const Manifests stale = MakeManifests({*project, settings, frames, "/data", {}, {&exported, 1}});
   const Json entry = Json::parse(stale.json)["events"][0];
   EXPECT_EQ(entry["state"], "stale");
   EXPECT_TRUE(entry["peak_area_px"].is_null());
