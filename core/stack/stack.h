@@ -47,6 +47,7 @@ class Stack {
   absl::StatusOr<std::vector<std::vector<ByteRange>>> NeededRanges() const;
 
  private:
+  friend class FilmReader;
   friend class FrameReader;
   struct Spool;
 

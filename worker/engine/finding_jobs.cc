@@ -2,13 +2,12 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "core/base/json.h"
 #include "core/outputs/finding_files.h"
 #include "core/outputs/staged_folder.h"
-#include "core/stack/frame_reader.h"
+#include "core/stack/recording/film_reader.h"
 #include "core/stack/stack.h"
 #include "core/stack/time/stack_timing.h"
 #include "worker/find/find.h"
@@ -17,30 +16,6 @@
 
 namespace swellgrid {
 namespace {
-
-// As many readers as there are threads reading at once. So frames that are read one after the other, as a
-// video's must be, all go through the same.
-class FrameReaders {
- public:
-  explicit FrameReaders(const Stack& stack) : stack_(stack) {}
-
-  absl::Status Read(FrameIndex frame, MutableBytes into) {
-    std::unique_lock lock(mutex_);
-    if (idle_.empty()) idle_.push_back(std::make_unique<FrameReader>(stack_));
-    std::unique_ptr<FrameReader> reader = std::move(idle_.back());
-    idle_.pop_back();
-    lock.unlock();
-    SG_RETURN_IF_ERROR(reader->Read(frame, into));
-    lock.lock();
-    idle_.push_back(std::move(reader));
-    return absl::OkStatus();
-  }
-
- private:
-  const Stack& stack_;
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<FrameReader>> idle_;
-};
 
 FilmSetup SetupOf(const v1::RecordingFacts& facts, FrameFormat format) {
   FilmSetup setup{.format = format};
@@ -79,13 +54,13 @@ absl::StatusOr<v1::JobResult> ScanOn(Backend& backend, int threads, const Runnin
   const v1::FrameTable& table = job.frames();
   running.control.frames_done = 0;
   SG_ASSIGN_OR_RETURN(const auto stack, Stack::Open(running.files, table, job.settings().channel()));
-  FrameReaders readers(*stack);
+  FilmReader reader(*stack);
   const FrameIndex first(table.first_frame());
   FramesToScan frames{.range = {first, first + (table.frames_size() - 1)},
                       .read = [&](FrameIndex frame, MutableBytes into) {
                         SG_RETURN_IF_ERROR(running.control.Step());
                         ++running.control.frames_done;
-                        return readers.Read(frame, into);
+                        return reader.Read(frame, into);
                       }};
   const FrameClock clock = ClockOf(table, job.settings());
   if (job.recording().has_fps() && !clock.even())

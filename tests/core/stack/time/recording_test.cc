@@ -11,6 +11,7 @@
 #include "core/formats/video/ffmpeg.h"
 #include "core/stack/find_stack.h"
 #include "core/stack/frame_reader.h"
+#include "core/stack/recording/film_reader.h"
 #include "core/stack/recording/frame_file.h"
 #include "core/stack/recording/recording_search.h"
 #include "tests/core/stack/time/movies.h"
@@ -274,6 +275,31 @@ TEST_F(Recordings, FramesAsFilesKeepTheClock) {
     EXPECT_EQ(again.table.frames(4).time(), name == "late" ? 5.25 : 7);
     EXPECT_EQ(LevelsOf(again.table), std::vector(8, 9));
   }
+}
+
+TEST_F(Recordings, TheBytesThatAreFetchedAheadAreThoseOfTheNextFrames) {
+  PutFile(In("film.tif"), TiffOf(std::vector(12, Noise({100, 100}, 1, 0, 255)), {}));
+  v1::FrameTable table = Must(One("film.tif")).table;
+  const auto stack = Must(Stack::Open(LocalFileSystem(), table, v1::CHANNEL_LUMA));
+  const auto read_for = [&](int frame) {
+    std::vector<ByteRange> read;
+    FrameReader reader(*stack);
+    reader.Watch(read);
+    Must(reader.Read(FrameIndex(frame), Buffer(10'000).bytes()));
+    return read;
+  };
+  const ByteRange ahead = BytesOfNextFrames(table, 2, read_for(2), 4).at(0);
+  EXPECT_NEAR(ahead.offset, std::ranges::max(read_for(3), {}, &ByteRange::size).offset, 500);
+  EXPECT_EQ(ahead.size, 40'000);
+  EXPECT_EQ(BytesOfNextFrames(table, 10, read_for(10), 4).at(0).size, 10'000);
+  // As of one channel among three.
+  for (v1::FrameSource& frame : *table.mutable_frames()) frame.set_page(3 * frame.page());
+  EXPECT_TRUE(BytesOfNextFrames(table, 2, read_for(2), 4).empty());
+
+  PutStills(In("stills"), Counting(10), [](int i) { return fmt::format("t{}.tif", i); });
+  const ByteRange whole = {0, ContentsOf(In("stills/t0.tif")).size()};
+  EXPECT_EQ(BytesOfNextFrames(Must(One("stills")).table, 2, {}, 2),
+            (std::map<int, ByteRange>{{3, whole}, {4, whole}}));
 }
 
 class Videos : public Recordings {
