@@ -214,6 +214,8 @@ class Fetcher {
     roots.Add()->set_base(staging.string());
     ConfinedFileSystem confined(std::move(roots));
     const std::vector<Batch> batches = BatchesOf(result.files());
+    // By file: whether it came as one chunk with the worker's own checksum, and so need not be read back.
+    std::vector<bool> matched(result.files_size());
     SG_RETURN_IF_ERROR(Overlapped(batches.size(), [&](size_t index) -> absl::Status {
       v1::DownloadRequest request;
       request.set_submission(id_);
@@ -225,13 +227,18 @@ class Fetcher {
       for (const v1::Chunk& chunk : answer.chunks()) *names.Add() = result.files(chunk.file()).path();
       SG_RETURN_IF_ERROR(WriteChunks(confined, staging, names, answer.chunks(), /*flush=*/false));
       const std::scoped_lock lock(mutex_);
-      for (const v1::Chunk& chunk : answer.chunks()) shown_.done += chunk.size();
+      for (const v1::Chunk& chunk : answer.chunks()) {
+        const v1::WrittenFile& listed = result.files(chunk.file());
+        matched[chunk.file()] = chunk.size() == listed.size() && chunk.checksum() == listed.checksum();
+        shown_.done += chunk.size();
+      }
       progress_(shown_);
       return absl::OkStatus();
     }));
     // Against the worker's own checksums, which covers the coordinator's disk too.
     return Overlapped(result.files_size(), [&](size_t file) {
-      return VerifyFile(confined, staging / result.files(file).path(), result.files(file));
+      return matched[file] ? absl::OkStatus()
+                           : VerifyFile(confined, staging / result.files(file).path(), result.files(file));
     });
   }
 
