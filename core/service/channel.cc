@@ -7,6 +7,7 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 
 #include "absl/synchronization/mutex.h"
+#include "core/service/access_file.h"
 #include "core/service/pause.h"
 
 namespace swellgrid {
@@ -42,7 +43,9 @@ Channel Channel::Dial(const std::string& address, const std::string& authority_p
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  if (!route.empty()) arguments.SetSslTargetNameOverride(address);
+  // With its port, the name would be on no certificate, and the server would log that for each connection.
+  if (const absl::StatusOr<HostAndPort> named = ParseAddress(address); !route.empty())
+    arguments.SetSslTargetNameOverride(named.ok() ? named->host : address);
   return {grpc::CreateCustomChannel(route.empty() ? address : route,
                                     grpc::SslCredentials({.pem_root_certs = authority_pem}), arguments),
           std::move(token)};
