@@ -92,7 +92,9 @@ int ScanJobCount(const v1::FrameTable& table) {
     return second < table.frames_size() && table.frames(second).offset() != 0 ? parts : 1;
   }
   const int64_t frames_per_job = std::clamp<int64_t>(frames_for_pixels, 1, kFramesPerJob);
-  return (table.frame_count() + frames_per_job - 1) / frames_per_job;
+  const int64_t jobs = (table.frame_count() + frames_per_job - 1) / frames_per_job;
+  // Of three jobs, one of two workers would have to do two.
+  return jobs == 1 ? 1 : std::min<int64_t>(jobs + jobs % 2, table.frame_count());
 }
 
 FrameRange FramesOfScanJob(const v1::FrameTable& table, int index) {

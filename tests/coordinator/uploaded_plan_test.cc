@@ -32,6 +32,14 @@ TEST_F(AnUploadedRecording, NeedsInputsForEachScanJob) {
   EXPECT_FALSE(IsTaken());
 }
 
+TEST_F(AnUploadedRecording, ThatIsLongHasScanJobsThatTwoWorkersShareEvenly) {
+  v1::FrameTable& table = *project_.mutable_frames();
+  table.set_frame_count(2500);
+  while (table.frames_size() < 2500) table.add_frames();
+  while (inputs_.size() < 4) inputs_.Add();
+  EXPECT_TRUE(IsTaken());
+}
+
 TEST_F(AnUploadedRecording, ThatIsALongVideoHasSeveralScanJobsIfItCanBeEnteredInTheMiddle) {
   v1::FrameTable& table = *project_.mutable_frames();
   table.set_video(true);
