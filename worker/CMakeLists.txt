@@ -6,8 +6,9 @@ swellgrid_library(worker_find
 
 swellgrid_library(worker
   SOURCES engine export measure science
+  ALONE measure/harmonics.cc
   PUBLIC core_outputs core_stack kernels worker_find
-  PRIVATE OpenCV::imgproc TBB::tbb)
+  PRIVATE OpenCV::imgproc PkgConfig::libhwy TBB::tbb)
 
 swellgrid_library(worker_agent
   SOURCES agent

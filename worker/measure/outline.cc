@@ -2,10 +2,6 @@
 
 #include <array>
 #include <cmath>
-#include <complex>
-#include <numbers>
-#include <numeric>
-#include <utility>
 
 namespace swellgrid {
 namespace {
@@ -14,50 +10,6 @@ namespace {
 constexpr std::array<int, 8> kDx = {1, 1, 0, -1, -1, -1, 0, 1}, kDy = {0, -1, -1, -1, 0, 1, 1, 1};
 
 constexpr size_t kLeastPoints = 3;
-
-// The smoothing keeps the frequencies from -kHighest up to kHighest - 1.
-constexpr int kHighest = 25;
-
-// Points j and count - j mirror each other, so the sums run over the first half, kBlock points at a time.
-constexpr int kBlock = 8;
-using Block = std::array<double, kBlock>;
-
-// cos and sin of 2πjk/count, for a block of j and for k = 0, 1, … in turn.
-class Waves {
- public:
-  explicit Waves(int count) : turn_(std::polar(1.0, 2 * std::numbers::pi / count)) {}
-
-  // Moves to the next block, and back to k = 0.
-  void NextBlock() {
-    for (int i = 0; i < kBlock; ++i) {
-      twice_cos_[i] = 2 * next_.real();
-      cos[i] = 1, cos_before_[i] = next_.real();
-      sin[i] = 0, sin_before_[i] = -next_.imag();
-      next_ = {next_.real() * turn_.real() - next_.imag() * turn_.imag(),
-               next_.real() * turn_.imag() + next_.imag() * turn_.real()};
-    }
-  }
-
-  // Chebyshev's recurrence.
-  void NextHarmonic() {
-#pragma GCC unroll 8
-    for (int i = 0; i < kBlock; ++i) {
-      cos_before_[i] = std::exchange(cos[i], twice_cos_[i] * cos[i] - cos_before_[i]);
-      sin_before_[i] = std::exchange(sin[i], twice_cos_[i] * sin[i] - sin_before_[i]);
-    }
-  }
-
-  Block cos{}, sin{};
-
- private:
-  std::complex<double> turn_, next_ = 1;
-  Block twice_cos_{}, cos_before_{}, sin_before_{};
-};
-
-// The parts of x and y that go with the cosines, and those that go with the sines.
-struct Parts {
-  Block x_even{}, x_odd{}, y_even{}, y_odd{};
-};
 
 }  // namespace
 
@@ -118,68 +70,16 @@ std::optional<Outline> ShortContour::ToOutline() const {
 }
 
 Outline::Outline(std::span<const Point> contour) : count_(static_cast<int>(contour.size())) {
-  if (count_ <= 2 * kHighest) {
+  if (count_ <= 2 * kHighestHarmonic) {
     points_.assign(contour.begin(), contour.end());
     return;
   }
-  std::array<Parts, kHighest + 1> sums;
-  Waves waves(count_);
-  for (int first = 0; first <= count_ / 2; first += kBlock) {
-    Parts parts;
-    for (int i = 0, j = first; i < kBlock && j <= count_ / 2; ++i, ++j) {
-      const Point here = contour[j], mirror = j == 0 || 2 * j == count_ ? Point{} : contour[count_ - j];
-      parts.x_even[i] = here.x + mirror.x, parts.x_odd[i] = here.x - mirror.x;
-      parts.y_even[i] = here.y + mirror.y, parts.y_odd[i] = here.y - mirror.y;
-    }
-    waves.NextBlock();
-    for (Parts& sum : sums) {
-#pragma GCC unroll 8
-      for (int i = 0; i < kBlock; ++i) {
-        sum.x_even[i] += parts.x_even[i] * waves.cos[i], sum.x_odd[i] += parts.x_odd[i] * waves.sin[i];
-        sum.y_even[i] += parts.y_even[i] * waves.cos[i], sum.y_odd[i] += parts.y_odd[i] * waves.sin[i];
-      }
-      waves.NextHarmonic();
-    }
-  }
-  harmonics_.reserve(sums.size());
-  for (const Parts& sum : sums) {
-    const double scale = (harmonics_.empty() ? 1.0 : 2.0) / count_;
-    const auto total = [scale](const Block& block) {
-      return scale * std::accumulate(block.begin(), block.end(), 0.0);
-    };
-    harmonics_.push_back({total(sum.x_even), total(sum.x_odd), total(sum.y_even), total(sum.y_odd)});
-  }
-  // Of the highest harmonic, only the half that turns backwards is kept.
-  const Harmonic both = harmonics_.back();
-  const double real = (both.x_cos - both.y_sin) / 2, imaginary = (both.y_cos + both.x_sin) / 2;
-  harmonics_.back() = {real, imaginary, imaginary, -real};
+  harmonics_ = HarmonicsOf(contour);
 }
 
 std::vector<Point> Outline::Points() const {
   if (harmonics_.empty()) return {points_.begin(), points_.end()};
-  std::vector<Point> points(count_);
-  Waves waves(count_);
-  for (int first = 0; first <= count_ / 2; first += kBlock) {
-    Parts sum;
-    waves.NextBlock();
-    for (const Harmonic harmonic : harmonics_) {
-#pragma GCC unroll 8
-      for (int i = 0; i < kBlock; ++i) {
-        sum.x_even[i] += harmonic.x_cos * waves.cos[i], sum.x_odd[i] += harmonic.x_sin * waves.sin[i];
-        sum.y_even[i] += harmonic.y_cos * waves.cos[i], sum.y_odd[i] += harmonic.y_sin * waves.sin[i];
-      }
-      waves.NextHarmonic();
-    }
-    for (int i = 0, j = first; i < kBlock && j <= count_ / 2; ++i, ++j) {
-      const auto point = [&](double side) {
-        return Point{static_cast<float>(sum.x_even[i] + side * sum.x_odd[i]),
-                     static_cast<float>(sum.y_even[i] + side * sum.y_odd[i])};
-      };
-      if (j > 0) points[count_ - j] = point(-1);
-      points[j] = point(1);
-    }
-  }
-  return points;
+  return SumOfHarmonics(harmonics_, count_);
 }
 
 }  // namespace swellgrid

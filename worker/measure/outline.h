@@ -9,6 +9,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "core/base/bit_mask.h"
+#include "worker/measure/harmonics.h"
 
 namespace swellgrid {
 
@@ -54,11 +55,6 @@ class Outline {
   std::span<const Point> plain_points() const { return points_; }
 
  private:
-  // x and y at point j are the sums over k of their `cos` × cos(2πjk/count) and `sin` × sin(2πjk/count).
-  struct Harmonic {
-    double x_cos, x_sin, y_cos, y_sin;
-  };
-
   int count_;
   // One or the other.
   absl::InlinedVector<Point, kMostSpeckPoints> points_;
