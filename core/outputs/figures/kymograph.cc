@@ -31,12 +31,26 @@ float MeanAcross(const FloatImage& change, Size frame, LineStop stop) {
 
 }  // namespace
 
-absl::StatusOr<Kymograph> MakeKymograph(const ChangeFilm& film, std::span<const RoiPoint> line) {
+absl::StatusOr<std::vector<Kymograph>> MakeKymographs(const ChangeFilm& film,
+                                                      std::span<const std::vector<RoiPoint>> lines) {
+  if (lines.empty()) return std::vector<Kymograph>();
   const std::vector<FrameIndex> frames = film.EvenFrames(kMostKymographColumns);
   const Size size{kKymographRows, static_cast<int>(frames.size())};
-  Kymograph kymograph{.change = {size, std::vector<float>(size.pixels(), NAN)}, .times = film.times()};
-  kymograph.length_px = LengthOf(line);
-  const std::vector<LineStop> stops = StopsAlong(line, kKymographRows);
+  std::vector<Kymograph> kymographs;
+  // Of all lines, and the row that each fills.
+  std::vector<LineStop> stops;
+  std::vector<float*> rows;
+  kymographs.reserve(lines.size());
+  for (const std::vector<RoiPoint>& line : lines) {
+    Kymograph& kymograph = kymographs.emplace_back(
+        Kymograph{.change = {size, std::vector<float>(size.pixels(), NAN)}, .times = film.times()});
+    kymograph.length_px = LengthOf(line);
+    size_t row = size.height;
+    for (const LineStop& stop : StopsAlong(line, kKymographRows)) {
+      stops.push_back(stop);
+      rows.push_back(&kymograph.change.values[--row * size.width]);
+    }
+  }
   const std::vector<PixelRun> part = film.PartAround(stops, kKymographHalfWidth);
   std::vector<absl::Status> statuses(frames.size());
   tbb::parallel_for(size_t{0}, frames.size(), [&](size_t first) {
@@ -44,14 +58,13 @@ absl::StatusOr<Kymograph> MakeKymograph(const ChangeFilm& film, std::span<const 
     const absl::StatusOr<FloatImage> change = film.Change(frames[first], part);
     statuses[first] = change.status();
     for (size_t i = 0; change.ok() && i < stops.size(); ++i) {
-      float* row = &kymograph.change.values[(size.height - 1 - i) * size.width];
       const float value = MeanAcross(*change, film.frame_size(), stops[i]);
       for (size_t column = first; column < frames.size() && frames[column] == frames[first]; ++column)
-        row[column] = value;
+        rows[i][column] = value;
     }
   });
   for (const absl::Status& status : statuses) SG_RETURN_IF_ERROR(status);
-  return kymograph;
+  return kymographs;
 }
 
 void DrawKymograph(const Kymograph& kymograph, const ChangeFilm& film, Surface& surface) {

@@ -4,6 +4,7 @@
 #define SWELLGRID_CORE_OUTPUTS_FIGURES_KYMOGRAPH_H_
 
 #include <span>
+#include <vector>
 
 #include "core/outputs/figures/change_film.h"
 #include "core/results/regions.h"
@@ -18,8 +19,10 @@ struct Kymograph {
   double length_px = 0;
 };
 
-// `line` has at least two different points, in the frame's pixels. Outside the frame its values are NaN.
-absl::StatusOr<Kymograph> MakeKymograph(const ChangeFilm& film, std::span<const RoiPoint> line);
+// One for each line, from one pass over the film. A line has at least two different points, in the frame's
+// pixels. Outside the frame its values are NaN.
+absl::StatusOr<std::vector<Kymograph>> MakeKymographs(const ChangeFilm& film,
+                                                      std::span<const std::vector<RoiPoint>> lines);
 
 // Fills the surface, which is at least 460 by 260 pixels, with the picture, its axes and its colour bar.
 void DrawKymograph(const Kymograph& kymograph, const ChangeFilm& film, Surface& surface);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 
 #include <algorithm>
 #include <cmath>
@@ -53,8 +54,17 @@ class WaveFigures {
     } else {
       writing_.notices.emplace_back("the masks show no wave, so its map, kymograph and curves are left out");
     }
+    if (!findings_.signal.time_sec.empty()) figures.emplace_back("time_course", [&] { return TimeCourse(); });
+    const size_t first_kymograph = figures.size();
+    std::vector<std::vector<RoiPoint>> lines;
+    absl::StatusOr<std::vector<Kymograph>> kymographs;
+    const auto add_kymograph = [&](const std::string& name, std::vector<RoiPoint> line) {
+      figures.emplace_back(name, [&, i = lines.size()] { return Along((*kymographs)[i]); });
+      lines.push_back(std::move(line));
+    };
     if (!path_.empty()) {
-      figures.emplace_back("kymograph", [&] { return AlongThePath(); });
+      add_kymograph("kymograph", {});
+      for (const Point point : path_) lines[0].push_back({point.x, point.y});
     } else if (has_wave_) {
       writing_.notices.emplace_back(
           "the arrival map shows no direction of travel, so there is no figure of a kymograph");
@@ -63,12 +73,18 @@ class WaveFigures {
     FolderNames names;
     for (const FijiRoi& region : regions) {
       if (region.kind != FijiRoi::Kind::kLine || LengthOf(region.paths.front()) == 0) continue;
-      figures.emplace_back("kymograph_" + names.Take(region.name),
-                           [&] { return Along(region.paths.front()); });
+      add_kymograph("kymograph_" + names.Take(region.name), region.paths.front());
     }
-    if (!findings_.signal.time_sec.empty()) figures.emplace_back("time_course", [&] { return TimeCourse(); });
     std::vector<absl::StatusOr<FigureFiles>> made(figures.size());
-    tbb::parallel_for(size_t{0}, figures.size(), [&](size_t i) { made[i] = figures[i].second(); });
+    const auto make = [&](size_t first, size_t end) {
+      tbb::parallel_for(first, end, [&](size_t i) { made[i] = figures[i].second(); });
+    };
+    tbb::parallel_invoke([&] { make(0, first_kymograph); },
+                         [&] {
+                           kymographs = MakeKymographs(film_, lines);
+                           if (kymographs.ok()) make(first_kymograph, figures.size());
+                         });
+    SG_RETURN_IF_ERROR(Within("figures/kymograph", kymographs.status()));
     for (size_t i = 0; i < figures.size(); ++i) {
       const std::string stem = fmt::format("figures/{}", figures[i].first);
       SG_RETURN_IF_ERROR(Within(stem, made[i].status()));
@@ -199,15 +215,7 @@ class WaveFigures {
     return figure.Finish();
   }
 
-  absl::StatusOr<FigureFiles> AlongThePath() const {
-    std::vector<RoiPoint> line;
-    line.reserve(path_.size());
-    for (const Point point : path_) line.push_back({point.x, point.y});
-    return Along(line);
-  }
-
-  absl::StatusOr<FigureFiles> Along(std::span<const RoiPoint> line) const {
-    SG_ASSIGN_OR_RETURN(const Kymograph kymograph, MakeKymograph(film_, line));
+  absl::StatusOr<FigureFiles> Along(const Kymograph& kymograph) const {
     JournalFigure figure({310, kOneColumnPx});
     DrawKymograph(kymograph, film_, figure);
     return figure.Finish();

@@ -157,7 +157,8 @@ TEST_F(AKnownWave, HasAKymographWithItsChangeAndItsSpeed) {
   const ChangeFilm film = Must(ChangeFilm::Open(writing_));
   std::vector<RoiPoint> line;
   for (const Point point : Path()) line.push_back({point.x, point.y});
-  const Kymograph kymograph = Must(MakeKymograph(film, line));
+  const Kymograph kymograph =
+      Must(MakeKymographs(film, std::vector<std::vector<RoiPoint>>{{{0, 5}, {9, 5}}, line}))[1];
   const auto [rows, columns] = kymograph.change.size;
   EXPECT_EQ(kymograph.times.low, -5);
   EXPECT_NEAR(kymograph.change.at(rows / 2, 0), 0, 1e-4);
