@@ -34,13 +34,15 @@ std::vector<int> HuffmanDepths(std::vector<uint64_t> weights) {
 
 // Code lengths of at most `limit`, reached by raising the rarest counts until the tree is shallow enough.
 void FitLengths(std::span<const uint32_t> counts, int limit, std::span<int> lengths) {
-  std::vector<int> order(counts.size());
-  std::iota(order.begin(), order.end(), 0);
-  // Most symbols are as rare as the rarest, and so are in order already.
+  // Most symbols are as rare as the rarest, and need no sorting.
   const uint32_t rarest = std::ranges::min(counts);
-  const auto others =
-      std::ranges::stable_partition(order, [&](int symbol) { return counts[symbol] == rarest; });
-  std::ranges::sort(others, {}, [&](int symbol) { return uint64_t{counts[symbol]} << 32 | symbol; });
+  const auto is_rarest = [&](int symbol) { return counts[symbol] == rarest; };
+  std::vector<int> symbols(counts.size()), order(counts.size());
+  std::iota(symbols.begin(), symbols.end(), 0);
+  const auto others = order.begin() + std::ranges::count(counts, rarest);
+  std::ranges::partition_copy(symbols, order.begin(), others, is_rarest);
+  std::ranges::sort(others, order.end(), {},
+                    [&](int symbol) { return uint64_t{counts[symbol]} << 32 | symbol; });
   const uint64_t total = std::accumulate(counts.begin(), counts.end(), uint64_t{0});
   std::vector<uint64_t> weights(counts.size());
   for (uint64_t least = (total >> limit) + 1;; least += least / 2 + 1) {

@@ -179,8 +179,7 @@ std::vector<Point> FindOrigins(const ArrivalMap& map) {
         points.push_back({frame, y, x});
     }
   }
-  // They are in the order of rows and columns already.
-  std::ranges::stable_sort(points, {}, &Pixel::frame);
+  std::sort(points.begin(), points.end());
   const double px_per_mm2 = map.px_per_mm() * map.px_per_mm();
   Patches patches(grid,
                   std::max(kLeastFrontMm2 * px_per_mm2, kLeastFrontShare * recruited_px) / spacing / spacing);
