@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -70,6 +71,60 @@ class BoxGrid {
   int rows_ = 0;
   int columns_ = 0;
   std::vector<int> last_in_cell_;
+  std::vector<Entry> entries_;
+};
+
+// The same for centroids near a point. They lie in the order of their cells, so a row of cells is read at
+// once.
+class CentroidGrid {
+ public:
+  CentroidGrid(const std::vector<Component>& components, const std::vector<int>& tracks, int reach_px)
+      : reach_px_(reach_px) {
+    for (const Component& component : components) {
+      columns_ = std::max(columns_, CellOf(component.centroid_x) + 1);
+      rows_ = std::max(rows_, CellOf(component.centroid_y) + 1);
+    }
+    const auto each_untracked = [&](auto visit) {
+      for (int i = 0; i < components.size(); ++i) {
+        const Entry entry{components[i].centroid_x, components[i].centroid_y, i};
+        if (tracks[i] < 0) visit(entry, starts_[CellOf(entry.y) * columns_ + CellOf(entry.x)]);
+      }
+    };
+    starts_.resize(static_cast<size_t>(rows_) * columns_ + 1);
+    each_untracked([](const Entry&, int& count) { ++count; });
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    entries_.resize(starts_.back());
+    each_untracked([&](const Entry& entry, int& end) { entries_[--end] = entry; });
+  }
+
+  // Visits each component within reach, with its distance.
+  template <typename Visit>
+  void EachNear(double x, double y, Visit visit) const {
+    const int left = std::clamp(CellOf(x) - 1, 0, columns_), right = std::min(CellOf(x) + 2, columns_);
+    // It has room for rounding, and spares most calls of hypot.
+    const double most_squared = 1.0 * reach_px_ * reach_px_ + 1;
+    for (int row = std::max(CellOf(y) - 1, 0); row < std::min(CellOf(y) + 2, rows_); ++row) {
+      for (int at = starts_[row * columns_ + left]; at < starts_[row * columns_ + right]; ++at) {
+        const double dx = entries_[at].x - x, dy = entries_[at].y - y;
+        if (dx * dx + dy * dy > most_squared) continue;
+        if (const double px = std::hypot(dx, dy); px <= reach_px_) visit(entries_[at].component, px);
+      }
+    }
+  }
+
+ private:
+  struct Entry {
+    double x = 0;
+    double y = 0;
+    int component = 0;
+  };
+
+  int CellOf(double px) const { return static_cast<int>(px) / reach_px_; }
+
+  int reach_px_;
+  int rows_ = 0;
+  int columns_ = 0;
+  std::vector<int> starts_;
   std::vector<Entry> entries_;
 };
 
@@ -141,12 +196,23 @@ void Tracker::StartMerges(FrameIndex frame, const std::vector<Overlap>& overlaps
   for (int& track : waiting_) track = tracks_[track].ending == Track::Ending::kMerged ? -1 : track;
 }
 
-// Those whose centroids are within `px`. At the greatest distance that counts, also those whose contours are
-// near.
-std::vector<Tracker::Candidate> Tracker::NearPairs(const FrameShapes& now, double px) const {
+std::vector<Tracker::Candidate> Tracker::CentroidsWithin(const FrameShapes& now, int px) const {
+  const CentroidGrid grid(now.components.items, assigned_, px);
+  std::vector<Candidate> candidates;
+  for (int before = 0; before < waiting_.size(); ++before) {
+    if (waiting_[before] < 0) continue;
+    const Component& last = before_.components.items[before];
+    grid.EachNear(last.centroid_x, last.centroid_y,
+                  [&](int i, double score) { candidates.push_back({score, waiting_[before], i, before}); });
+  }
+  return candidates;
+}
+
+// All whose centroids or contours are near enough to count.
+std::vector<Tracker::Candidate> Tracker::NearPairs(const FrameShapes& now) const {
   const double max_centroid_px = kMaxCentroidDistanceMm * px_per_mm_,
                max_gap_px = kMaxBoundaryDistanceMm * px_per_mm_;
-  const int reach = WholePixels(px);
+  const int reach = WholePixels(max_centroid_px);
   const std::vector<Component>& components = now.components.items;
   const BoxGrid grid(components, assigned_, std::max(reach, 8));
   std::vector<Candidate> candidates;
@@ -155,10 +221,8 @@ std::vector<Tracker::Candidate> Tracker::NearPairs(const FrameShapes& now, doubl
     const Component& last = before_.components.items[before];
     grid.EachThatMeets(Grown(last.bounds, reach), [&](int i) {
       const Component& next = components[i];
-      const double dx = next.centroid_x - last.centroid_x, dy = next.centroid_y - last.centroid_y;
-      double score = std::max(std::abs(dx), std::abs(dy)) > px ? HUGE_VAL : std::hypot(dx, dy);
-      if (score > px) {
-        if (px < max_centroid_px) return;
+      double score = std::hypot(next.centroid_x - last.centroid_x, next.centroid_y - last.centroid_y);
+      if (score > max_centroid_px) {
         const double gap = ContourGap(before_.contours[before], last.bounds, now.contours[i], next.bounds,
                                       WholePixels(max_gap_px));
         if (gap > max_gap_px) return;
@@ -177,8 +241,8 @@ void Tracker::ContinueNear(const FrameShapes& now) {
   const auto unassigned = [&] { return std::count(assigned_.begin(), assigned_.end(), -1); };
   const double max_centroid_px = kMaxCentroidDistanceMm * px_per_mm_;
   for (int px = 4; px < std::min<double>(max_centroid_px, kMaxFrameSide) && unassigned() > kMany; px *= 2)
-    Continue(NearPairs(now, px));
-  if (unassigned() > 0) Continue(NearPairs(now, max_centroid_px));
+    Continue(CentroidsWithin(now, px));
+  if (unassigned() > 0) Continue(NearPairs(now));
 }
 
 void Tracker::Continue(std::vector<Candidate> candidates) {

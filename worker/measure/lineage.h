@@ -38,7 +38,8 @@ class Tracker {
   int StartTrack();
   void EndTrack(int track, Track::Ending how);
   void StartMerges(FrameIndex frame, const std::vector<Overlap>& overlaps);
-  std::vector<Candidate> NearPairs(const FrameShapes& now, double px) const;
+  std::vector<Candidate> CentroidsWithin(const FrameShapes& now, int px) const;
+  std::vector<Candidate> NearPairs(const FrameShapes& now) const;
   void ContinueNear(const FrameShapes& now);
   void Continue(std::vector<Candidate> candidates);
   void AddPoints(FrameIndex frame, const FrameShapes& now);
