@@ -52,7 +52,8 @@ absl::Status FrameReader::ReadImage(const v1::FrameSource& frame, MutableBytes i
   if (!effort.ok())
     return frame.page() == 0 ? effort.status()
                              : Within(fmt::format("page {}", frame.page()), effort.status());
-  if (*effort == Effort::kDecoded || source_->in_memory()) stack_.slow_to_decode_ = true;
+  const bool inflated = source_->in_memory() && !stack_.opener_.IsKept(stack_.table_.files(frame.file()));
+  if (*effort == Effort::kDecoded || inflated) stack_.slow_to_decode_ = true;
   return absl::OkStatus();
 }
 

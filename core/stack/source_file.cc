@@ -57,6 +57,10 @@ absl::StatusOr<Source> SourceOpener::Open(const v1::SourceFile& file, int page) 
   return Source(std::move(extracted));
 }
 
+bool SourceOpener::IsKept(const v1::SourceFile& file) const {
+  return InflatedFrames::OfProcess().Holds(KeyOf(file));
+}
+
 bool SourceOpener::FitsInMemory(const v1::SourceFile& file) const {
   return file.size() <= std::min(frame_size_.pixels() * 8 + kMebibyte, 256 * kMebibyte);
 }

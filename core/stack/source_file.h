@@ -35,6 +35,9 @@ class SourceOpener {
   // The same for a file that is not embedded.
   absl::StatusOr<std::shared_ptr<const InputFile>> OpenOnDisk(const v1::SourceFile& file) const;
 
+  // Whether an embedded file would be opened without inflating it again.
+  bool IsKept(const v1::SourceFile& file) const;
+
   // Passes all of the file's bytes to `visit`, in pieces.
   absl::Status Stream(const v1::SourceFile& file, const std::function<absl::Status(Bytes)>& visit) const;
 

@@ -45,6 +45,11 @@ void InflatedFrames::Keep(const std::string& key, Bytes contents) {
   kept->idle_files.push_back(std::move(file));
 }
 
+bool InflatedFrames::Holds(const std::string& key) {
+  const std::lock_guard lock(mutex_);
+  return kept_->places.contains(key);
+}
+
 bool InflatedFrames::Read(const std::string& key, MutableBytes into) {
   std::unique_lock lock(mutex_);
   const auto found = kept_->places.find(key);

@@ -28,6 +28,7 @@ class InflatedFrames {
   void SetRoom(uint64_t bytes, std::chrono::seconds idle = std::chrono::seconds(30));
 
   void Keep(const std::string& key, Bytes contents);
+  bool Holds(const std::string& key);
   // Fills `into` with what was kept under `key`, which has that size. False if nothing was.
   bool Read(const std::string& key, MutableBytes into);
 
