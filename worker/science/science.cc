@@ -34,7 +34,7 @@ absl::StatusOr<WaveSignal> ReadSignal(const WaveEvidence& evidence, const Signal
     SG_RETURN_IF_ERROR(evidence.read(
         frames, [&](FrameIndex frame, FrameView pixels) { evidence.light.Add(frame, pixels); }));
     unread = unread.subspan(frames.size());
-    CourseFit fit = meter.Measure(WellLitFrames(evidence.event, evidence.light));
+    SG_ASSIGN_OR_RETURN(CourseFit fit, meter.Measure(WellLitFrames(evidence.event, evidence.light)));
     // A second round for the same crossing would only refine it.
     if (unread.empty() || fit.wants_until_sec <= seconds_of(frames.back()) ||
         (until_sec == wanted_sec && std::isfinite(fit.wants_until_sec)))
@@ -59,8 +59,10 @@ absl::Status MeasureRegions(const WaveEvidence& evidence, const ArrivalMap& map,
   }));
   frames = WellLitFrames(event, light);
   double until_sec = SignalSecondsOf(event, event.frames.last);
-  for (const RegionMeter& meter : meters)
-    findings.regions.push_back(meter.Measure(event, *findings.spread, frames, until_sec));
+  for (const RegionMeter& meter : meters) {
+    SG_ASSIGN_OR_RETURN(findings.regions.emplace_back(),
+                        meter.Measure(event, *findings.spread, frames, until_sec));
+  }
   std::erase_if(frames, [&](FrameIndex frame) {
     return SignalSecondsOf(event, frame) > until_sec + kShownAfterRecoverySec;
   });

@@ -2,9 +2,11 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 
 #include "tests/worker/science/made_up_wave.h"
+#include "worker/science/signal/light_samples.h"
 
 namespace swellgrid {
 namespace {
@@ -189,6 +191,20 @@ TEST(WaveSignal, WhatTheFilmDoesNotShowIsEmptyAndSaysWhy) {
     const WaveSignal signal = SignalOf(light, {});
     EXPECT_TRUE(std::isnan(signal.amplitude)) << why;
     EXPECT_THAT(signal.why_empty, ElementsAre(HasSubstr(why)));
+  }
+}
+
+TEST(LightSamples, MeansBeyondTheirMemoryComeBackAsTheyWere) {
+  LightSamples samples({{0, 0, 1, 1}, {1, 0, 1, 1}}, /*memory_bytes=*/16);
+  for (uint8_t frame = 10; frame > 0; --frame) {
+    const std::array<uint8_t, 2> pixels = {frame, static_cast<uint8_t>(100 + frame)};
+    samples.Add(FrameIndex(frame), {{{1, 2}}, pixels.data()});
+  }
+  EXPECT_TRUE(samples.frames().at(FrameIndex(1)).means.empty());
+  for (const auto& [frame, light] : samples.frames()) {
+    std::array<float, 2> means{};
+    ASSERT_TRUE(samples.MeansOf(light, means).ok());
+    EXPECT_THAT(means, ElementsAre(frame.value(), 100 + frame.value()));
   }
 }
 

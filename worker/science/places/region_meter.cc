@@ -98,8 +98,9 @@ Series RegionMeter::TraceOf(const Event& event, std::span<const FrameIndex> fram
   return trace;
 }
 
-RegionFindings RegionMeter::Measure(const Event& event, const WaveSpread& spread,
-                                    std::span<const FrameIndex> frames, double& wants_until_sec) const {
+absl::StatusOr<RegionFindings> RegionMeter::Measure(const Event& event, const WaveSpread& spread,
+                                                    std::span<const FrameIndex> frames,
+                                                    double& wants_until_sec) const {
   RegionFindings found{.name = region_.name, .kind = region_.kind, .area_px = area_px_};
   if (region_.kind == FijiRoi::Kind::kLine) found.length_px = LengthOf(region_.paths[0]);
   for (const PixelRun run : map_.has_masks() ? runs_ : std::vector<PixelRun>()) {
@@ -113,7 +114,7 @@ RegionFindings RegionMeter::Measure(const Event& event, const WaveSpread& spread
     return found;
   }
   const SignalMeter meter(event, map_, spread, patches_, 1);
-  CourseFit fit = meter.Measure(frames);
+  SG_ASSIGN_OR_RETURN(CourseFit fit, meter.Measure(frames));
   wants_until_sec = std::max(wants_until_sec, fit.wants_until_sec);
   found.signal = std::move(fit.signal);
   const Series& arrivals = meter.arrival_sec();

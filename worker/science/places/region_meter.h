@@ -27,8 +27,8 @@ class RegionMeter {
 
   // `frames` have been added, and ascend. The trace has a value for each. `wants_until_sec` is raised to the
   // time at which the region has recovered.
-  RegionFindings Measure(const Event& event, const WaveSpread& spread, std::span<const FrameIndex> frames,
-                         double& wants_until_sec) const;
+  absl::StatusOr<RegionFindings> Measure(const Event& event, const WaveSpread& spread,
+                                         std::span<const FrameIndex> frames, double& wants_until_sec) const;
 
  private:
   RegionMeter(const FijiRoi& region, const ArrivalMap& map, const BitMask& mask);

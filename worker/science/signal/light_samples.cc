@@ -40,6 +40,10 @@ FrameLight MeasurePatches(FrameView pixels, std::span<const Box> patches) {
   return light;
 }
 
+MutableBytes BytesOfMeans(std::span<float> means) {
+  return {reinterpret_cast<uint8_t*>(means.data()), means.size_bytes()};
+}
+
 }  // namespace
 
 std::vector<Box> PatchesOver(Box within, double px_per_mm) {
@@ -62,7 +66,23 @@ void LightSamples::Add(FrameIndex frame, FrameView pixels) {
   WithPixelType(pixels.format.type,
                 [&](auto zero) { light = MeasurePatches<decltype(zero)>(pixels, patches_); });
   const std::scoped_lock lock(mutex_);
+  if (frames_.size() * patches_.size() * sizeof(float) > memory_bytes_) MoveToScratch(light);
   frames_[frame] = std::move(light);
+}
+
+void LightSamples::MoveToScratch(FrameLight& light) {
+  if (!scratch_) scratch_ = ScratchFile::Create();
+  if (!scratch_->ok()) return;
+  ScratchFile& file = **scratch_;
+  light.offset = file.size();
+  if (file.Append(BytesOfMeans(light.means)).ok()) light.means = std::vector<float>();
+}
+
+absl::Status LightSamples::MeansOf(const FrameLight& light, std::span<float> means) const {
+  if (scratch_ && light.means.size() < means.size())
+    return (*scratch_)->ReadAt(light.offset, BytesOfMeans(means));
+  std::ranges::copy(light.means, means.begin());
+  return absl::OkStatus();
 }
 
 }  // namespace swellgrid

@@ -124,18 +124,20 @@ SignalMeter::SignalMeter(const Event& event, const ArrivalMap& map, const WaveSp
   doubt_sec2_ = (spans2 / patches_.size() + crossing2) / 12 / (fps * fps);
 }
 
-CourseFit SignalMeter::Measure(std::span<const FrameIndex> frames) const {
-  if (!has_wave_) return {};
+absl::StatusOr<CourseFit> SignalMeter::Measure(std::span<const FrameIndex> frames) const {
+  if (!has_wave_) return CourseFit();
   if (patches_.empty())
     return CourseFit::Empty("the masks tell for too few places when the wave reached them");
   PlaceLights lights{.arrival_sec = arrival_sec_,
                      .light = std::vector(patches_.size(), std::vector<float>(frames.size())),
                      .doubt_sec2 = doubt_sec2_};
   float brightest = 0;
+  std::vector<float> means(samples_.patches().size());
   for (size_t time = 0; time < frames.size(); ++time) {
     const FrameLight& light = samples_.frames().at(frames[time]);
+    SG_RETURN_IF_ERROR(samples_.MeansOf(light, means));
     lights.time_sec.push_back(SignalSecondsOf(event_, frames[time]));
-    for (size_t i = 0; i < patches_.size(); ++i) lights.light[i][time] = light.means[patches_[i]];
+    for (size_t i = 0; i < patches_.size(); ++i) lights.light[i][time] = means[patches_[i]];
     brightest = std::max(brightest, light.brightest);
   }
   lights.ceiling = CeilingOf(brightest);

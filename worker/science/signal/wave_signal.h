@@ -29,7 +29,7 @@ class SignalMeter {
   // With none, no film could give a figure, so that none need be read.
   const Series& arrival_sec() const { return arrival_sec_; }
   // The samples have all of `frames`, which ascend.
-  CourseFit Measure(std::span<const FrameIndex> frames) const;
+  absl::StatusOr<CourseFit> Measure(std::span<const FrameIndex> frames) const;
 
  private:
   const Event& event_;
