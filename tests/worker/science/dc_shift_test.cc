@@ -118,6 +118,16 @@ TEST(DcShift, WaveShortlyBeforeDoesNotMoveIt) {
       -15, 0.5);
 }
 
+TEST(DcShift, ShiftOnTheSteepWayBackOfAnotherKeepsItsSize) {
+  for (const auto& [edge_sec, gap_sec] : {std::pair{1.0, 6.0}, {2.0, 7.0}, {4.0, 8.0}, {4.0, 12.0}}) {
+    const DcShift shift = ShiftOf([edge = edge_sec, gap = gap_sec](double sec) {
+      return -20 * Square(sec / edge, (-20 - gap) / edge, 30 / edge) -
+             15 * Square(sec / edge, 10 / edge, 30 / edge);
+    });
+    EXPECT_NEAR(shift.amplitude, -15, 1) << edge_sec << " s edges, " << gap_sec << " s apart";
+  }
+}
+
 TEST(DcShift, RecoveringTailDoesNotMoveIt) {
   for (const auto& [earlier_sec, tau_sec] : {std::pair{-50.0, 20.0}, {-35.0, 20.0}, {-70.0, 50.0}}) {
     SCOPED_TRACE(earlier_sec);

@@ -183,13 +183,23 @@ class ShiftMeter {
       return trace_.MedianOver(first, last) + slope * (foot - (first + last) / 2.0);
     };
     ShiftBaseline baseline{foot_sec, level_over(from, foot), slope / trace_.step_sec};
-    if (!follows || foot - from < trace_.SamplesIn(kTailSec / 2)) return baseline;
+    if (!follows) return baseline;
+
+    const ShiftBaseline& before = earlier.back().baseline;
+    const double rest = before.level + baseline.per_sec * (foot_sec - before.foot_sec);
+    if (foot - from < trace_.SamplesIn(kTailSec / 2)) {
+      // It begins on the steep way back of the shift before, which is soon over.
+      const Excursion& last = reading_[index - 1];
+      const double last_height = found_.edges[last.next_onset - 1].height();
+      const double left = baseline.level - rest;
+      if (last_height / earlier.back().amplitude < 0 && left / earlier.back().amplitude > 0)
+        baseline.level = rest, baseline.tail = left, baseline.tail_sec = kEdgeReachSec / 2;
+      return baseline;
+    }
 
     // What is left of the shift before goes on fading under this one, at the pace that it has at the foot.
     const int middle = (from + foot) / 2;
     const double late = level_over(middle, foot), change = late - level_over(from, middle);
-    const ShiftBaseline& before = earlier.back().baseline;
-    const double rest = before.level + baseline.per_sec * (foot_sec - before.foot_sec);
     const double left = late + change / 2 - rest;
     if (std::abs(change) < trace_.noise || !(change / left < 0)) return baseline;
     baseline.level = rest, baseline.tail = left;
