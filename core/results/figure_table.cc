@@ -54,9 +54,9 @@ std::vector<Figure> ArrivalFigures() {
       {"wave_speed_mm_per_min", "Wave speed", kMmPerMin, kWithArrival, kHeadline,
        SG_FIGURE(m.MmPerMin(f.spread->speed.median)),
        "Planes were fitted by least squares to square tiles of the arrival map, <wave_tile_px pixel> wide, "
-       "leaving out the first mask. Wave speed was the reciprocal of the median magnitude of their "
-       "gradients, "
-       "v = 1 / median |∇t|."},
+       "leaving out the first mask. Where masks were missing, or the wave lasted only a few frames, the "
+       "gradient was taken straight across each advance of the front. Wave speed was the reciprocal of the "
+       "median magnitude of these gradients, v = 1 / median |∇t|."},
       {"wave_speed_q1_mm_per_min", "Wave speed, lower quartile", kMmPerMin, kWithArrival, kDetail,
        SG_FIGURE(m.MmPerMin(f.spread->speed.q1))},
       {"wave_speed_q3_mm_per_min", "Wave speed, upper quartile", kMmPerMin, kWithArrival, kDetail,

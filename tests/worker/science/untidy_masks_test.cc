@@ -68,6 +68,21 @@ TEST(UntidyMasks, CleanMasksArriveAtTheirFirstFrameAndRaiseNoFlag) {
   EXPECT_THAT(wave.flags, IsEmpty());
 }
 
+TEST(UntidyMasks, WaveOfAFewFramesKeepsItsSpeedWhicheverMaskIsLost) {
+  for (const int frames : {4, 5, 6, 8}) {
+    const double fps = frames / 27.5;
+    // With four frames there is none to spare.
+    for (int lost = 0; lost < (frames == 4 ? 1 : frames - 1); ++lost) {
+      const MeasuredWave wave = Measure(
+          {.fps = fps,
+           .frames = frames,
+           .arrival = [=](double x, double y) { return std::hypot(x - 70, y - 60) / 2 - 1 / fps; },
+           .covers = lost == 0 ? Cumulative : During((lost - 0.5) / fps, (lost + 0.5) / fps, Nothing)});
+      EXPECT_NEAR(wave.mm_per_min, 3, 0.12) << frames << " frames, " << lost << " lost";
+    }
+  }
+}
+
 TEST(UntidyMasks, PassingSpecksCountForNothing) {
   for (const auto& [fps, life_sec, each] :
        {std::tuple{5.0, 0.2, 2}, {5.0, 1.0, 4}, {1.0, 1.0, 12}, {1.0, 3.0, 4}}) {

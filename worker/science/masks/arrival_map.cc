@@ -79,8 +79,8 @@ void ArrivalMap::CountSteps() {
   bounds_ = {left, top, right - left, bottom - top};
 }
 
-// A step began at the last frame before it that added more than a few stray pixels. If it is no larger than
-// the next, though, the front had stood still until the frame before.
+// A step began at the last frame before it that added more than a few stray pixels. If it is no larger and no
+// wider than the next, though, the front had stood still until the frame before.
 void ArrivalMap::TimeSteps(std::span<const double> times) {
   constexpr double kStrayShare = 0.1, kSamePace = 0.7;
   const int count = static_cast<int>(steps_.size());
@@ -90,7 +90,8 @@ void ArrivalMap::TimeSteps(std::span<const double> times) {
     Step& step = steps_[frame];
     const double stray_px = kStrayShare * std::min<double>(mean_px, step.px);
     int before = std::max(frame - 1, 0);
-    const bool keeps_pace = frame + 1 < count && steps_[frame + 1].px >= kSamePace * step.px;
+    const bool keeps_pace = frame + 1 < count && steps_[frame + 1].px >= kSamePace * step.px &&
+                            WidthOf(steps_[frame + 1]) >= kSamePace * WidthOf(step);
     while (!keeps_pace && before > first_arrival_ && steps_[before].px < stray_px) --before;
     step.from = times[before], step.to = times[frame];
   }

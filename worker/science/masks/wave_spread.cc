@@ -20,6 +20,10 @@ using StepKind = ArrivalMap::Step::Kind;
 
 // The map is a staircase, and a plane through too few of its steps has the wrong slope.
 constexpr double kLeastStepsInTile = 3;
+// With fewer steps in all, every tile hangs over the first or the last, which flattens its plane.
+constexpr int kLeastStepsForPlanes = 7;
+// A narrower step is too coarse to be measured by itself.
+constexpr double kLeastCrossedPx = 3;
 constexpr double kLeastTileCover = 0.8;
 constexpr int kLeastTilesTried = 600;
 constexpr size_t kLeastTiles = 12;
@@ -33,18 +37,20 @@ double DegreesOf(double x, double y) {
 }
 
 // The map's local gradients: of least-squares planes through square tiles of its ordinary steps, and straight
-// across the steps that follow a wait.
+// across the steps that follow a wait, or across all where they are few.
 class Tiles {
  public:
   explicit Tiles(const ArrivalMap& map) : map_(map) {
     double px = 0, borders = 0;
+    int steps = 0;
     for (const ArrivalMap::Step& step : map.steps()) {
       const bool ordinary = step.kind == StepKind::kOrdinary;
       times_.push_back(ordinary ? (step.from + step.to) / 2 : kEmpty);
-      if (ordinary) px += step.px, borders += step.inner_borders;
+      if (ordinary) px += step.px, borders += step.inner_borders, steps += step.px > 0 ? 1 : 0;
     }
     // A curve of unit length parts 4/π pairs of neighbours, on average over its directions.
     const double step_px = px * 4 / std::numbers::pi / std::max(borders, 1.0);
+    crosses_all_ = steps < kLeastStepsForPlanes && step_px >= kLeastCrossedPx;
     side_ = std::lround(
         std::min(std::max(map.usual_tile_px(), kLeastStepsInTile * step_px), 2.0 * kMaxFrameSide));
   }
@@ -56,8 +62,9 @@ class Tiles {
     const int32_t frame = map_.row(y)[x];
     if (frame < 0) return std::nullopt;
     const StepKind kind = map_.steps()[frame].kind;
-    if (kind == StepKind::kOrdinary) return PlaneAt(y, x);
-    const auto crossing = kind == StepKind::kAfterAWait ? map_.CrossingAt(y, x) : std::nullopt;
+    if (kind == StepKind::kFirst || kind == StepKind::kJump) return std::nullopt;
+    if (kind == StepKind::kOrdinary && !crosses_all_) return PlaneAt(y, x);
+    const auto crossing = map_.CrossingAt(y, x);
     return crossing ? std::optional(crossing->gradient) : std::nullopt;
   }
 
@@ -95,6 +102,7 @@ class Tiles {
 
   const ArrivalMap& map_;
   int side_ = 0;
+  bool crosses_all_ = false;
   // For frame -1 and then by frame: the middle of its step's time, or kEmpty unless the step is ordinary.
   Series times_ = {kEmpty};
 };
