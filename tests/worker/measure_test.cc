@@ -7,11 +7,11 @@
 #include <numbers>
 #include <set>
 
+#include "core/base/numbers/quantile.h"
 #include "tests/support/random_masks.h"
 #include "tests/support/status_matchers.h"
 #include "worker/export/shifts.h"
 #include "worker/measure/lineage.h"
-#include "worker/measure/quantile.h"
 #include "worker/measure/speed.h"
 
 namespace swellgrid {

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "core/base/digest.h"
+#include "core/base/numbers/quantile.h"
 #include "kernels/phase_correlation.h"
-#include "worker/measure/quantile.h"
 
 namespace swellgrid {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/numbers/quantile.h"
 #include "core/results/thresholds.h"
-#include "worker/measure/quantile.h"
 
 namespace swellgrid {
 namespace {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
+#include "core/base/numbers/quantile.h"
 #include "core/draw/map_figure.h"
 
 namespace swellgrid {
@@ -21,14 +22,6 @@ constexpr Colour kTooDark = 0x9A9A9A;
 
 cv::Mat MatOf(FloatImage& image) {
   return {image.size.height, image.size.width, CV_32F, image.values.data()};
-}
-
-// Reorders `values`. It is 0 if there are none.
-float QuantileOf(std::vector<float>& values, double share) {
-  if (values.empty()) return 0;
-  const auto nth = values.begin() + static_cast<ptrdiff_t>(share * (values.size() - 1));
-  std::nth_element(values.begin(), nth, values.end());
-  return *nth;
 }
 
 // The next of 1, 1.5, 2, 3, 4, 6, 8, 10, 15…
@@ -178,14 +171,14 @@ absl::Status ChangeFilm::MeasureBaseline(std::vector<FrameIndex> frames) {
     levels[i] = cv::mean(MatOf(images[i]))[0];
   }
   // A black frame or a flash would tint every picture.
-  const float usual = QuantileOf(levels, 0.5);
+  const double usual = Quantile<float>(levels, 0.5);
   std::erase_if(images, [&](FloatImage& image) {
     return std::abs(static_cast<float>(cv::mean(MatOf(image))[0]) - usual) > 0.1 * std::abs(usual);
   });
   baseline_ = images.front();
   for (size_t i = 1; i < images.size(); ++i) cv::add(MatOf(baseline_), MatOf(images[i]), MatOf(baseline_));
   std::vector<float> sorted = baseline_.values;
-  const float too_dark = std::max(0.05F * QuantileOf(sorted, 0.9), 0.0F);
+  const double too_dark = std::max(0.05 * Quantile<float>(sorted, 0.9), 0.0);
   for (float& sum : baseline_.values) sum = sum > too_dark ? sum / images.size() : NAN;
   return absl::OkStatus();
 }
@@ -204,10 +197,10 @@ absl::Status ChangeFilm::MeasureRange() {
         if (reached && std::isfinite(change.at(y, x))) sizes.push_back(std::abs(change.at(y, x)));
       }
     }
-    peaks.push_back(QuantileOf(sizes, 0.98));
+    peaks.push_back(Quantile<float>(sizes, 0.98));
   }
   // Not the largest, which may be a black frame's.
-  range_pct_ = RoundedUp(std::max(100.0 * QuantileOf(peaks, 0.95), 0.1));
+  range_pct_ = RoundedUp(std::max(100.0 * Quantile<float>(peaks, 0.95), 0.1));
   return absl::OkStatus();
 }
 

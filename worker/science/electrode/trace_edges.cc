@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/numbers/quantile.h"
 #include "core/results/thresholds.h"
-#include "worker/measure/quantile.h"
 
 namespace swellgrid {
 namespace {

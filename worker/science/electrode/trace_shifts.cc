@@ -4,8 +4,8 @@
 #include <cmath>
 #include <optional>
 
+#include "core/base/numbers/quantile.h"
 #include "core/results/thresholds.h"
-#include "worker/measure/quantile.h"
 #include "worker/science/electrode/trace_edges.h"
 
 namespace swellgrid {

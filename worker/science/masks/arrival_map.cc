@@ -4,8 +4,8 @@
 #include <array>
 #include <numbers>
 
+#include "core/base/numbers/quantile.h"
 #include "core/results/measurements.h"
-#include "worker/measure/quantile.h"
 
 namespace swellgrid {
 namespace {

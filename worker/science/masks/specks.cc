@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/numbers/quantile.h"
 #include "worker/measure/components.h"
-#include "worker/measure/quantile.h"
 
 namespace swellgrid {
 namespace {

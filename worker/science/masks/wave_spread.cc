@@ -8,8 +8,8 @@
 #include <numbers>
 #include <optional>
 
+#include "core/base/numbers/quantile.h"
 #include "core/results/thresholds.h"
-#include "worker/measure/quantile.h"
 #include "worker/science/masks/origins.h"
 
 namespace swellgrid {

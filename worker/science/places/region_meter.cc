@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/numbers/quantile.h"
 #include "core/results/regions.h"
 #include "core/results/thresholds.h"
-#include "worker/measure/quantile.h"
 #include "worker/science/masks/wave_spread.h"
 #include "worker/science/signal/wave_signal.h"
 

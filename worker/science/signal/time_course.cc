@@ -7,9 +7,9 @@
 #include <numeric>
 #include <optional>
 
+#include "core/base/numbers/quantile.h"
 #include "core/results/metrics.h"
 #include "core/results/thresholds.h"
-#include "worker/measure/quantile.h"
 #include "worker/science/signal/leading_phase.h"
 
 namespace swellgrid {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <optional>
 
-#include "worker/measure/quantile.h"
+#include "core/base/numbers/quantile.h"
 
 namespace swellgrid {
 namespace {

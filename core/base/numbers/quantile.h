@@ -1,5 +1,5 @@
-#ifndef SWELLGRID_WORKER_MEASURE_QUANTILE_H_
-#define SWELLGRID_WORKER_MEASURE_QUANTILE_H_
+#ifndef SWELLGRID_CORE_BASE_NUMBERS_QUANTILE_H_
+#define SWELLGRID_CORE_BASE_NUMBERS_QUANTILE_H_
 
 #include <algorithm>
 #include <cmath>
@@ -9,9 +9,10 @@
 namespace swellgrid {
 
 // The value at `fraction` of the way through `values` in sorted order, interpolated linearly, as NumPy has
-// it. It reorders them. They are not empty and hold no NaN.
+// it. It reorders them. They hold no NaN. It is zero if there are none.
 template <typename T>
 double Quantile(std::span<T> values, double fraction) {
+  if (values.empty()) return 0;
   const double place = fraction * static_cast<double>(values.size() - 1), below = std::floor(place);
   const auto lower = values.begin() + static_cast<ptrdiff_t>(below);
   std::nth_element(values.begin(), lower, values.end());
@@ -23,4 +24,4 @@ inline double Median(std::vector<double> values) { return Quantile<double>(value
 
 }  // namespace swellgrid
 
-#endif  // SWELLGRID_WORKER_MEASURE_QUANTILE_H_
+#endif  // SWELLGRID_CORE_BASE_NUMBERS_QUANTILE_H_
