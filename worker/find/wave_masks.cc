@@ -9,8 +9,26 @@ namespace {
 // So that a wave still reaches the edge of the view when the stage has moved a little.
 constexpr int kBeyondBox = 3;
 
+int CellAt(const Box& box, int row, int x) {
+  return std::clamp(row, 0, box.height - 1) * box.width + std::clamp(x, 0, box.width - 1);
+}
+
+// From when the front enters the square below and to the right of a cell's centre until it has filled it.
+// Either may be never.
+Range FillingOf(const CellArrivals& arrivals, int row, int x) {
+  float first = INFINITY, last = -INFINITY;
+  int reached = 0;
+  for (int corner = 0; corner < 4; ++corner) {
+    const int cell = CellAt(arrivals.box, row + corner / 2, x + corner % 2);
+    first = std::min(first, arrivals.seconds[cell]);
+    last = std::max(last, arrivals.seconds[cell]);
+    reached += arrivals.reached[cell] >= 0 ? 1 : 0;
+  }
+  return {reached > 0 ? first : INFINITY, reached == 4 ? last : INFINITY};
+}
+
 // Where, from 0 to 1, a value that goes straight from `from` to `to` is not negative.
-Range NotNegative(float from, float to) {
+inline Range NotNegative(float from, float to) {
   if (from >= 0 && to >= 0) return {0, 1};
   if (from < 0 && to < 0) return {1, 0};
   const float zero = from / (from - to);
@@ -30,23 +48,20 @@ class MaskPainter {
                 arrivals.box.y * side_ + (side_ - 1) / 2 + frame.shift_px.y},
         mask_(mask) {}
 
-  // The squares between this row of cells and the next.
-  void PaintBelow(int row) {
+  // The squares between this row of cells and the next, given the times during which each fills.
+  void PaintBelow(int row, const Range* squares) {
     const int top = PixelAt(origin_.y, row, mask_.size().height);
     const int bottom = PixelAt(origin_.y, row + 1, mask_.size().height);
     const int end = arrivals_.box.width - 1 + kBeyondBox;
     int full_from = -kBeyondBox;
-    Column left = ColumnAt(row, full_from);
     for (int x = full_from; x < end; ++x) {
-      const Column right = ColumnAt(row, x + 1);
-      if (!left.inside() || !right.inside()) {
-        for (int y = top; y < bottom && full_from < x; ++y) Paint(y, full_from, x);
-        full_from = x + 1;
-        const bool empty = (left.unreached() && right.unreached()) || (left.ahead() && right.ahead());
-        for (int y = top; y < bottom && !empty; ++y)
-          PaintPart(y, (y - origin_.y) / side_ - row, x, left, right);
-      }
-      left = right;
+      const Range& filling = *squares++;
+      if (now_ >= filling.high) continue;
+      for (int y = top; y < bottom && full_from < x; ++y) Paint(y, full_from, x);
+      full_from = x + 1;
+      if (now_ < filling.low) continue;
+      const Column left = ColumnAt(row, x), right = ColumnAt(row, x + 1);
+      for (int y = top; y < bottom; ++y) PaintPart(y, (y - origin_.y) / side_ - row, x, left, right);
     }
     for (int y = top; y < bottom; ++y) Paint(y, full_from, end);
   }
@@ -56,24 +71,20 @@ class MaskPainter {
   struct Column {
     float since[2];
     float reached[2];
-
-    bool inside() const { return since[0] >= 0 && since[1] >= 0 && reached[0] >= 0 && reached[1] >= 0; }
-    bool unreached() const { return reached[0] < 0 && reached[1] < 0; }
-    bool ahead() const { return since[0] < 0 && since[1] < 0; }
   };
 
   Column ColumnAt(int row, int x) const {
-    const Box& box = arrivals_.box;
-    x = std::clamp(x, 0, box.width - 1);
-    const int above = std::clamp(row, 0, box.height - 1) * box.width + x,
-              below = std::clamp(row + 1, 0, box.height - 1) * box.width + x;
+    const int above = CellAt(arrivals_.box, row, x), below = CellAt(arrivals_.box, row + 1, x);
     return {{now_ - arrivals_.seconds[above], now_ - arrivals_.seconds[below]},
             {arrivals_.reached[above], arrivals_.reached[below]}};
   }
 
   // The first pixel at or after a place among the cells.
   int PixelAt(float origin, float cell, int pixels) const {
-    return static_cast<int>(std::clamp<float>(std::ceil(origin + cell * side_), 0, pixels));
+    // Without SSE4, std::ceil takes several times as long.
+    const float place = std::clamp<float>(origin + cell * side_, 0, pixels);
+    const int whole = static_cast<int>(place);
+    return whole + (whole < place ? 1 : 0);
   }
 
   void Paint(int y, float from, float to) {
@@ -102,6 +113,12 @@ class MaskPainter {
 
 WaveMasks::WaveMasks(const FilmFindings& findings, const WaveCandidate& wave)
     : findings_(findings), arrivals_(wave.arrivals) {
+  for (int row = -kBeyondBox; row < arrivals_.box.height - 1 + kBeyondBox && !arrivals_.seconds.empty();
+       ++row) {
+    std::vector<Range>& squares = fillings_.emplace_back();
+    for (int x = -kBeyondBox; x < arrivals_.box.width - 1 + kBeyondBox; ++x)
+      squares.push_back(FillingOf(arrivals_, row, x));
+  }
   if (findings.region.empty()) return;
   region_ = BitMask(findings.setup.format.size);
   FillRoiPolygon(findings.region, region_);
@@ -109,9 +126,8 @@ WaveMasks::WaveMasks(const FilmFindings& findings, const WaveCandidate& wave)
 
 BitMask WaveMasks::At(FrameIndex frame) const {
   BitMask mask(findings_.setup.format.size);
-  if (arrivals_.seconds.empty()) return mask;
   MaskPainter painter(arrivals_, findings_.timeline[frame.value()], mask);
-  for (int row = -kBeyondBox; row < arrivals_.box.height - 1 + kBeyondBox; ++row) painter.PaintBelow(row);
+  for (int i = 0; i < std::ssize(fillings_); ++i) painter.PaintBelow(i - kBeyondBox, fillings_[i].data());
   for (size_t i = 0; i < region_.words().size(); ++i) mask.words()[i] &= region_.words()[i];
   return mask;
 }

@@ -22,6 +22,9 @@ class WaveMasks {
  private:
   const FilmFindings& findings_;
   const CellArrivals& arrivals_;
+  // For each square between the centres of four cells, row by row: the seconds during which the front fills
+  // it.
+  std::vector<std::vector<Range>> fillings_;
   BitMask region_;
 };
 

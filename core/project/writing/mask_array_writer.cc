@@ -62,7 +62,7 @@ class RunBlock {
   }
 
  private:
-  static constexpr int kEndOfBlock = 256, kLongestCopy = 285;
+  static constexpr int kEndOfBlock = 256, kLongestCopy = 285, kLongestCode = 6;
 
   struct Code {
     int bits = 0;
@@ -78,9 +78,13 @@ class RunBlock {
 
   // A code goes highest bit first, unlike all else.
   void PutCode(Code code) {
-    uint32_t reversed = 0;
-    for (int i = 0; i < code.length; ++i) reversed = reversed << 1 | (code.bits >> i & 1);
-    Put(reversed, code.length);
+    static constexpr auto kReversed = [] {
+      std::array<uint8_t, 1 << kLongestCode> reversed{};
+      for (size_t bits = 1; bits < reversed.size(); ++bits)
+        reversed[bits] = reversed[bits / 2] / 2 | bits % 2 << (kLongestCode - 1);
+      return reversed;
+    }();
+    Put(kReversed[code.bits] >> (kLongestCode - code.length), code.length);
   }
 
   void Put(uint32_t bits, int count) {
