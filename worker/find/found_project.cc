@@ -82,7 +82,10 @@ std::string CandidatesJson(const FilmFindings& findings) {
 
 absl::Status WriteFoundProject(const FilmFindings& findings, NewProject project, const FrameNamer& name_of,
                                OutputFile& out) {
-  project.roi = findings.region;
+  // The Swell app exports no area without an ROI.
+  const double right = project.format.size.width - 1, bottom = project.format.size.height - 1;
+  project.roi =
+      findings.region.empty() ? Polygon{{0, 0}, {right, 0}, {right, bottom}, {0, bottom}} : findings.region;
   for (const WaveCandidate& wave : findings.waves) {
     NewEvent event{WaveLabel(project.events.size()), wave.frames, BaselineFramesOf(findings, wave)};
     event.flags[std::string(kFoundFlag)] = {{"version", Version()},
