@@ -3,6 +3,8 @@
 #include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <cmath>
@@ -60,6 +62,19 @@ TEST(Scans, EndWithTheErrorOfAFrame) {
   MemoryFile file;
   EXPECT_EQ(ErrorOf(ScanFrames({{{8, 8}}}, {Frames(0, 20), read}, CpuBackend(), 2, file)),
             "t7.tif: cut short");
+}
+
+TEST(Search, GivesTheSameProjectOnAnyNumberOfThreads) {
+  const TestFilm film{.lamp = [](Place at, double t) { return 1 + 0.01 * std::sin(1.1 * t + at.x); }};
+  const Scratch scratch;
+  const std::vector<Path> scans = film.Scan(scratch);
+  const auto project_on = [&](int threads) {
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+    const FilmFindings findings =
+        tbb::task_arena(threads).execute([&] { return Must(FindWaves(LocalFileSystem(), scans)); });
+    return std::pair(findings.waves.at(0).arrivals.seconds, ProjectOf(film, findings));
+  };
+  EXPECT_TRUE(project_on(1) == project_on(7));
 }
 
 TEST(Search, CanBeCancelled) {
@@ -123,6 +138,9 @@ TEST(FoundProject, OpensWithEachWaveAsAnEventThatSaysItWasFound) {
   EXPECT_EQ(event.label, "SD 1");
   EXPECT_EQ(event.baseline, Frames(0, event.frames.first.value() - 1));
   EXPECT_EQ(event.calibration.fps, 1);
+  const auto roi = Must(project->Roi(event));
+  ASSERT_NE(roi, nullptr);
+  EXPECT_EQ(roi->Count(), 56 * 80);
   EXPECT_EQ(event.calibration.px_per_mm, 20);
   EXPECT_NEAR(event.flags->at(std::string(kFoundFlag)).at("change").get<double>(), 0.1, 0.01);
   // After 12 s the front is a circle of 0.8 mm, or 16 pixels.

@@ -36,6 +36,28 @@ void ExpectNoWaveBut(const TestFilm& film, const std::string& doubt) {
 
 bool Everywhere(Place /*at*/) { return true; }
 
+double Bell(double x) { return std::exp(-x * x); }
+
+using Lamp = std::function<double(Place, double seconds)>;
+
+// Smooth if `sharpness` is small, and square if it is large.
+Lamp RollingBands(double period_sec, double sharpness) {
+  return [=](Place at, double t) {
+    return 1 + 0.03 * std::tanh(sharpness * std::sin(2 * CV_PI * (at.y / 2 - t / period_sec))) /
+                   std::tanh(sharpness);
+  };
+}
+
+// It stops growing when it is 2 mm across.
+Lamp GrowingBubble(double rim, double inside) {
+  return [=](Place at, double t) {
+    const double within = std::clamp((t - 20) * 0.015, 0.0, 1.0) - cv::norm(at - Place(2, 1.4));
+    return 1 + rim * Bell(within / 0.06) + inside * Risen(within, 0.03);
+  };
+}
+
+double UnevenBleaching(Place at, double t) { return 1 - 0.4 * (1 - std::exp(-t / (30 + 30 * at.x))); }
+
 TEST(Waves, OfEitherSignRunFromTheFirstArrivalToTheLast) {
   for (const double change : {0.1, -0.1}) {
     const FilmFindings findings = ExpectItsWaves({.waves = {{.change = change}}}, 22, 0.98);
@@ -125,6 +147,69 @@ TEST(Waves, FromTwoOriginsThatMeetAreOneEvent) {
           .Find();
   ASSERT_EQ(findings.waves.size(), 1);
   EXPECT_NEAR(findings.waves[0].area_px, 80 * 36, 70);
+}
+
+TEST(Waves, ThatBrightenOneLayerAndDarkenTheNextAreOneEvent) {
+  const auto upper = [](Place at) { return at.y > 0.5 && at.y < 1.5; };
+  const auto lower = [](Place at) { return at.y >= 1.5 && at.y < 2.3; };
+  TestFilm film{.waves = {{.carries = upper}, {.change = -0.07, .carries = lower}}};
+  const FilmFindings findings = film.Find();
+  ASSERT_EQ(findings.waves.size(), 1);
+  film.waves = {TestWave()};
+  EXPECT_GT(film.Compare(findings).overlap, 0.95);
+  EXPECT_LT(film.Compare(findings).front_um, 30);
+}
+
+TEST(Waves, AreOneEventThoughAFoldHoldsThemUp) {
+  const auto before = [](Place at) { return at.y > 0.5 && at.y < 2.3 && at.x < 2.4; };
+  const auto beyond = [](Place at) { return at.y > 0.5 && at.y < 2.3 && at.x >= 2.5; };
+  const FilmFindings findings =
+      TestFilm{.frames = 130, .waves = {{.carries = before}, {.start_sec = 50, .carries = beyond}}}.Find();
+  ASSERT_EQ(findings.waves.size(), 1);
+  EXPECT_NEAR(findings.waves[0].area_px, 80 * 36, 100);
+  EXPECT_NEAR(findings.waves[0].frames.last.value(), 50 + 3.1 * 15, 1.5);
+}
+
+TEST(Waves, AreFoundWhereOnlySomeCellsHoldAnIndicator) {
+  const auto labelled = [](Place at) {
+    const int cell = cvFloor(at.x * 10) + 40 * cvFloor(at.y * 10);
+    return at.y > 0.5 && at.y < 2.3 && std::sin(1.0 * cell * cell) > 0;
+  };
+  const FilmFindings findings = TestFilm{.waves = {{.change = 0.6, .carries = labelled}}}.Find();
+  ASSERT_EQ(findings.waves.size(), 1);
+  EXPECT_NEAR(findings.waves[0].area_px, 80 * 36, 400);
+}
+
+TEST(Waves, AreFoundAsAThinRingThatDiesOutAndAsABandInAStrip) {
+  const auto near_origin = [](Place at) { return cv::norm(at - Place(2, 1.4)) < 1.1; };
+  ExpectItsWaves(
+      {.waves = {
+           {{2, 1.4}, 25, 2, 0.3, [](double since) { return Bell(since / 2.4 - 0.83); }, near_origin}}});
+  const auto brief = [](double since) { return Risen(since, 0.6) * std::exp(-std::max(since - 1, 0.0) / 5); };
+  const auto strip = [](Place at) { return at.y > 1 && at.y < 1.7; };
+  ExpectItsWaves({.waves = {{{0, 1.4}, 20, 4, 0.4, brief, strip}}});
+}
+
+TEST(Waves, ThatCrossTheWholeViewEveryMinuteAreNotTakenForBands) {
+  const auto passing = [](double since) { return Risen(since) - Risen(since - 28, 4); };
+  TestFilm film{.size = {42, 60}, .px_per_mm = 15, .frames = 330, .waves = {}};
+  for (int i = 0; i < 5; ++i)
+    film.waves.push_back({{2, -30}, 15.0 + 60 * i - 450, 4, 0.1, passing, Everywhere});
+  ExpectItsWaves(film);
+}
+
+TEST(Waves, ThatComeEveryMinuteAreFoundThoughTheyGoAsFastAsTheyCame) {
+  for (const double lasting_sec : {7, 26}) {
+    const auto passing = [=](double since) { return Risen(since) - Risen(since - lasting_sec); };
+    TestFilm film{.size = {42, 60}, .px_per_mm = 15, .frames = 330, .waves = {}};
+    for (int i = 0; i < 5; ++i) film.waves.push_back({.start_sec = 20.0 + 62 * i, .course = passing});
+    ExpectItsWaves(film, 30, 0.9);
+  }
+}
+
+TEST(Waves, AreFoundUnderRollingBandsAndUnevenBleaching) {
+  ExpectItsWaves({.frames = 200, .waves = {{.start_sec = 60}}, .lamp = RollingBands(40, 0.1)});
+  ExpectItsWaves({.frames = 200, .waves = {{.start_sec = 60}}, .lamp = UnevenBleaching});
 }
 
 TEST(Waves, AsBroadAsTheViewAreFoundIn63GreysAfterThreeFramesOfBaseline) {
@@ -229,6 +314,39 @@ TEST(NoWave, IsAShadowThatPassesAtAWavesSpeed) {
     return 1 - 0.15 * std::exp(-std::pow((at.x - 0.1 * (t - 50)) / 0.6, 2));
   };
   ExpectNoWaveBut({.frames = 140, .waves = {}, .lamp = shadow}, "shadow");
+}
+
+TEST(NoWave, IsInBandsOfLightThatRollByAtAWavesSpeed) {
+  for (const Lamp& bands : {RollingBands(40, 0.1), RollingBands(40, 4), RollingBands(90, 0.1)})
+    EXPECT_EQ(TestFilm({.frames = 240, .waves = {}, .lamp = bands}).Find().waves.size(), 0);
+}
+
+TEST(NoWave, IsTheRimOfAGrowingBubble) {
+  for (const Lamp& bubble :
+       {GrowingBubble(-0.3, 0), GrowingBubble(-0.4, 0.15), GrowingBubble(-0.35, -0.2), GrowingBubble(0.3, 0)})
+    ExpectNoWaveBut({.frames = 150, .waves = {}, .lamp = bubble}, "rim");
+}
+
+TEST(NoWave, IsBleachingThatIsFasterOnOneSide) {
+  const TestFilm film{
+      .size = {60, 80}, .px_per_mm = 10, .frames = 240, .noise = 0.003, .waves = {}, .lamp = UnevenBleaching};
+  EXPECT_EQ(film.Find().waves.size(), 0);
+}
+
+TEST(NoWave, IsAPipetteThatIsMovedIntoTheView) {
+  const auto pipette = [](Place at, double t) {
+    const double behind_tip = std::min(0.05 * (t - 20), 1.8) - at.y;
+    return 1 - 0.4 * Risen(behind_tip, 0.02) * Risen(0.17 - std::abs(at.x - 2), 0.015);
+  };
+  ExpectNoWaveBut({.waves = {}, .lamp = pipette}, "pipette");
+}
+
+TEST(NoWave, IsADyeThatFlowsInAtAWavesSpeed) {
+  const auto dye = [](Place at, double t) {
+    return 1 - 0.12 * Risen(0.1 * (t - 40) - at.x, 0.15 + 0.002 * std::max(t - 40, 0.0));
+  };
+  ExpectNoWaveBut(
+      {.size = {50, 80}, .px_per_mm = 10, .frames = 170, .noise = 0.003, .waves = {}, .lamp = dye}, "blurs");
 }
 
 TEST(NoWave, IsAPuffThatOnlyDiffuses) {

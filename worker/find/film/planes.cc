@@ -1,5 +1,7 @@
 #include "worker/find/film/planes.h"
 
+#include <tbb/parallel_for.h>
+
 #include <array>
 #include <limits>
 #include <opencv2/imgproc.hpp>
@@ -19,29 +21,24 @@ cv::Mat1f Filtered(const cv::Mat1f& plane, const cv::Mat1f& across, const cv::Ma
 
 }  // namespace
 
-float QuantileOf(std::vector<float>& values, double share) {
-  if (values.empty()) return 0;
-  const auto wanted = values.begin() + Rounded(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), wanted, values.end());
-  return *wanted;
-}
-
 float QuantileOf(const cv::Mat1f& plane, const cv::Mat1b& mask, double share) {
   // So many cells give it closely enough.
   const int stride = 1 + cv::countNonZero(mask) / 1500;
   std::vector<float> values;
+  values.reserve(1500);
   for (int y = 0, skip = 0; y < plane.rows; ++y) {
-    for (int x = 0; x < plane.cols; ++x) {
-      if (mask(y, x) == 0 || skip-- > 0) continue;
-      values.push_back(plane(y, x));
+    const float* row = plane[y];
+    const uint8_t* wanted = mask[y];
+    for (int x = 0, width = plane.cols; x < width; ++x) {
+      if (wanted[x] == 0 || skip-- > 0) continue;
+      values.push_back(row[x]);
       skip = stride - 1;
     }
   }
   return QuantileOf(values, share);
 }
 
-float RobustDeviation(std::vector<float>& values) {
-  const float middle = MedianOf(values);
+float DeviationFrom(float middle, std::vector<float>& values) {
   for (float& value : values) value = std::abs(value - middle);
   return kDeviationPerMedian * MedianOf(values);
 }
@@ -115,13 +112,22 @@ LocalPlanes FitLocalPlanes(const cv::Mat1f& values, const cv::Mat1f& weights, do
     power[n] = power[n - 1].clone();
     for (int i = 0, radius = power[n].rows / 2; i < power[n].rows; ++i) power[n](i) *= i - radius;
   }
-  const auto moment = [&](const cv::Mat1f& plane, int x, int y) {
-    return Filtered(plane, power[x], power[y], cv::BORDER_CONSTANT);
-  };
   const cv::Mat1f weighted = values.mul(weights);
-  const cv::Mat1f w = moment(weights, 0, 0), wx = moment(weights, 1, 0), wy = moment(weights, 0, 1),
-                  wxx = moment(weights, 2, 0), wxy = moment(weights, 1, 1), wyy = moment(weights, 0, 2);
-  LocalPlanes fit{moment(weighted, 0, 0), moment(weighted, 1, 0), moment(weighted, 0, 1)};
+  cv::Mat1f w, wx, wy, wxx, wxy, wyy;
+  LocalPlanes fit;
+  struct Moment {
+    cv::Mat1f* sums;
+    const cv::Mat1f* of;
+    int x, y;
+  };
+  const Moment moments[] = {
+      {&w, &weights, 0, 0},          {&wx, &weights, 1, 0},           {&wy, &weights, 0, 1},
+      {&wxx, &weights, 2, 0},        {&wxy, &weights, 1, 1},          {&wyy, &weights, 0, 2},
+      {&fit.value, &weighted, 0, 0}, {&fit.slope_x, &weighted, 1, 0}, {&fit.slope_y, &weighted, 0, 1}};
+  tbb::parallel_for(size_t{0}, std::size(moments), [&](size_t i) {
+    const Moment& moment = moments[i];
+    *moment.sums = Filtered(*moment.of, power[moment.x], power[moment.y], cv::BORDER_CONSTANT);
+  });
   // It keeps the slope across a single line of cells near zero.
   const auto ridge = static_cast<float>(0.004 * sigma * sigma);
   const int count = static_cast<int>(values.total());

@@ -8,6 +8,8 @@
 #include <opencv2/core.hpp>
 #include <vector>
 
+#include "core/base/numbers/quantile.h"
+
 namespace swellgrid::finding {
 
 // The standard deviation of normal noise, over its median distance from the middle.
@@ -23,18 +25,20 @@ inline float SumOfProducts(const float* a, const float* b, size_t count) {
   return sum;
 }
 
-template <typename Values>
-float SumOfProducts(const Values& a, const Values& b) {
+template <typename Values, typename Others>
+float SumOfProducts(const Values& a, const Others& b) {
   return SumOfProducts(a.data(), b.data(), a.size());
 }
 
-// The value with this share of the others below it, or zero if there are none. It reorders them.
-float QuantileOf(std::vector<float>& values, double share);
+inline float QuantileOf(std::vector<float>& values, double share) {
+  return static_cast<float>(Quantile<float>(values, share));
+}
 inline float MedianOf(std::vector<float>& values) { return QuantileOf(values, 0.5); }
 // Of the cells in a mask.
 float QuantileOf(const cv::Mat1f& plane, const cv::Mat1b& mask, double share);
-// A standard deviation that outliers do not inflate. It overwrites the values.
-float RobustDeviation(std::vector<float>& values);
+// A standard deviation that outliers do not inflate. Both overwrite the values.
+float DeviationFrom(float middle, std::vector<float>& values);
+inline float RobustDeviation(std::vector<float>& values) { return DeviationFrom(MedianOf(values), values); }
 // The same at each cell, of planes whose usual value is zero.
 cv::Mat1f DeviationAcross(const std::vector<cv::Mat1f>& planes);
 // Up to `most` numbers from the range, evenly but for a wobble that keeps them out of step with any rhythm.

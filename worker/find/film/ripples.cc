@@ -1,5 +1,8 @@
 #include "worker/find/film/ripples.h"
 
+#include <tbb/parallel_for.h>
+
+#include <array>
 #include <opencv2/imgproc.hpp>
 
 #include "worker/find/film/planes.h"
@@ -9,6 +12,9 @@ namespace {
 
 // What is slower than this is left alone.
 constexpr double kRippleSec = 5;
+// Slow swings are looked for in changes over this time, and must be seen to turn so many times.
+constexpr double kSlowSwingSec = 4;
+constexpr int kFewestSlowSwings = 3;
 constexpr int kMostPatterns = 8, kFewestRippleTicks = 60, kFewestRippleBlocks = 30, kFewestSwings = 16;
 
 void AddMultiple(float* to, float multiple, const float* values, int count) {
@@ -30,16 +36,27 @@ cv::Mat1f WithoutLeaps(const cv::Mat1f& blocks) {
   return levels;
 }
 
+// Takes from each row the mean of its lit blocks, and clears the others.
+void RemoveLamp(cv::Mat1f& rows, const cv::Mat1b& lit) {
+  cv::Mat1f weights;
+  lit.reshape(1, 1).convertTo(weights, CV_32F, 1.0 / 255);
+  const float* weight = weights[0];
+  const auto count = static_cast<float>(cv::countNonZero(lit));
+  for (int t = 0; t < rows.rows; ++t) {
+    float* row = rows[t];
+    const float mean = SumOfProducts(row, weight, rows.cols) / count;
+    const int blocks = rows.cols;
+#pragma omp simd
+    for (int i = 0; i < blocks; ++i) row[i] = (row[i] - mean) * weight[i];
+  }
+}
+
 // Each lit block's quick changes, less those of the whole view.
 cv::Mat1f QuickChanges(const cv::Mat1f& blocks, const cv::Mat1b& lit, float tick_sec) {
   cv::Mat1f quick;
   cv::GaussianBlur(blocks, quick, {1, 0}, 1, std::max(kRippleSec / tick_sec, 1.5), cv::BORDER_REFLECT);
   quick = blocks - quick;
-  const cv::Mat1b in_row = lit.reshape(1, 1);
-  for (int t = 0; t < quick.rows; ++t) {
-    const auto mean = static_cast<float>(cv::mean(quick.row(t), in_row)[0]);
-    for (int i = 0; i < quick.cols; ++i) quick(t, i) = in_row(i) != 0 ? quick(t, i) - mean : 0;
-  }
+  RemoveLamp(quick, lit);
   return quick;
 }
 
@@ -57,6 +74,24 @@ cv::Mat1f MainPattern(const cv::Mat1f& rows) {
     cv::normalize(next, pattern);
   }
   return pattern;
+}
+
+// Takes the pattern out of each row, and returns how strong it was there.
+std::vector<float> TakeOut(const cv::Mat1f& pattern, cv::Mat1f& rows) {
+  std::vector<float> strengths(rows.rows);
+  for (int t = 0; t < rows.rows; ++t) {
+    strengths[t] = SumOfProducts(rows[t], pattern[0], rows.cols);
+    AddMultiple(rows[t], -strengths[t], pattern[0], rows.cols);
+  }
+  return strengths;
+}
+
+float NoiseOf(const cv::Mat1f& rows, const cv::Mat1b& lit) {
+  std::vector<float> sample;
+  for (const int i : SpreadOver({0, static_cast<int>(rows.total())}, 2000)) {
+    if (lit(i % rows.cols) != 0) sample.push_back(rows(i));
+  }
+  return RobustDeviation(sample) + 1e-6F;
 }
 
 // The median size of some strengths.
@@ -108,26 +143,16 @@ void FitStrengths(const cv::Mat1f& patterns, const float* changes, float noise, 
   }
 }
 
-}  // namespace
-
-Ripples FindRipples(const cv::Mat1f& blocks, const cv::Mat1b& lit, float tick_sec) {
-  if (blocks.rows < kFewestRippleTicks || cv::countNonZero(lit) < kFewestRippleBlocks) return {};
+Ripples QuickRipples(const cv::Mat1f& blocks, const cv::Mat1b& lit, float tick_sec) {
   const cv::Mat1f quick = QuickChanges(WithoutLeaps(blocks), lit, tick_sec);
   cv::Mat1f left = quick.clone();
   Ripples ripples;
-  std::vector<float> limits, strengths(blocks.rows), sample;
+  std::vector<float> limits;
   float noise = 0;
   for (int k = 0; k < kMostPatterns; ++k) {
     const cv::Mat1f pattern = MainPattern(left);
-    for (int t = 0; t < left.rows; ++t) {
-      strengths[t] = SumOfProducts(left[t], pattern[0], left.cols);
-      AddMultiple(left[t], -strengths[t], pattern[0], left.cols);
-    }
-    sample.clear();
-    for (const int i : SpreadOver({0, static_cast<int>(left.total())}, 2000)) {
-      if (lit(i % left.cols) != 0) sample.push_back(left(i));
-    }
-    noise = RobustDeviation(sample) + 1e-6F;
+    const std::vector<float> strengths = TakeOut(pattern, left);
+    noise = NoiseOf(left, lit);
     const float strength = kDeviationPerMedian * UsualSize(strengths, 0, strengths.size());
     if (strength < 3.5F * noise) break;
     if (!IsInEveryPart(strengths) || SwingsOf(strengths, strength) < kFewestSwings) continue;
@@ -136,12 +161,76 @@ Ripples FindRipples(const cv::Mat1f& blocks, const cv::Mat1b& lit, float tick_se
   }
   if (limits.empty()) return {};
   ripples.strengths = cv::Mat1f(blocks.rows, ripples.patterns.rows, 0.0F);
-  for (int t = 0; t < blocks.rows; ++t) {
+  tbb::parallel_for(0, blocks.rows, [&](int t) {
     FitStrengths(ripples.patterns, quick[t], noise, ripples.strengths[t]);
     // What is far stronger than usual is something else.
     for (int k = 0; k < ripples.strengths.cols; ++k)
       ripples.strengths(t, k) = std::clamp(ripples.strengths(t, k), -limits[k], limits[k]);
+  });
+  return ripples;
+}
+
+// Smooth bands that roll across the view are two patterns that swing in turn. A train of waves has such a
+// pair too, but its sharp edges need further patterns that are nearly as strong.
+Ripples SlowSwings(const cv::Mat1f& blocks, const cv::Mat1b& lit, float tick_sec) {
+  cv::Mat1f changes = blocks.rowRange(1, blocks.rows) - blocks.rowRange(0, blocks.rows - 1), left;
+  RemoveLamp(changes, lit);
+  const int together = std::max(1, Rounded(kSlowSwingSec / tick_sec));
+  cv::resize(changes, left, {changes.cols, changes.rows / together}, 0, 0, cv::INTER_AREA);
+  cv::Mat1f patterns;
+  std::array<std::vector<float>, 4> strengths;
+  std::array<float, 4> sizes{};
+  for (int k = 0; k < 4; ++k) {
+    patterns.push_back(MainPattern(left));
+    strengths[k] = TakeOut(patterns.row(k), left);
+    sizes[k] = UsualSize(strengths[k], 0, strengths[k].size());
   }
+  const float noise = NoiseOf(left, lit);
+  const float purity = std::hypot(sizes[0], sizes[1]) / (std::hypot(sizes[2], sizes[3]) + 1e-9F);
+  const bool stands_out = sizes[1] > 3 * noise && purity > 5;
+  const int swings = std::min(SwingsOf(strengths[0], sizes[0]), SwingsOf(strengths[1], sizes[1]));
+  if (!stands_out || swings < kFewestSlowSwings) return {};
+  // Failing plainer evidence: bands never pause, and fall on all of the view, whereas waves keep to their
+  // tissue.
+  const bool plain =
+      purity > 7 && swings > kFewestSlowSwings && IsInEveryPart(strengths[0]) && IsInEveryPart(strengths[1]);
+  std::vector<float> by_time;
+  cv::magnitude(strengths[0], strengths[1], by_time);
+  cv::Mat1f by_place;
+  cv::magnitude(patterns.row(0), patterns.row(1), by_place);
+  const cv::Mat1b in_row = lit.reshape(1, 1);
+  const bool even = QuantileOf(by_time, 0.1) > 0.4F * QuantileOf(by_time, 0.7) &&
+                    QuantileOf(by_place, in_row, 0.15) > 0.4F * QuantileOf(by_place, in_row, 0.85);
+  if (!plain && !even) return {};
+
+  // Changes are fitted rather than levels, since a wave changes little of the view at a time.
+  Ripples ripples{patterns.rowRange(0, 2), cv::Mat1f(blocks.rows, 2, 0.0F)};
+  cv::Mat1f unexplained = changes.clone();
+  for (int k = 0; k < 2; ++k) TakeOut(patterns.row(k), unexplained);
+  const float tick_noise = NoiseOf(unexplained, lit);
+  for (int t = 1; t < blocks.rows; ++t) {
+    FitStrengths(ripples.patterns, changes[t - 1], tick_noise, ripples.strengths[t]);
+    ripples.strengths.row(t) += ripples.strengths.row(t - 1);
+  }
+  for (int k = 0; k < 2; ++k) ripples.strengths.col(k) -= cv::mean(ripples.strengths.col(k));
+  return ripples;
+}
+
+}  // namespace
+
+Ripples FindRipples(const cv::Mat1f& blocks, const cv::Mat1b& lit, float tick_sec) {
+  if (blocks.rows < kFewestRippleTicks || cv::countNonZero(lit) < kFewestRippleBlocks) return {};
+  Ripples ripples = QuickRipples(blocks, lit, tick_sec);
+  cv::Mat1f left = blocks.clone();
+  for (int t = 0; t < ripples.strengths.rows; ++t) {
+    for (int k = 0; k < ripples.patterns.rows; ++k)
+      AddMultiple(left[t], -ripples.strengths(t, k), ripples.patterns[k], left.cols);
+  }
+  Ripples slow = SlowSwings(left, lit, tick_sec);
+  if (slow.patterns.empty()) return ripples;
+  if (ripples.patterns.empty()) return slow;
+  ripples.patterns.push_back(slow.patterns);
+  cv::hconcat(ripples.strengths.clone(), slow.strengths, ripples.strengths);
   return ripples;
 }
 

@@ -182,6 +182,14 @@ class Tracker {
   std::vector<Patch> patches_;
 };
 
+cv::Mat1f Unpacked(const ScanReader& scans, PackedStep& packed, float black) {
+  const Size size = Sampling(scans.setup()).cells;
+  cv::Mat1f cells;
+  cv::Mat1w(size.height, size.width, packed.codes.data())
+      .convertTo(cells, CV_32F, packed.unit, packed.low - black);
+  return cells;
+}
+
 // Whether each step is much darker or brighter than most of the film.
 std::vector<bool> UnusuallyLit(const ScanReader& scans) {
   std::vector<float> means(scans.means().begin(), scans.means().end());
@@ -216,21 +224,20 @@ struct FollowedStep {
 absl::Status FollowRun(const ScanReader& scans, const Tracker& tracker, int first,
                        std::span<FollowedStep> run) {
   Tracker::Match last{.score = 2};
+  PackedStep packed;
   for (int i = 0; i < std::ssize(run); ++i) {
-    SG_ASSIGN_OR_RETURN(const cv::Mat1f cells, ReadStep(scans, first + i, 0));
-    const cv::Mat1f picture = Blurred(cells, kPictureBlur);
+    SG_RETURN_IF_ERROR(scans.Read(first + i, packed));
+    const cv::Mat1f picture = Blurred(Unpacked(scans, packed, 0), kPictureBlur);
     Tracker::Match match = tracker.Near(picture, last.shift);
     if (match.score < 0.85F * last.score || (match.score == 0 && i % 16 == 0)) {
       const Tracker::Match other = tracker.Anywhere(picture);
       if (other.score > 1.05F * match.score) match = other;
     }
     last = match;
-    double lowest = 0, highest = 0;
-    cv::minMaxLoc(cells, &lowest, &highest);
     const cv::Mat1f middle = picture.rowRange(picture.rows / 2, picture.rows / 2 + 1 + picture.rows / 8);
     cv::Scalar mean, deviation;
     cv::meanStdDev(middle, mean, deviation);
-    run[i] = {{match.shift, static_cast<float>(lowest), static_cast<float>(highest)},
+    run[i] = {{match.shift, packed.low, packed.low + 65535 * packed.unit},
               match.score > 0,
               static_cast<float>(deviation[0])};
   }
@@ -249,11 +256,7 @@ cv::Mat1f CubicWeights(float fraction) {
 absl::StatusOr<cv::Mat1f> ReadStep(const ScanReader& scans, int step, float black) {
   PackedStep packed;
   SG_RETURN_IF_ERROR(scans.Read(step, packed));
-  const Size size = Sampling(scans.setup()).cells;
-  cv::Mat1f cells;
-  cv::Mat1w(size.height, size.width, packed.codes.data())
-      .convertTo(cells, CV_32F, packed.unit, packed.low - black);
-  return cells;
+  return Unpacked(scans, packed, black);
 }
 
 cv::Mat1f ShiftedBack(const cv::Mat1f& plane, cv::Point2f shift) {

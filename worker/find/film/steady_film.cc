@@ -20,6 +20,7 @@ constexpr int kHeldTicks = 640;
 constexpr int kStretchTicks = 480;
 // A longer pause is cut out of the film.
 constexpr double kLongestPauseSec = 120;
+constexpr float kLeastLampStep = 0.025F;
 
 // The running median over `reach` values to each side.
 std::vector<float> RunningMedian(const std::vector<float>& values, int reach) {
@@ -32,14 +33,31 @@ std::vector<float> RunningMedian(const std::vector<float>& values, int reach) {
 }
 
 // Of the light's changes from tick to tick, the part that a wave could have made.
-std::vector<float> GradualPart(std::vector<float> changes) {
+std::vector<float> GradualPart(const std::vector<float>& changes) {
   const std::vector<float> trend = RunningMedian(changes, 2);
-  std::vector<float> copy = changes;
-  const float flicker = RobustDeviation(copy);
+  std::vector<float> gradual = changes;
+  const float flicker = RobustDeviation(gradual);
+  gradual = changes;
   for (size_t i = 0; i < changes.size(); ++i) {
-    if (std::abs(changes[i] - trend[i]) > 5 * flicker + 0.5F * std::abs(trend[i])) changes[i] = trend[i];
+    if (std::abs(changes[i] - trend[i]) > 5 * flicker + 0.5F * std::abs(trend[i])) gradual[i] = trend[i];
   }
-  return Blurred(cv::Mat1f(changes), 1.5);
+  // A step of the lamp that falls within a tick is shared between two changes.
+  for (size_t i = 1; i < changes.size(); ++i) {
+    const float usual = trend[i - 1] + trend[i];
+    if (std::abs(gradual[i - 1] + gradual[i] - usual) > 4 * flicker + 0.5F * std::abs(usual))
+      std::copy_n(&trend[i - 1], 2, &gradual[i - 1]);
+  }
+  return Blurred(cv::Mat1f(gradual), 1.5);
+}
+
+// cv::norm takes several times as long.
+float Largest(const cv::Mat1f& plane) {
+  const float* values = plane[0];
+  const int count = static_cast<int>(plane.total());
+  float largest = 0;
+#pragma omp simd reduction(max : largest)
+  for (int i = 0; i < count; ++i) largest = largest > values[i] ? largest : values[i];
+  return largest;
 }
 
 // How much the cells changed apart from the lamp, as a share of their light. Every third row tells.
@@ -137,7 +155,7 @@ absl::StatusOr<cv::Mat1f> SteadyFilm::CellsAt(double seconds) const {
 
 absl::Status SteadyFilm::Load(Tick& tick) const {
   SG_ASSIGN_OR_RETURN(const cv::Mat1f cells, CellsAt(tick.seconds));
-  tick.unit = std::max(static_cast<float>(cv::norm(cells, cv::NORM_INF)), dim_) / 65535;
+  tick.unit = std::max(Largest(cells), dim_) / 65535;
   cells.convertTo(tick.codes, CV_16U, 1 / tick.unit);
   cv::log(cv::max(Binned(cells, block_side_), dim_), tick.blocks);
   DivideOutRipples(tick);
@@ -249,6 +267,7 @@ absl::Status SteadyFilm::FollowLight(const CheckCancelled& check) {
     ticks_[t].sudden_lamp = ticks_[t - 1].sudden_lamp + changes[t] - gradual[t];
   }
   MarkJumps(unrest);
+  MarkLampSteps();
   return absl::OkStatus();
 }
 
@@ -262,9 +281,36 @@ void SteadyFilm::MarkJumps(const std::vector<float>& unrest) {
     if (before >= size() || after <= 0 || ticks_[before].blind || ticks_[after].blind) continue;
     if (unrest[t] > 2 * std::max(unrest[before], unrest[after]) + 1e-4F) jumps.push_back(t);
   }
+  SetJumps(jumps);
+}
+
+// A camera's black is not zero, so a step of the lamp changes dim places by a smaller share than bright ones.
+void SteadyFilm::MarkLampSteps() {
+  // A step lasts, unlike flicker.
+  constexpr int kSide = 3;
+  const auto step_at = [&](int t) {
+    std::vector<float> before, after;
+    for (int i = 0; i < kSide; ++i) {
+      before.push_back(ticks_[t - 1 - i].sudden_lamp);
+      after.push_back(ticks_[t + i].sudden_lamp);
+    }
+    return MedianOf(after) - MedianOf(before);
+  };
+  std::vector<float> changes;
+  for (int t = 1; t < size(); ++t) changes.push_back(ticks_[t].sudden_lamp - ticks_[t - 1].sudden_lamp);
+  const float least = std::max(kLeastLampStep, 3 * RobustDeviation(changes));
+  std::vector<int> steps;
+  for (int t = kSide; t + kSide <= size(); ++t) {
+    const float change = ticks_[t].sudden_lamp - ticks_[t - 1].sudden_lamp, step = step_at(t);
+    if (std::abs(step) > least && change / step > 0.3F) steps.push_back(t);
+  }
+  SetJumps(steps);
+}
+
+void SteadyFilm::SetJumps(const std::vector<int>& ticks) {
   // In a video that repeats its frames, every new one looks like a jump.
-  if (std::ssize(jumps) > 3 + size() / 15) return;
-  for (const int t : jumps) ticks_[t].jump = true;
+  if (std::ssize(ticks) > 3 + size() / 15) return;
+  for (const int t : ticks) ticks_[t].jump = true;
 }
 
 absl::Status SteadyFilm::Hold(cv::Range ticks) {

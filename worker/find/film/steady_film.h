@@ -4,6 +4,7 @@
 #ifndef SWELLGRID_WORKER_FIND_FILM_STEADY_FILM_H_
 #define SWELLGRID_WORKER_FIND_FILM_STEADY_FILM_H_
 
+#include <array>
 #include <opencv2/core.hpp>
 #include <span>
 #include <vector>
@@ -17,7 +18,8 @@ struct Tick {
   double seconds = 0;
   // Whether the camera showed nothing near this time, so that the cells are only interpolated.
   bool blind = false;
-  // Whether the picture changed all over since the tick before, as after a knock or a change of focus.
+  // Whether the picture changed all over since the tick before, as after a knock, a change of focus or a step
+  // of the lamp.
   bool jump = false;
   // The logarithm of the light, taken two ways. The first is what most of the view did. The second has only
   // its flicker and sudden steps, for a wave so broad that most of the view is in it.
@@ -35,6 +37,8 @@ struct Tick {
   // The logarithm of each block's light.
   cv::Mat1f blocks;
 };
+
+inline constexpr std::array kLampEstimates = {&Tick::lamp, &Tick::sudden_lamp};
 
 class SteadyFilm {
  public:
@@ -77,6 +81,8 @@ class SteadyFilm {
   void MeasureNoise(cv::Range ticks, const std::vector<float>& lamp_changes);
   absl::Status StudyAnatomy();
   void MarkJumps(const std::vector<float>& unrest);
+  void MarkLampSteps();
+  void SetJumps(const std::vector<int>& ticks);
   absl::Status FollowLight(const CheckCancelled& check);
 
   const ScanReader* scans_;

@@ -26,12 +26,10 @@ class TissueLight {
   void Read(cv::Point cell, int first, int count, float* light) const;
 
  private:
-  void Divide(int tick, const cv::Mat1f& log_illumination);
-
   const SteadyFilm* film_;
   cv::Range ticks_;
   std::vector<const uint16_t*> codes_;
-  // A row for each block: what turns a code into light at each tick.
+  // A row for each block, or one for all: what turns a code into light at each tick.
   cv::Mat1f factors_;
 };
 

@@ -43,36 +43,41 @@ void ArrivalField::Fit(cv::Rect box, const cv::Mat1f& measured, const cv::Mat1f&
 }
 
 cv::Mat1b ArrivalField::Continue(cv::Rect box, int reach) {
-  cv::Mat1b known = inside(box).clone();
-  const cv::Mat1f distance = DistanceFrom(known);
-  std::vector<std::vector<cv::Point>> rings(reach + 1);
-  for (int y = 0; y < box.height; ++y) {
-    for (int x = 0; x < box.width; ++x) {
-      if (known(y, x) == 0 && distance(y, x) < reach + 0.5F)
-        rings[Rounded(distance(y, x))].emplace_back(x, y);
-    }
-  }
+  constexpr uint8_t kKnown = 255, kInRing = 1;
+  cv::Mat1b state = inside(box).clone(), around;
+  cv::dilate(state, around, cv::Mat());
+  std::vector<cv::Point> ring, next;
+  cv::findNonZero(around != state, ring);
   cv::Mat1f times = arrival(box), across = slope_x(box), down = slope_y(box);
-  for (std::vector<cv::Point>& ring : rings) {
+  for (const cv::Point cell : ring) state(cell) = kInRing;
+  for (int distance = 1; distance <= reach; ++distance, ring.swap(next), next.clear()) {
+    // Rings that take corners only every other time stay nearly round.
+    const bool corners = distance % 2 == 0;
     // Each cell takes the mean of what its known neighbours predict.
-    std::erase_if(ring, [&](cv::Point cell) {
-      cv::Vec4f sums;
+    for (const cv::Point cell : ring) {
+      float time = 0, along_x = 0, along_y = 0, count = 0;
       for (int y = std::max(cell.y - 1, 0); y < std::min(cell.y + 2, box.height); ++y) {
+        uint8_t* states = state[y];
+        const float *row_times = times[y], *row_across = across[y], *row_down = down[y];
         for (int x = std::max(cell.x - 1, 0); x < std::min(cell.x + 2, box.width); ++x) {
-          if (known(y, x) == 0) continue;
-          const float time = times(y, x) + across(y, x) * (cell.x - x) + down(y, x) * (cell.y - y);
-          sums += cv::Vec4f(time, across(y, x), down(y, x), 1);
+          if (states[x] == kKnown) {
+            time += row_times[x] + row_across[x] * (cell.x - x) + row_down[x] * (cell.y - y);
+            along_x += row_across[x];
+            along_y += row_down[x];
+            ++count;
+          } else if (states[x] == 0 && distance < reach && (corners || x == cell.x || y == cell.y)) {
+            states[x] = kInRing;
+            next.emplace_back(x, y);
+          }
         }
       }
-      if (sums[3] == 0) return true;
-      times(cell) = sums[0] / sums[3];
-      across(cell) = sums[1] / sums[3];
-      down(cell) = sums[2] / sums[3];
-      return false;
-    });
-    for (const cv::Point cell : ring) known(cell) = 255;
+      times(cell) = time / count;
+      across(cell) = along_x / count;
+      down(cell) = along_y / count;
+    }
+    for (const cv::Point cell : ring) state(cell) = kKnown;
   }
-  return known;
+  return state;
 }
 
 }  // namespace swellgrid::finding

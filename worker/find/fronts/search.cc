@@ -42,19 +42,9 @@ bool Trails(const SteadyFilm& film, const Seed& seed, const Sheet& sheet) {
          0.8 * static_cast<double>(seed.front.points.size());
 }
 
-// The cells that the sheet reached and the other did not.
-double GroundAdded(const Sheet& sheet, const Sheet& other) {
-  const FrontPoints front = sheet.Sample(500);
-  const auto is_new = [&](const FrontPoints::Point& point) { return !other.ArrivalAt(point.cell); };
-  return static_cast<double>(std::ranges::count_if(front.points, is_new)) * sheet.area /
-         std::ssize(front.points);
-}
-
-float Steepness(const Sheet& sheet) { return std::abs(sheet.course.change()) / sheet.course.width(); }
-
 // Two parts of a wave look alike, unless each is a wave by itself and has its own ground.
 bool MayBeOneWave(const JudgedSheet& a, const JudgedSheet& b) {
-  const float ratio = Steepness(a.sheet) / Steepness(b.sheet);
+  const float ratio = a.sheet.course.steepness() / b.sheet.course.steepness();
   if (ratio > 0.4F && ratio < 2.5F) return a.is_wave() || b.is_wave();
   return a.is_wave() && b.is_wave() && GroundAdded(a.sheet, b.sheet) > 0.4 * a.sheet.area &&
          GroundAdded(b.sheet, a.sheet) > 0.4 * b.sheet.area;
@@ -66,14 +56,15 @@ class Search {
 
   absl::Status Follow(const Seed& seed, bool accepted) {
     const auto accounts_for_it = [&](const JudgedSheet& known) {
-      if (known.verdict.drifting) return Trails(film_, seed, known.sheet);
+      if (known.verdict.drifting) return Explains(known.sheet, seed) || Trails(film_, seed, known.sheet);
       // A broad scale blurs a sharp wave, so that a second one would not look like the first.
       const bool comparable = seed.front.width < 2 || seed.front.sign != known.sheet.sign;
       return Explains(known.sheet, seed) ||
-             (known.is_wave() && comparable && IsPartOf(film_, seed.front, known.sheet));
+             (known.is_wave() && comparable && !MayBeRecovery(film_, known.sheet) &&
+              IsPartOf(film_, seed.front, known.sheet));
     };
     if (std::ranges::any_of(found_, accounts_for_it)) return absl::OkStatus();
-    SG_ASSIGN_OR_RETURN(const bool stands_out, StandsOut(film_, seed.front));
+    SG_ASSIGN_OR_RETURN(const bool stands_out, StandsOut(film_, seed));
     if (!stands_out && !accepted) return absl::OkStatus();
     const GrowthLimits limits = {limits_.region,
                                  accepted ? Widened(Widened(limits_.speeds)) : limits_.speeds};
@@ -90,16 +81,23 @@ class Search {
         if (judged.is_wave() && std::ranges::any_of(found_, owns_it)) judged.verdict = {0.25F, doubt};
       }
     };
+    UniteRegions();
     // Of two that explain each other, the one with the steeper edge stays.
-    std::ranges::sort(found_, {}, [](const JudgedSheet& judged) { return Steepness(judged.sheet); });
+    std::ranges::sort(found_, {}, [](const JudgedSheet& judged) { return judged.sheet.course.steepness(); });
     reject("It is a lesser change beside a wave, such as tissue that the wave pushed.",
            [&](const Sheet& sheet, const Sheet& wave) { return IsSideEffectOf(film_, sheet, wave); });
 
-    reject("It is a later phase of a wave that is already counted.",
+    const char* const later_phase = "It is a later phase of a wave that is already counted.";
+    reject(later_phase, [&](const Sheet& sheet, const Sheet& wave) {
+      const bool lesser =
+          sheet.sign == wave.sign || 1.4F * sheet.course.steepness() < wave.course.steepness();
+      return lesser && IsPartOf(film_, sheet.Sample(400), wave);
+    });
+    // In a train of waves each edge follows the one before, and only their order tells which are the waves.
+    std::ranges::sort(found_, {}, [](const JudgedSheet& judged) { return judged.sheet.first_tick; });
+    reject(later_phase,
            [&](const Sheet& sheet, const Sheet& wave) { return IsPartOf(film_, sheet.Sample(400), wave); });
-    for (JudgedSheet& judged : found_) {
-      if (judged.is_wave()) judged.sheet.MoveToEarlierEdge();
-    }
+    MoveToLeadingEdges();
     return std::move(found_);
   }
 
@@ -107,6 +105,47 @@ class Search {
   absl::StatusOr<JudgedSheet> Judged(Sheet sheet) {
     SG_ASSIGN_OR_RETURN(Verdict verdict, Judge(film_, sheet, limits_.region, limits_.speeds));
     return JudgedSheet{std::move(sheet), std::move(verdict)};
+  }
+
+  // Of two that meet, at least one of which is a wave: both, if they make a wave, or else the better one.
+  absl::StatusOr<JudgedSheet> Joined(JudgedSheet wave, JudgedSheet other) {
+    if (other.verdict.confidence > wave.verdict.confidence) std::swap(wave, other);
+    const bool own_wave = other.is_wave() && GroundAdded(other.sheet, wave.sheet) > 0.8 * other.sheet.area;
+    SG_ASSIGN_OR_RETURN(const bool extends, Extends(film_, other.sheet, wave.sheet));
+    if (!own_wave && !extends) return wave;
+    SG_ASSIGN_OR_RETURN(std::optional<Sheet> both, JoinSheets(film_, wave.sheet, other.sheet, limits_));
+    if (other.is_wave() && other.sheet.area > wave.sheet.area) wave = std::move(other);
+    if (!both || both->area < wave.sheet.area) return wave;
+    SG_ASSIGN_OR_RETURN(const bool still_extends, Extends(film_, *both, wave.sheet));
+    if (!own_wave && !still_extends) return wave;
+    SG_ASSIGN_OR_RETURN(JudgedSheet joined, Judged(*std::move(both)));
+    return std::move(joined.is_wave() ? joined : wave);
+  }
+
+  // The waves are in the order of their starts. An edge before one of them may be the end of the one before.
+  void MoveToLeadingEdges() {
+    for (auto judged = found_.begin(); judged != found_.end(); ++judged) {
+      if (!judged->is_wave()) continue;
+      Sheet moved = judged->sheet.AtEarlierEdge();
+      const FrontPoints front = moved.Sample(400);
+      const auto owns_it = [&](const JudgedSheet& wave) {
+        return wave.is_wave() && IsPartOf(film_, front, wave.sheet);
+      };
+      if (std::none_of(found_.begin(), judged, owns_it)) judged->sheet = std::move(moved);
+    }
+  }
+
+  void UniteRegions() {
+    std::ranges::sort(found_, std::greater(), [](const JudgedSheet& judged) { return judged.sheet.area; });
+    for (size_t i = 0; i < found_.size(); ++i) {
+      for (size_t k = i + 1; k < found_.size() && found_[i].is_wave(); ++k) {
+        if (!found_[k].is_wave() || !AreRegionsOfOneWave(film_, found_[i].sheet, found_[k].sheet)) continue;
+        found_[i].sheet = United(film_, found_[i].sheet, found_[k].sheet, limits_.region);
+        found_.erase(found_.begin() + static_cast<ptrdiff_t>(k));
+        // It may now touch one that it did not.
+        k = i;
+      }
+    }
   }
 
   // Joins it with the sheets that it meets, where that makes a wave.
@@ -121,15 +160,7 @@ class Search {
       if (known->is_wave() && !has_joined &&
           GroundAdded(added.sheet, known->sheet) < 0.04 * known->sheet.area)
         return absl::OkStatus();
-      SG_ASSIGN_OR_RETURN(std::optional<Sheet> both, JoinSheets(film_, known->sheet, added.sheet, limits_));
-      if (both) {
-        SG_ASSIGN_OR_RETURN(JudgedSheet joined, Judged(*std::move(both)));
-        if (joined.is_wave()) added = std::move(joined);
-      }
-      const auto rank = [](const JudgedSheet& judged) {
-        return std::pair(judged.is_wave(), judged.sheet.area);
-      };
-      if (rank(*known) > rank(added)) added = std::move(*known);
+      SG_ASSIGN_OR_RETURN(added, Joined(std::move(*known), std::move(added)));
       known = found_.erase(known);
       has_joined = true;
     }

@@ -26,6 +26,7 @@ constexpr float kLeastPeak = 3.2F;
 constexpr int kFewSamples = 100;
 constexpr float kMostNoise = 6;
 constexpr size_t kFewestNodes = 6;
+constexpr int kNodesAtOnce = 1024;
 
 // The logarithm of the nodes' light on one time scale.
 struct Scale {
@@ -42,14 +43,15 @@ struct Scale {
   int size() const { return static_cast<int>(samples.size()); }
   const cv::Mat1f& At(int sample) const { return samples[std::clamp(sample, 0, size() - 1)]; }
 
-  void Slope(int sample, bool broad, cv::Mat1f& slope) const {
+  // Of some nodes, as a row.
+  void Slope(int sample, bool broad, cv::Range nodes, cv::Mat1f& slope) const {
     const auto lamp_at = [&](int i) { return gradual_lamp[std::clamp(i, 0, size() - 1)]; };
     float lamp = 0;
     for (int i = 1; broad && i <= 3; ++i)
       lamp += kSlopeWeights[i - 1] * (lamp_at(sample + i) - lamp_at(sample - i));
-    slope.create(samples[0].size());
-    const float *a1 = At(sample + 1)[0], *a2 = At(sample + 2)[0], *a3 = At(sample + 3)[0];
-    const float *b1 = At(sample - 1)[0], *b2 = At(sample - 2)[0], *b3 = At(sample - 3)[0];
+    slope.create(1, nodes.size());
+    const auto from = [&](int offset) { return At(sample + offset)[0] + nodes.start; };
+    const float *a1 = from(1), *a2 = from(2), *a3 = from(3), *b1 = from(-1), *b2 = from(-2), *b3 = from(-3);
     float* out = slope[0];
     const int count = static_cast<int>(slope.total());
 #pragma omp simd
@@ -112,14 +114,16 @@ class PeakMap {
     // Far enough that a usual wave takes a tick to get there.
     radius_ = Rounded(std::max(2.3 * scale.blur, 0.07 * film.tick_sec() / node_mm));
     radius_ = std::max(1, std::min(radius_, std::min(nodes_.width, nodes_.height) / 4));
-    FindPeaks(region);
+    tbb::parallel_for(0, nodes_.area(), kNodesAtOnce, [&](int first) {
+      FindPeaks({first, std::min(first + kNodesAtOnce, nodes_.area())}, region);
+    });
   }
 
   std::vector<Seed> Seeds(cv::Range ticks) {
-    for (int node = 0; node < nodes_.area(); ++node) {
+    tbb::parallel_for(0, nodes_.area(), [&](int node) {
       for (Peak& peak : peaks_[node])
         peak.free = peak.tick >= ticks.start - 1 && peak.tick < ticks.end && FitSlope(PlaceOf(node), peak);
-    }
+    });
     std::vector<Seed> seeds;
     taken_by_.assign(nodes_.area(), -1);
     for (int node = 0, attempt = 0; node < nodes_.area(); ++node) {
@@ -146,35 +150,34 @@ class PeakMap {
 
   cv::Point PlaceOf(int node) const { return {node % nodes_.width, node / nodes_.width}; }
 
-  void FindPeaks(const cv::Mat1b& region) {
+  void FindPeaks(cv::Range nodes, const cv::Mat1b& region) {
     std::vector<cv::Mat1f> slopes;
     for (const int sample : SpreadOver({0, scale_.size()}, 64))
-      scale_.Slope(sample, broad_, slopes.emplace_back());
+      scale_.Slope(sample, broad_, nodes, slopes.emplace_back());
     // The slope's weights make white noise this much larger. A film with no noise still has rounding.
-    const cv::Mat1f camera = cv::max(scale_.noise * 1.24, 1e-4);
+    const cv::Mat1f camera = cv::max(scale_.noise.reshape(1, 1).colRange(nodes) * 1.24, 1e-4);
     cv::Mat1f least = DeviationAcross(slopes);
     if (scale_.size() < kFewSamples) cv::min(least, camera * kMostNoise, least);
     // Without the lamp's gradual part, a broad scale is only for waves that the camera's noise hides.
     if (scale_.spacing > 1 && !broad_) least.setTo(INFINITY, least > 1.8 * camera);
     least = cv::max(least, camera) * kLeastPeak;
-    for (int node = 0; node < nodes_.area(); ++node) {
-      if (region(PlaceOf(node) * side_) == 0) least(node) = INFINITY;
+    for (int i = 0; i < nodes.size(); ++i) {
+      if (region(PlaceOf(nodes.start + i) * side_) == 0) least(i) = INFINITY;
     }
     cv::Mat1f before, now, after;
-    scale_.Slope(-1, broad_, now);
-    scale_.Slope(0, broad_, after);
+    scale_.Slope(-1, broad_, nodes, now);
+    scale_.Slope(0, broad_, nodes, after);
     for (int sample = 0; sample < scale_.size(); ++sample) {
       std::swap(before, now);
       std::swap(now, after);
-      scale_.Slope(sample + 1, broad_, after);
+      scale_.Slope(sample + 1, broad_, nodes, after);
       const float *middle = now[0], *limit = least[0];
-      for (int node = 0, count = nodes_.area(); node < count; ++node) {
-        if (std::abs(middle[node]) <= limit[node]) continue;
-        const int sign = middle[node] > 0 ? 1 : -1;
-        const float rise = sign * (middle[node] - before[0][node]),
-                    fall = sign * (middle[node] - after[0][node]);
+      for (int i = 0, count = nodes.size(); i < count; ++i) {
+        if (std::abs(middle[i]) <= limit[i]) continue;
+        const int sign = middle[i] > 0 ? 1 : -1;
+        const float rise = sign * (middle[i] - before[0][i]), fall = sign * (middle[i] - after[0][i]);
         if (rise <= 0 || fall < 0) continue;
-        peaks_[node].push_back(
+        peaks_[nodes.start + i].push_back(
             {scale_.first_tick + scale_.spacing * (sample + (rise - fall) / (rise + fall) / 2), sign});
       }
     }

@@ -1,5 +1,9 @@
 #include "worker/find/fronts/sheet.h"
 
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
+
+#include <atomic>
 #include <deque>
 #include <opencv2/imgproc.hpp>
 
@@ -13,6 +17,8 @@ namespace {
 constexpr double kWidestGapMm = 0.26, kLargestHoleMm2 = 0.25;
 // A cell's change is compared with that of the sheet within about this distance.
 constexpr double kNearbyMm = 0.2;
+// Differences over this distance are the grain of the tissue, and not the wave's outline.
+constexpr double kGrainMm = 0.09;
 // Of the sheet's usual change. What is weaker is light that the tissue scattered.
 constexpr float kLeastGain = 0.2F;
 // A course reaches this far to each side of its edge.
@@ -27,6 +33,9 @@ cv::Mat1b Disc(int radius) {
   return cv::getStructuringElement(cv::MORPH_ELLIPSE, {2 * radius + 1, 2 * radius + 1});
 }
 
+// The blur that brings one cell's error down to the one wanted. A blur of σ averages 4πσ² cells.
+double BlurFor(double error, double wanted) { return error / wanted / std::sqrt(4 * CV_PI); }
+
 // Flips the mask's connected parts that are smaller than `least`.
 void RemoveSmallParts(cv::Mat1b& mask, double least) {
   cv::Mat1i labels, stats;
@@ -37,6 +46,14 @@ void RemoveSmallParts(cv::Mat1b& mask, double least) {
       if (stats(labels(y, x), cv::CC_STAT_AREA) < least) mask(y, x) = 0;
     }
   }
+}
+
+cv::Mat1b WithoutGaps(const cv::Mat1b& mask, double cell_mm) {
+  const int gap = std::max(1, Rounded(kWidestGapMm / 2 / cell_mm));
+  cv::Mat1b closed;
+  cv::copyMakeBorder(mask, closed, gap, gap, gap, gap, cv::BORDER_CONSTANT);
+  cv::morphologyEx(closed, closed, cv::MORPH_CLOSE, Disc(gap), {-1, -1}, 1, cv::BORDER_CONSTANT, 0);
+  return closed({cv::Point(gap, gap), mask.size()});
 }
 
 // Grows one sheet. A round learns the course anew from the cells inside; each of its steps fits the course to
@@ -67,7 +84,7 @@ class Grower {
       CourseFitter fitter(*light_, course_, fit_reach_);
       for (int step = 0; step < kStepsInRound && area() > 0; ++step) {
         const int known = cv::countNonZero(ever_inside_);
-        Step(fitter);
+        Step(fitter, step == 0);
         if (!AtWaveSpeed() || cv::countNonZero(ever_inside_) < 1.01 * known) break;
       }
       const bool settled = cv::countNonZero(ever_inside_) < 1.04 * before && width_ < 1.5F * width_before;
@@ -126,7 +143,8 @@ class Grower {
   absl::Status Learn(float Tick::* lamp);
   void ChooseScales();
   Measured Measure(CourseFitter& fitter, const cv::Mat1b& cells);
-  void Step(CourseFitter& fitter);
+  float Grain(const cv::Mat1f& gain) const;
+  void Step(CourseFitter& fitter, bool first_of_round);
 
   SteadyFilm& film_;
   const GrowthLimits& limits_;
@@ -148,7 +166,7 @@ class Grower {
   double gain_blur_ = 1;
   double arrival_blur_ = 1;
   // Whether the front went on beyond the round's ticks.
-  bool cut_short_ = false;
+  std::atomic<bool> cut_short_ = false;
 
   // Of the last step.
   cv::Rect box_;
@@ -202,21 +220,19 @@ void Grower::ChooseScales() {
   const float tick_sec = film_.tick_sec();
   fit_reach_ =
       Rounded(std::max({3.2F * width_, 3.0F, std::clamp(200 * Square(noise), 5 / tick_sec, 16 / tick_sec)}));
-  // A blur of σ averages 4πσ² cells.
-  const auto blur_for = [](double error, double wanted) { return error / wanted / std::sqrt(4 * CV_PI); };
   const double cell_mm = film_.cell_mm(), widest = std::max(0.25 / cell_mm, 1.5);
-  gain_blur_ = std::clamp(blur_for(noise * std::sqrt(2.0 / fit_reach_), 0.06), 0.4, widest);
+  gain_blur_ = std::clamp(BlurFor(noise * std::sqrt(2.0 / fit_reach_), 0.06), 0.4, widest);
   const double arrival_error_mm = noise * std::sqrt(5 * width_) / slope_ * cell_mm;
   // A sharp front that crosses many cells in a tick leaves terraces.
   const double terraces = 0.6 / slope_ * std::clamp(1.6 - width_, 0.0, 1.0);
-  arrival_blur_ = std::min(std::max({blur_for(arrival_error_mm, 0.008), terraces, 0.06 / cell_mm, 1.2}),
+  arrival_blur_ = std::min(std::max({BlurFor(arrival_error_mm, 0.008), terraces, 0.06 / cell_mm, 1.2}),
                            std::max(widest, std::min(terraces, 0.6 / cell_mm)));
 }
 
 Grower::Measured Grower::Measure(CourseFitter& fitter, const cv::Mat1b& cells) {
   const auto zeros = [&] { return cv::Mat1f(box_.size(), 0.0F); };
   Measured measured{zeros(), zeros(), zeros(), zeros()};
-  for (int y = 0; y < box_.height; ++y) {
+  tbb::parallel_for(0, box_.height, [&](int y) {
     for (int x = 0; x < box_.width; ++x) {
       if (cells(y, x) == 0) continue;
       const cv::Point cell = box_.tl() + cv::Point(x, y);
@@ -224,7 +240,7 @@ Grower::Measured Grower::Measure(CourseFitter& fitter, const cv::Mat1b& cells) {
       KeptFit& kept = fits_[cell.y * film_.cells().width + cell.x];
       if (kept.tick < 0 || std::abs(arrival - kept.tick) > std::max(0.55F, 0.25F * width_)) {
         const std::optional<CellFit> fit = fitter.Fit(cell, Rounded(arrival), noise_(cell));
-        cut_short_ |= !fit;
+        if (!fit) cut_short_ = true;
         kept = {Rounded(arrival), fit.value_or(CellFit())};
       }
       measured.gain(y, x) = kept.fit.gain;
@@ -232,49 +248,72 @@ Grower::Measured Grower::Measure(CourseFitter& fitter, const cv::Mat1b& cells) {
       measured.gain_times_delay(y, x) = kept.fit.gain_times_delay - kept.fit.gain * (arrival - kept.tick);
       measured.delay_weight(y, x) = 1 / kept.fit.delay_variance;
     }
-  }
+  });
   return measured;
 }
 
-void Grower::Step(CourseFitter& fitter) {
+// The deviation of the gain from place to place. It is more than the noise where only some cells hold an
+// indicator.
+float Grower::Grain(const cv::Mat1f& gain) const {
+  const int apart = std::max(1, Rounded(kGrainMm / film_.cell_mm()));
+  if (box_.width <= apart) return 0;
+  const cv::Rect left(0, 0, box_.width - apart, box_.height), right = left + cv::Point(apart, 0);
+  const cv::Mat1b inside = field_.inside(box_);
+  // Three quarters of the differences between normal values are under 1.63 deviations.
+  return QuantileOf(cv::abs(gain(left) - gain(right)), inside(left) & inside(right), 0.75) / 1.63F;
+}
+
+void Grower::Step(CourseFitter& fitter, bool first_of_round) {
   box_ = field_.BoxWith(look_ahead_);
   const cv::Mat1b near = field_.Continue(box_, look_ahead_) & limits_.region(box_);
   const Measured cells = Measure(fitter, near);
-  gain_ = LocalMean(cells.gain, cells.gain_weight, gain_blur_);
-  const cv::Mat1f gain_weight =
-      Blurred(cells.gain_weight, gain_blur_) * std::max(4 * CV_PI * Square(gain_blur_), 1.5);
-  const cv::Mat1f gain_times_delay = LocalMean(cells.gain_times_delay, cells.delay_weight, arrival_blur_);
-  cv::Mat1f was_inside;
-  field_.inside(box_).convertTo(was_inside, CV_32F, 1.0 / 255);
-  const cv::Mat1f nearby = LocalMean(gain_, was_inside.mul(cv::min(gain_.mul(gain_), 1)),
-                                     std::max(kNearbyMm / film_.cell_mm(), 2.0));
+  if (first_of_round) {
+    const double blur = std::min(BlurFor(Grain(cells.gain), 0.09), kNearbyMm / film_.cell_mm());
+    gain_blur_ = std::max(gain_blur_, blur);
+    arrival_blur_ = std::max(arrival_blur_, blur);
+  }
+  cv::Mat1f gain_weight, gain_times_delay, nearby;
+  tbb::parallel_invoke(
+      [&] {
+        gain_ = LocalMean(cells.gain, cells.gain_weight, gain_blur_);
+        cv::Mat1f was_inside;
+        field_.inside(box_).convertTo(was_inside, CV_32F, 1.0 / 255);
+        nearby = LocalMean(gain_, was_inside.mul(cv::min(gain_.mul(gain_), 1)),
+                           std::max(kNearbyMm / film_.cell_mm(), 2.0));
+      },
+      [&] {
+        gain_weight = Blurred(cells.gain_weight, gain_blur_) * std::max(4 * CV_PI * Square(gain_blur_), 1.5);
+        gain_times_delay = LocalMean(cells.gain_times_delay, cells.delay_weight, arrival_blur_);
+      });
 
   const float longest_delay = 1.5F * width_ + 0.5F;
   cv::Mat1b fits(box_.size());
-  cv::Mat1f times(box_.size()), weights(box_.size());
-  for (int i = 0; i < box_.area(); ++i) {
-    const float gain = gain_(i);
-    fits(i) = near(i) != 0 && gain > std::max(0.45F * nearby(i), kLeastGain) &&
-                      Square(gain) * gain_weight(i) > 9 &&
-                      std::abs(gain_times_delay(i)) < longest_delay * gain
-                  ? 255
-                  : 0;
-  }
+  cv::Mat1f times(box_.size()), weights(box_.size(), 0.0F);
+  tbb::parallel_for(0, box_.height, [&](int y) {
+    for (int x = 0; x < box_.width; ++x) {
+      const float gain = gain_(y, x);
+      const bool fit = near(y, x) != 0 && gain > std::max(0.45F * nearby(y, x), kLeastGain) &&
+                       Square(gain) * gain_weight(y, x) > 9 &&
+                       std::abs(gain_times_delay(y, x)) < longest_delay * gain;
+      fits(y, x) = fit ? 255 : 0;
+    }
+  });
   // Lines are the edges of things that moved, and specks are noise.
   cv::morphologyEx(fits, fits, cv::MORPH_OPEN, Disc(std::max(1, Rounded(gain_blur_))));
   field_.arrival(box_).copyTo(times);
   const float usual_weight = QuantileOf(cells.delay_weight, fits, 0.75) + 1e-20F;
-  for (int i = 0; i < box_.area(); ++i) {
-    weights(i) = 0;
-    if (fits(i) == 0) continue;
-    const float share = std::min(gain_(i) / std::max(nearby(i), kLeastGain), 1.0F);
-    const float delay = cells.gain_times_delay(i) / gain_(i),
-                weight = cells.delay_weight(i) * Square(gain_(i));
-    // Beyond what the fit can measure and what noise explains, a delay is a mistake.
-    const float most = longest_delay + 3 / std::sqrt(std::max(weight, 0.01F * usual_weight));
-    times(i) += std::clamp(delay, -most, most) * weight / (weight + 0.002F * usual_weight);
-    weights(i) = Square(share) * std::min(cells.delay_weight(i) / usual_weight, 1.0F) + 0.002F;
-  }
+  tbb::parallel_for(0, box_.height, [&](int y) {
+    for (int x = 0; x < box_.width; ++x) {
+      if (fits(y, x) == 0) continue;
+      const float gain = gain_(y, x), share = std::min(gain / std::max(nearby(y, x), kLeastGain), 1.0F);
+      const float delay = cells.gain_times_delay(y, x) / gain,
+                  weight = cells.delay_weight(y, x) * Square(gain);
+      // Beyond what the fit can measure and what noise explains, a delay is a mistake.
+      const float most = longest_delay + 3 / std::sqrt(std::max(weight, 0.01F * usual_weight));
+      times(y, x) += std::clamp(delay, -most, most) * weight / (weight + 0.002F * usual_weight);
+      weights(y, x) = Square(share) * std::min(cells.delay_weight(y, x) / usual_weight, 1.0F) + 0.002F;
+    }
+  });
   field_.Fit(box_, times, weights, arrival_blur_);
   // What changes all at once is no front, though the course may fit it.
   const float flat =
@@ -288,10 +327,7 @@ std::optional<Sheet> Grower::Finish() {
   const double cell_mm = film_.cell_mm();
   cv::Mat1b fits = field_.inside(box_).clone(), inside, core;
   RemoveSmallParts(fits, std::min(0.08 / (cell_mm * cell_mm), 0.1 * area()));
-  const int gap = std::max(1, Rounded(kWidestGapMm / 2 / cell_mm));
-  cv::copyMakeBorder(fits, inside, gap, gap, gap, gap, cv::BORDER_CONSTANT);
-  cv::morphologyEx(inside, inside, cv::MORPH_CLOSE, Disc(gap), {-1, -1}, 1, cv::BORDER_CONSTANT, 0);
-  cv::Mat1b outside = inside({cv::Point(gap, gap), box_.size()}) == 0;
+  cv::Mat1b outside = WithoutGaps(fits, cell_mm) == 0;
   RemoveSmallParts(outside, std::min(kLargestHoleMm2 / (cell_mm * cell_mm), 0.1 * area()));
   inside = ~outside & limits_.region(box_);
   if (cv::countNonZero(inside & fits) == 0) return std::nullopt;
@@ -319,14 +355,10 @@ std::optional<Sheet> Grower::Finish() {
               .slope_x = field_.slope_x(box_).clone(),
               .slope_y = field_.slope_y(box_).clone(),
               .gain = gain_};
-  sheet.area = cv::countNonZero(sheet.inside);
+  sheet.MeasureExtent();
   sheet.even_share = field_.EvenShare();
   if (sheet.area == 0) return std::nullopt;
   sheet.slope = std::max(QuantileOf(field_.Slopes(box_), fits, 0.5), 1e-3F);
-  double first = 0, last = 0;
-  cv::minMaxLoc(sheet.arrival, &first, &last, nullptr, nullptr, sheet.inside);
-  sheet.first_tick = static_cast<float>(first);
-  sheet.last_tick = static_cast<float>(last);
   return sheet;
 }
 
@@ -358,15 +390,26 @@ FrontPoints Sheet::Sample(int most) const {
   return front;
 }
 
-void Sheet::MoveToEarlierEdge() {
+void Sheet::MeasureExtent() {
+  area = cv::countNonZero(inside);
+  double first = 0, last = 0;
+  cv::minMaxLoc(arrival, &first, &last, nullptr, nullptr, inside);
+  first_tick = static_cast<float>(first);
+  last_tick = static_cast<float>(last);
+}
+
+Sheet Sheet::AtEarlierEdge() const {
+  Sheet moved = *this;
   const std::optional<TimeCourse> earlier = course.FromEarlierEdge();
-  if (!earlier) return;
+  if (!earlier) return moved;
   const float by = earlier->lag() - course.lag();
-  arrival += by;
-  first_tick += by;
-  last_tick += by;
-  sign = -sign;
-  course = *earlier;
+  // A copy shares its planes.
+  moved.arrival = cv::Mat1f(arrival + by);
+  moved.first_tick += by;
+  moved.last_tick += by;
+  moved.sign = -sign;
+  moved.course = *earlier;
+  return moved;
 }
 
 absl::StatusOr<std::optional<Sheet>> GrowSheet(SteadyFilm& film, const Seed& seed,
@@ -389,6 +432,34 @@ absl::StatusOr<std::optional<Sheet>> GrowSheet(SteadyFilm& film, const Seed& see
   }
   SG_RETURN_IF_ERROR(best->Grow(nullptr));
   return best->Finish();
+}
+
+Sheet United(const SteadyFilm& film, const Sheet& main, const Sheet& other, const cv::Mat1b& region) {
+  Sheet both{.sign = main.sign,
+             .course = main.course,
+             .box = main.box | other.box,
+             .slope = main.slope,
+             .even_share = main.even_share};
+  const auto planes = {&Sheet::arrival, &Sheet::slope_x, &Sheet::slope_y, &Sheet::gain};
+  for (const auto plane : planes) both.*plane = cv::Mat1f(both.box.size(), 0.0F);
+  both.arrival = std::max(main.last_tick, other.last_tick);
+  both.reached = cv::Mat1f(both.box.size(), -0.5F);
+  // Each cell belongs to the nearer of the two.
+  cv::Mat1f nearest(both.box.size(), INFINITY);
+  for (const Sheet* part : {&main, &other}) {
+    const cv::Rect box = part->box - both.box.tl();
+    const cv::Mat1f distance = DistanceFrom(part->inside);
+    const cv::Mat1b nearer = distance < nearest(box);
+    for (const auto plane : planes) (part->*plane).copyTo((both.*plane)(box), nearer);
+    part->reached.copyTo(both.reached(box), nearer);
+    distance.copyTo(nearest(box), nearer);
+  }
+  cv::Mat1b closed = WithoutGaps(both.reached > 0, film.cell_mm()) & region(both.box), core;
+  cv::erode(closed, core, Disc(1));
+  both.reached.setTo(0.5, core | (closed & (both.reached <= 0)));
+  both.inside = both.reached > 0;
+  both.MeasureExtent();
+  return both;
 }
 
 absl::StatusOr<std::optional<Sheet>> JoinSheets(SteadyFilm& film, const Sheet& a, const Sheet& b,

@@ -44,9 +44,11 @@ struct Sheet {
   // At a cell of the film, if it is inside.
   std::optional<float> ArrivalAt(cv::Point cell) const;
   FrontPoints Sample(int most) const;
+  // Sets the area, and the first and last tick.
+  void MeasureExtent();
   // A faint front may lead the change that was followed, as a pale one leads a flush of blood. If the course
-  // shows one, the arrivals become its arrivals.
-  void MoveToEarlierEdge();
+  // shows one, this is the sheet with its arrivals.
+  Sheet AtEarlierEdge() const;
   float MmPerMin(const SteadyFilm& film) const { return 60 * film.cell_mm() / (slope * film.tick_sec()); }
 };
 
@@ -59,6 +61,9 @@ struct GrowthLimits {
 // Nothing if the seed's course fits nowhere.
 absl::StatusOr<std::optional<Sheet>> GrowSheet(SteadyFilm& film, const Seed& seed,
                                                const GrowthLimits& limits);
+
+// The two side by side, with the narrow gap between them filled. It has the course of `main`.
+Sheet United(const SteadyFilm& film, const Sheet& main, const Sheet& other, const cv::Mat1b& region);
 
 // One sheet, fitted anew, for two that meet.
 absl::StatusOr<std::optional<Sheet>> JoinSheets(SteadyFilm& film, const Sheet& a, const Sheet& b,

@@ -19,8 +19,9 @@ constexpr float kCreepMm = 0.025F, kUnsteadyCreepMm = 0.003F;
 std::vector<float> MeanSlopes(const TissueLight& light, const FrontPoints& front, int reach) {
   const SteadyFilm& film = light.film();
 
-  std::vector<float> sums(2 * reach), weights(2 * reach), values(2 * reach + 2);
-  std::vector<uint8_t> usable(light.ticks().size());
+  // With a bin to spare at each end.
+  std::vector<float> sums(2 * reach + 2), weights(sums.size()), values(sums.size());
+  std::vector<float> usable(light.ticks().size());
   for (int t = light.ticks().start + 1; t < light.ticks().end; ++t)
     usable[t - light.ticks().start] = !film[t].jump && !film[t].blind && !film[t - 1].blind ? 1 : 0;
   for (const auto& [cell, arrival] : front.points) {
@@ -32,16 +33,20 @@ std::vector<float> MeanSlopes(const TissueLight& light, const FrontPoints& front
     // Each cell counts by its light before the edge.
     const int before = std::clamp(whole - Rounded(2.5 * front.width) - ticks.start, 0, ticks.size() - 1);
     const float baseline = std::max(values[before], film.dim());
-    for (int t = ticks.start + 1; t < ticks.end; ++t) {
-      if (usable[t - light.ticks().start] == 0) continue;
-      const int place = t - 1 - whole + reach;
-      for (const auto& [bin, share] : {std::pair(place, 1 - fraction), {place - 1, fraction}}) {
-        if (bin < 0 || bin >= 2 * reach) continue;
-        sums[bin] += share * (values[t - ticks.start] - values[t - 1 - ticks.start]);
-        weights[bin] += share * baseline;
+    const float *value = values.data(), *use = usable.data() + (ticks.start - light.ticks().start) + 1;
+    // Each change is shared between two bins.
+    for (const int later : {0, 1}) {
+      const int first_bin = ticks.start - whole + reach + later, count = ticks.size() - 1;
+      const float share = later == 1 ? 1 - fraction : fraction;
+      float *sum = sums.data() + first_bin, *weight = weights.data() + first_bin;
+#pragma omp simd
+      for (int i = 0; i < count; ++i) {
+        sum[i] += share * use[i] * (value[i + 1] - value[i]);
+        weight[i] += share * use[i] * baseline;
       }
     }
   }
+  for (std::vector<float>* bins : {&sums, &weights}) *bins = {bins->begin() + 1, bins->end() - 1};
   const float least = 0.1F * *std::ranges::max_element(weights) + 1e-30F;
   for (size_t i = 0; i < sums.size(); ++i) sums[i] /= std::max(weights[i], least);
   return sums;
@@ -72,6 +77,18 @@ std::optional<TimeCourse> TimeCourse::FromEarlierEdge() const {
   const bool apart = lag_ - earlier.lag_ > std::max(5 * earlier.width_, 2 * width_);
   if (!counts || !apart || earlier.width_ > width_) return std::nullopt;
   return earlier;
+}
+
+OtherEdge TimeCourse::SteepestEdge(int way, float from, float to) const {
+  const float half = std::max(0.7F * width_, 0.75F);
+  const auto rise = [&](float t) { return At(t + half) - At(t - half); };
+  const float own = rise(0);
+  OtherEdge steepest{from};
+  for (int i = cvCeil(2 * std::min(from, to)); own != 0 && i <= cvFloor(2 * std::max(from, to)); ++i) {
+    const OtherEdge edge{i / 2.0F, rise(i / 2.0F) / own};
+    if (way * edge.steepness > way * steepest.steepness) steepest = edge;
+  }
+  return steepest;
 }
 
 void TimeCourse::TakeEdge(int sign, cv::Range places) {
@@ -112,7 +129,11 @@ float TimeCourse::At(float ticks) const {
 }
 
 CourseFitter::CourseFitter(const TissueLight& light, TimeCourse course, int reach)
-    : light_(light), course_(std::move(course)), reach_(reach), by_tick_(light.ticks().size()) {}
+    : light_(light),
+      course_(std::move(course)),
+      reach_(reach),
+      by_tick_(light.ticks().size()),
+      made_(by_tick_.size()) {}
 
 cv::Range CourseFitter::TicksAround(int tick) const {
   const SteadyFilm& film = light_.film();
@@ -124,7 +145,7 @@ cv::Range CourseFitter::TicksAround(int tick) const {
 
 CourseFitter::Weights CourseFitter::WeightsAt(int tick) const {
   const SteadyFilm& film = light_.film();
-  Weights weights{true, TicksAround(tick)};
+  Weights weights{TicksAround(tick)};
   const int first = weights.ticks.start, count = weights.ticks.size();
   std::vector<float> gain(count), delay(count), ramp(count), seen(count);
   for (int i = 0; i < count; ++i) {
@@ -162,20 +183,20 @@ std::optional<CellFit> CourseFitter::Fit(cv::Point cell, int tick, float noise) 
   if (tick < 0 || tick >= light_.film().size()) return CellFit();
   if (tick < held.start || tick >= held.end) return std::nullopt;
   Weights& weights = by_tick_[tick - held.start];
-  if (!weights.made) weights = WeightsAt(tick);
+  absl::call_once(made_[tick - held.start], [&] { weights = WeightsAt(tick); });
   if ((weights.ticks & held) != weights.ticks) return std::nullopt;
   const int count = weights.ticks.size();
-  values_.resize(count);
-  light_.Read(cell, weights.ticks.start, count, values_.data());
-  const float baseline = std::max(SumOfProducts(weights.baseline, values_), light_.film().dim());
+  cv::AutoBuffer<float> values(count);
+  light_.Read(cell, weights.ticks.start, count, values.data());
+  const float baseline = std::max(SumOfProducts(weights.baseline, values), light_.film().dim());
   const float change_per_mm = light_.film().change_per_mm()(cell);
   const float most_drift = change_per_mm * kCreepMm / std::abs(course_.change());
-  const float drift = std::clamp(SumOfProducts(weights.drift, values_) / baseline, -most_drift, most_drift);
+  const float drift = std::clamp(SumOfProducts(weights.drift, values) / baseline, -most_drift, most_drift);
   // No cell follows the course exactly, however little noise it has.
   const float variance =
       Square(noise / baseline) + Square(0.04F * course_.change()) + Square(change_per_mm * kUnsteadyCreepMm);
-  return CellFit{SumOfProducts(weights.gain, values_) / baseline - drift,
-                 SumOfProducts(weights.delay, values_) / baseline, variance * weights.gain_variance,
+  return CellFit{SumOfProducts(weights.gain, values) / baseline - drift,
+                 SumOfProducts(weights.delay, values) / baseline, variance * weights.gain_variance,
                  variance * weights.delay_variance};
 }
 

@@ -3,6 +3,8 @@
 #ifndef SWELLGRID_WORKER_FIND_FRONTS_TIME_COURSE_H_
 #define SWELLGRID_WORKER_FIND_FRONTS_TIME_COURSE_H_
 
+#include <absl/base/call_once.h>
+
 #include <opencv2/core.hpp>
 #include <optional>
 #include <vector>
@@ -11,6 +13,14 @@
 #include "worker/find/fronts/front_points.h"
 
 namespace swellgrid::finding {
+
+// An edge of a course, beside its own.
+struct OtherEdge {
+  // From the course's own.
+  float ticks = 0;
+  // Over that of its own. It is negative if the light goes the other way.
+  float steepness = 0;
+};
 
 class TimeCourse {
  public:
@@ -22,12 +32,16 @@ class TimeCourse {
   // The same course, seen from a lesser but sharper edge of the other sign that comes before this one.
   std::optional<TimeCourse> FromEarlierEdge() const;
 
+  // Between two times, of those that go the same way as its own (1) or the other way (-1).
+  OtherEdge SteepestEdge(int way, float from, float to) const;
+
   // The change since the edge began, as a share of the light then, so many ticks after it was half risen.
   float At(float ticks) const;
   // At the edge's top. It is zero if there is no edge.
   float change() const { return change_; }
   // The σ of a Gaussian as steep as the edge.
   float width() const { return width_; }
+  float steepness() const { return std::abs(change_) / width_; }
   // How much later than the arrivals that it was learned from the edge is half risen.
   float lag() const { return lag_; }
 
@@ -58,7 +72,8 @@ struct CellFit {
 // has edges, it may also drift, as it does when swelling tissue pushes its surroundings.
 class CourseFitter {
  public:
-  // It fits `reach` ticks to each side of the arrival. `light` must outlive it.
+  // It fits `reach` ticks to each side of the arrival. `light` must outlive it. It may be shared between
+  // threads.
   CourseFitter(const TissueLight& light, TimeCourse course, int reach);
 
   // For an arrival near `tick`, and a cell's noise. Nothing if that needs more ticks than the light has.
@@ -67,7 +82,6 @@ class CourseFitter {
  private:
   // Each estimate is the sum of the light times its weights.
   struct Weights {
-    bool made = false;
     cv::Range ticks;
     std::vector<float> gain, delay, baseline;
     // The part of the gain that a steady drift explains.
@@ -82,8 +96,9 @@ class CourseFitter {
   const TissueLight& light_;
   const TimeCourse course_;
   const int reach_;
+  // Each is made when it is first needed.
   std::vector<Weights> by_tick_;
-  std::vector<float> values_;
+  std::vector<absl::once_flag> made_;
 };
 
 }  // namespace swellgrid::finding

@@ -22,8 +22,8 @@ struct Verdict {
 absl::StatusOr<Verdict> Judge(SteadyFilm& film, const Sheet& sheet, const cv::Mat1b& region,
                               SpeedRange speeds);
 
-// Whether the front stands out enough from the same places' other changes to be worth growing.
-absl::StatusOr<bool> StandsOut(SteadyFilm& film, const FrontPoints& front);
+// Whether the seed stands out enough from the same places' other changes to be worth growing.
+absl::StatusOr<bool> StandsOut(SteadyFilm& film, const Seed& seed);
 
 }  // namespace swellgrid::finding
 
