@@ -166,7 +166,6 @@ absl::StatusOr<Transfers::Copies> Transfers::CopiesOf(const std::string& submiss
     known = copies.back() = std::make_shared<Copy>(std::move(path));
     SG_RETURN_IF_ERROR(copies.back()->Open(input.file().size()).status());
   }
-  last_copies_ = copies;
   std::erase_if(copies_, [](const auto& entry) { return entry.second.expired(); });
   return copies;
 }
@@ -212,6 +211,8 @@ absl::StatusOr<v1::JobResult> Transfers::Run(const v1::Assignment& assignment, J
   v1::Inputs inputs;
   SG_RETURN_IF_ERROR(task.Call(request, inputs));
   SG_ASSIGN_OR_RETURN(const Copies copies, CopiesOf(assignment.submission_id(), inputs));
+  // The jobs for a recording's waves read the frames that were scanned before it was searched.
+  if (assignment.job().kind() != v1::JOB_KIND_FIND) last_copies_ = copies;
   SG_RETURN_IF_ERROR(Bring(task, inputs, copies));
   bringing.unlock();
 

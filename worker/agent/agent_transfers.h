@@ -48,7 +48,7 @@ class Transfers {
   // One job brings its inputs at a time: the first can start sooner, and the next finds what they share.
   std::mutex bringing_mutex_;
   // By submission, path, size and time. A copy lives while a job uses it, or it is among those of the last
-  // job.
+  // job that read frames.
   std::map<std::string, std::weak_ptr<Copy>> copies_;
   Copies last_copies_;
 

@@ -119,6 +119,27 @@ TEST_P(RecordingOnTheCluster, IsStaleWithOtherOptionsAndReplacedWithOverwrite) {
   EXPECT_FALSE(fs::exists(output_ / "SD 2"));
 }
 
+TEST(UploadedFilm, StaysWithItsWorkerWhileItsWavesAreFound) {
+  Cluster cluster;
+  const Scratch scratch;
+  const Path movie =
+      PlainFilm{.frames = 130, .wave_starts = {30}}.WriteMovie(cluster.home("ada") / "in/slice.tif");
+  cluster.AddWorker(WithFaults({"HANG=found.swell"}), {"--scratch", scratch.path()});
+  const std::string id =
+      cluster.Submit(Arguments{movie, "-o", cluster.home("ada") / "export", "--upload"} + kPlainCalibration);
+  const auto copies = [&] {
+    std::vector<uint64_t> sizes;
+    for (const auto& entry : fs::directory_iterator(fs::directory_iterator(scratch.path())->path())) {
+      if (entry.is_regular_file()) sizes.push_back(entry.file_size());
+    }
+    return sizes;
+  };
+  ASSERT_TRUE(Eventually([&] { return cluster.Status(id).jobs_done() == 1; }));
+  // The film and its scan.
+  EXPECT_TRUE(Eventually([&] { return copies().size() == 2; }));
+  EXPECT_THAT(copies(), testing::Contains(fs::file_size(movie)));
+}
+
 std::string NameOfRoute(const testing::TestParamInfo<Route>& info) {
   constexpr const char* kNames[] = {"SharedDisk", "DisklessWorker", "Upload"};
   return kNames[static_cast<int>(info.param)];
