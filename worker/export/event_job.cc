@@ -65,7 +65,8 @@ absl::StatusOr<v1::EventFigures> Conclude(const JobContext& context, PassResults
   if (pass.light) SG_RETURN_IF_ERROR(RunWavePass(context, *pass.masks, *pass.light, results));
   pass.masks.reset(), pass.light.reset();
   pass.fronts = std::vector<Fronts>();
-  ReturnFreedMemory(context.event.frames.size());
+  ReturnFreedMemory(context.event.frames.size() +
+                    (measurements.lineage ? measurements.lineage->raw_track_count : 0));
   absl::StatusOr<v1::EventFigures> figures;
   absl::StatusOr<std::vector<std::string>> notices;
   tbb::parallel_invoke(

@@ -19,9 +19,9 @@ void KeepFreedBlocks(size_t block_bytes, size_t total_bytes) {
   mallopt(M_TRIM_THRESHOLD, static_cast<int>(total_bytes));
 }
 
-void ReturnFreedMemory(int frames) {
-  constexpr int kLeastFrames = 1000;
-  if (frames >= kLeastFrames) malloc_trim(0);
+void ReturnFreedMemory(int count) {
+  constexpr int kLeastCount = 1000;
+  if (count >= kLeastCount) malloc_trim(0);
 }
 
 }  // namespace swellgrid

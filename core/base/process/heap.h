@@ -19,10 +19,10 @@ void ShareHeapsBetweenThreads();
 // go back to the kernel, which must then map and clear them again.
 void KeepFreedBlocks(size_t block_bytes, size_t total_bytes);
 
-// For the end of a step that held something for each of `frames` frames. The next step runs on another
-// thread, and malloc keeps what one thread has freed for that thread, so without this the steps' memory adds
-// up. It takes some milliseconds, which a short event would not repay.
-void ReturnFreedMemory(int frames);
+// For the end of a step that held something for each of `count` frames or tracks. The next step runs on
+// another thread, and malloc keeps what one thread has freed for that thread, so without this the steps'
+// memory adds up. It takes some milliseconds, which a short event would not repay.
+void ReturnFreedMemory(int count);
 
 }  // namespace swellgrid
 
