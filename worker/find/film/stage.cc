@@ -262,11 +262,18 @@ absl::StatusOr<cv::Mat1f> ReadStep(const ScanReader& scans, int step, float blac
 cv::Mat1f ShiftedBack(const cv::Mat1f& plane, cv::Point2f shift) {
   if (shift == cv::Point2f()) return plane;
   const cv::Point whole(cvFloor(shift.x), cvFloor(shift.y));
-  const int margin = std::max(std::abs(whole.x), std::abs(whole.y)) + 2;
+  // The kernel's anchor takes a shift of a cell or two, which spares a copy with a margin.
+  const cv::Point anchored(std::clamp(whole.x, -2, 1), std::clamp(whole.y, -2, 1)), rest = whole - anchored;
+  const int margin = rest == cv::Point() ? 0 : std::max(std::abs(rest.x), std::abs(rest.y)) + 3;
   cv::Mat1f padded, out;
-  cv::copyMakeBorder(plane, padded, margin, margin, margin, margin, cv::BORDER_REPLICATE);
-  cv::sepFilter2D(padded({whole + cv::Point(margin, margin), plane.size()}), out, CV_32F,
-                  CubicWeights(shift.x - whole.x), CubicWeights(shift.y - whole.y), {1, 1});
+  if (margin == 0) {
+    padded = plane;
+  } else {
+    cv::copyMakeBorder(plane, padded, margin, margin, margin, margin, cv::BORDER_REPLICATE);
+  }
+  cv::sepFilter2D(padded({rest + cv::Point(margin, margin), plane.size()}), out, CV_32F,
+                  CubicWeights(shift.x - whole.x), CubicWeights(shift.y - whole.y),
+                  cv::Point(1, 1) - anchored, 0, cv::BORDER_REPLICATE);
   return out;
 }
 

@@ -21,6 +21,8 @@ constexpr int kStretchTicks = 480;
 // A longer pause is cut out of the film.
 constexpr double kLongestPauseSec = 120;
 constexpr float kLeastLampStep = 0.025F;
+// A shifted cell may be so much brighter than any that it is interpolated from.
+constexpr float kShiftOvershoot = 1.3F;
 
 // The running median over `reach` values to each side.
 std::vector<float> RunningMedian(const std::vector<float>& values, int reach) {
@@ -48,16 +50,6 @@ std::vector<float> GradualPart(const std::vector<float>& changes) {
       std::copy_n(&trend[i - 1], 2, &gradual[i - 1]);
   }
   return Blurred(cv::Mat1f(gradual), 1.5);
-}
-
-// cv::norm takes several times as long.
-float Largest(const cv::Mat1f& plane) {
-  const float* values = plane[0];
-  const int count = static_cast<int>(plane.total());
-  float largest = 0;
-#pragma omp simd reduction(max : largest)
-  for (int i = 0; i < count; ++i) largest = largest > values[i] ? largest : values[i];
-  return largest;
 }
 
 // How much the cells changed apart from the lamp, as a share of their light. Every third row tells.
@@ -127,11 +119,11 @@ void SteadyFilm::PlaceTicks() {
   }
 }
 
-absl::StatusOr<cv::Mat1f> SteadyFilm::CellsAt(double seconds) const {
+SteadyFilm::StepShares SteadyFilm::StepsAt(double seconds) const {
   const auto place = [&](double at) {
     return static_cast<int>(std::ranges::lower_bound(step_seconds_, at) - step_seconds_.begin());
   };
-  std::vector<std::pair<int, double>> parts;
+  StepShares parts;
   const int first = place(seconds - spacing_sec_ / 2), end = place(seconds + spacing_sec_ / 2),
             after = place(seconds);
   if (end - first > 2) {
@@ -143,6 +135,10 @@ absl::StatusOr<cv::Mat1f> SteadyFilm::CellsAt(double seconds) const {
         (seconds - step_seconds_[after - 1]) / (step_seconds_[after] - step_seconds_[after - 1]);
     parts = {{after - 1, 1 - share}, {after, share}};
   }
+  return parts;
+}
+
+absl::StatusOr<cv::Mat1f> SteadyFilm::CellsOf(const StepShares& parts) const {
   cv::Mat1f sum;
   for (const auto& [i, share] : parts) {
     SG_ASSIGN_OR_RETURN(cv::Mat1f cells, ReadStep(*scans_, steps_[i], black_));
@@ -154,8 +150,11 @@ absl::StatusOr<cv::Mat1f> SteadyFilm::CellsAt(double seconds) const {
 }
 
 absl::Status SteadyFilm::Load(Tick& tick) const {
-  SG_ASSIGN_OR_RETURN(const cv::Mat1f cells, CellsAt(tick.seconds));
-  tick.unit = std::max(Largest(cells), dim_) / 65535;
+  const StepShares parts = StepsAt(tick.seconds);
+  SG_ASSIGN_OR_RETURN(const cv::Mat1f cells, CellsOf(parts));
+  float highest = dim_;
+  for (const auto& [i, share] : parts) highest = std::max(highest, survey_[steps_[i]].highest - black_);
+  tick.unit = kShiftOvershoot * highest / 65535;
   cells.convertTo(tick.codes, CV_16U, 1 / tick.unit);
   cv::log(cv::max(Binned(cells, block_side_), dim_), tick.blocks);
   DivideOutRipples(tick);
@@ -221,7 +220,7 @@ absl::Status SteadyFilm::StudyAnatomy() {
   std::array<cv::Mat, kSamples> samples;
   for (int i = 0; i < kSamples; ++i) {
     const Tick& tick = ticks_[i * size() / kSamples];
-    SG_ASSIGN_OR_RETURN(samples[i], CellsAt(tick.seconds));
+    SG_ASSIGN_OR_RETURN(samples[i], CellsOf(StepsAt(tick.seconds)));
     for (int k = i; k > 0; --k) {
       cv::Mat lesser;
       cv::min(samples[k - 1], samples[k], lesser);

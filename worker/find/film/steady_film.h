@@ -71,10 +71,14 @@ class SteadyFilm {
   const cv::Mat1f& change_per_mm() const { return change_per_mm_; }
 
  private:
+  // Places in `steps_`, each with its share of a tick.
+  using StepShares = std::vector<std::pair<int, double>>;
+
   SteadyFilm(const ScanReader& scans, std::span<const StepSurvey> survey, int steps_per_tick);
 
   void PlaceTicks();
-  absl::StatusOr<cv::Mat1f> CellsAt(double seconds) const;
+  StepShares StepsAt(double seconds) const;
+  absl::StatusOr<cv::Mat1f> CellsOf(const StepShares& parts) const;
   absl::Status Load(Tick& tick) const;
   void DivideOutRipples(Tick& tick) const;
   void RemoveRipples(cv::Range ticks);

@@ -33,11 +33,12 @@ float LikenessToBubble(const SteadyFilm& film, const Sheet& sheet, const Traits&
     left = std::min(left,
                     std::abs((sheet.course.At(passed) - sheet.course.At(-passed)) / sheet.course.change()));
   }
+  // Across a corner of the view, only the mean width tells how narrow the track is.
+  const float width_mm = std::min(traits.width_mm, 1.3F * traits.area_mm2 / (traits.travel_mm + 1e-3F));
   const float sudden_end = middle.change() > kFaintestRim
                                ? std::abs(middle.SteepestEdge(-1, -2 * crossing, 2 * crossing).steepness)
                                : INFINITY;
-  return std::min(
-      {0.42F / (left + 1e-3F), 0.9F / traits.width_mm, traits.one_way / 0.5F, sudden_end / 0.62F});
+  return std::min({0.42F / (left + 1e-3F), 0.9F / width_mm, traits.one_way / 0.5F, sudden_end / 0.62F});
 }
 
 // It goes as it came, which tissue that recovers does not; and it is

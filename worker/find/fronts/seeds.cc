@@ -72,14 +72,23 @@ Scale SharpestScale(const SteadyFilm& film, cv::Range ticks, int side) {
   });
   for (int t = ticks.start; t < ticks.end; ++t)
     scale.gradual_lamp.push_back(film[t].lamp - film[t].sudden_lamp);
-  cv::Mat1f jumped;
+  // Each sample loses what all the jumps up to it added.
+  std::vector<cv::Mat1f> jumped(scale.size());
   for (int i = 1; i < scale.size(); ++i) {
-    if (film[ticks.start + i].jump) jumped = cv::Mat1f(scale.samples[i] - scale.samples[i - 1]);
-    if (!jumped.empty()) scale.samples[i] -= jumped;
+    jumped[i] = jumped[i - 1];
+    if (!film[ticks.start + i].jump) continue;
+    const cv::Mat1f jump = scale.samples[i] - scale.samples[i - 1];
+    jumped[i] = jumped[i].empty() ? jump : cv::Mat1f(jumped[i] + jump);
   }
-  std::vector<cv::Mat1f> bends;
-  for (const int i : SpreadOver({0, scale.size()}, 40))
-    bends.emplace_back((scale.At(i - 1) + scale.At(i + 1) - 2 * scale.At(i)) / std::sqrt(6.0));
+  tbb::parallel_for(0, scale.size(), [&](int i) {
+    if (!jumped[i].empty()) scale.samples[i] -= jumped[i];
+  });
+  const std::vector<int> places = SpreadOver({0, scale.size()}, 40);
+  std::vector<cv::Mat1f> bends(places.size());
+  tbb::parallel_for(size_t{0}, places.size(), [&](size_t k) {
+    const int i = places[k];
+    bends[k] = (scale.At(i - 1) + scale.At(i + 1) - 2 * scale.At(i)) / std::sqrt(6.0);
+  });
   scale.noise = DeviationAcross(bends);
   return scale;
 }

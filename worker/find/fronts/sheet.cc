@@ -19,6 +19,7 @@ constexpr double kWidestGapMm = 0.26, kLargestHoleMm2 = 0.25;
 constexpr double kNearbyMm = 0.2;
 // Differences over this distance are the grain of the tissue, and not the wave's outline.
 constexpr double kGrainMm = 0.09;
+constexpr float kGrainLastsSec = 5;
 // Of the sheet's usual change. What is weaker is light that the tissue scattered.
 constexpr float kLeastGain = 0.2F;
 // A course reaches this far to each side of its edge.
@@ -143,7 +144,7 @@ class Grower {
   absl::Status Learn(float Tick::* lamp);
   void ChooseScales();
   Measured Measure(CourseFitter& fitter, const cv::Mat1b& cells);
-  float Grain(const cv::Mat1f& gain) const;
+  void BlurOverGrain(const cv::Mat1f& gain);
   void Step(CourseFitter& fitter, bool first_of_round);
 
   SteadyFilm& film_;
@@ -252,26 +253,28 @@ Grower::Measured Grower::Measure(CourseFitter& fitter, const cv::Mat1b& cells) {
   return measured;
 }
 
-// The deviation of the gain from place to place. It is more than the noise where only some cells hold an
-// indicator.
-float Grower::Grain(const cv::Mat1f& gain) const {
+// Where only some cells hold an indicator, the gain varies from place to place by far more than its noise.
+void Grower::BlurOverGrain(const cv::Mat1f& gain) {
+  // So it does along the track of a bubble, which leaves nothing behind and must stay narrow.
+  const float after = kGrainLastsSec / film_.tick_sec() + 2 * width_;
   const int apart = std::max(1, Rounded(kGrainMm / film_.cell_mm()));
-  if (box_.width <= apart) return 0;
+  if ((course_.At(after) - course_.At(-after)) / course_.change() < 0.5F || box_.width <= apart) return;
   const cv::Rect left(0, 0, box_.width - apart, box_.height), right = left + cv::Point(apart, 0);
   const cv::Mat1b inside = field_.inside(box_);
   // Three quarters of the differences between normal values are under 1.63 deviations.
-  return QuantileOf(cv::abs(gain(left) - gain(right)), inside(left) & inside(right), 0.75) / 1.63F;
+  const float grain =
+      QuantileOf(cv::abs(gain(left) - gain(right)), inside(left) & inside(right), 0.75) / 1.63F;
+  const double blur = std::min(BlurFor(grain, 0.09), kNearbyMm / film_.cell_mm());
+  if (blur < 1.5 * gain_blur_) return;
+  gain_blur_ = blur;
+  arrival_blur_ = std::max(arrival_blur_, blur);
 }
 
 void Grower::Step(CourseFitter& fitter, bool first_of_round) {
   box_ = field_.BoxWith(look_ahead_);
   const cv::Mat1b near = field_.Continue(box_, look_ahead_) & limits_.region(box_);
   const Measured cells = Measure(fitter, near);
-  if (first_of_round) {
-    const double blur = std::min(BlurFor(Grain(cells.gain), 0.09), kNearbyMm / film_.cell_mm());
-    gain_blur_ = std::max(gain_blur_, blur);
-    arrival_blur_ = std::max(arrival_blur_, blur);
-  }
+  if (first_of_round) BlurOverGrain(cells.gain);
   cv::Mat1f gain_weight, gain_times_delay, nearby;
   tbb::parallel_invoke(
       [&] {
@@ -427,7 +430,9 @@ absl::StatusOr<std::optional<Sheet>> GrowSheet(SteadyFilm& film, const Seed& see
   if (best->LampMatters()) {
     SG_RETURN_IF_ERROR(grow(seed.broad ? &Tick::lamp : &Tick::sudden_lamp));
     const Grower& other = growers.back();
-    if (other.area() > best->area() && other.even_share() > best->even_share() - 0.05F)
+    // What is left of the flicker lets a sheet stray a little when it is not divided out.
+    const double further = seed.broad ? 1 : 1.2;
+    if (other.area() > further * best->area() && other.even_share() > best->even_share() - 0.05F)
       best = &growers.back();
   }
   SG_RETURN_IF_ERROR(best->Grow(nullptr));
