@@ -349,6 +349,12 @@ TEST(NoWave, IsADyeThatFlowsInAtAWavesSpeed) {
       {.size = {50, 80}, .px_per_mm = 10, .frames = 170, .noise = 0.003, .waves = {}, .lamp = dye}, "blurs");
 }
 
+TEST(NoWave, IsTissueThatTheStageMovesOutOfTheView) {
+  const auto stage = [](double t) { return Place(std::clamp(0.05 * (t - 30), 0.0, 1.0), 0); };
+  const auto shading = [&](Place at, double t) { return 1 - 0.6 * Risen(at.x - stage(t).x - 3.5, 0.03); };
+  EXPECT_EQ(TestFilm({.waves = {}, .lamp = shading, .stage = stage}).Find().waves.size(), 0);
+}
+
 TEST(NoWave, IsAPuffThatOnlyDiffuses) {
   const auto puff = [](Place at, double t) {
     const double spread = 0.02 + 0.016 * (t - 30), away = cv::norm(at - Place(2, 1.4));

@@ -115,7 +115,8 @@ void SteadyFilm::PlaceTicks() {
     if (ahead <= close || cut) seconds = step_seconds_[next];
     ticks_.push_back({.seconds = seconds,
                       .blind = !cut && std::min(ahead, behind) > 0.9 * spacing_sec_,
-                      .jump = cut && ahead > close});
+                      .jump = cut && ahead > close,
+                      .shift = survey_[steps_[next]].shift});
   }
 }
 

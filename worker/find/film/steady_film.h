@@ -21,6 +21,8 @@ struct Tick {
   // Whether the picture changed all over since the tick before, as after a knock, a change of focus or a step
   // of the lamp.
   bool jump = false;
+  // How far the stage had moved: see StepSurvey.
+  cv::Point2f shift;
   // The logarithm of the light, taken two ways. The first is what most of the view did. The second has only
   // its flicker and sudden steps, for a wave so broad that most of the view is in it.
   float lamp = 0;

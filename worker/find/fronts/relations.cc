@@ -133,7 +133,8 @@ bool IsSideEffectOf(const SteadyFilm& film, const Sheet& sheet, const Sheet& wav
   const float share = std::abs(sheet.course.change() / wave.course.change());
   const bool faint = share < (sheet.course.width() > 3 * wave.course.width() ? 0.6F : 0.1F);
   const bool unlike = sheet.sign != wave.sign || sheet.course.width() > 2 * wave.course.width();
-  const bool echo = sheet.sign != wave.sign && share < 1 && sheet.course.width() > 1.5F * wave.course.width();
+  const float slower = sheet.course.width() / wave.course.width();
+  const bool echo = sheet.sign != wave.sign && slower > 1.5F && share < (slower > 4 ? 2 : 1);
   if (!faint && !echo && !(unlike && 2 * sheet.area < wave.area)) return false;
   cv::Mat1b ground(film.cells(), 0);
   wave.inside.copyTo(ground(wave.box));

@@ -8,7 +8,7 @@ namespace swellgrid::finding {
 namespace {
 
 // An earlier edge counts from this share of the later one, and from this change of the light.
-constexpr float kLeastEarlierShare = 0.1F, kLeastEarlierChange = 0.008F;
+constexpr float kLeastEarlierShare = 0.14F, kLeastEarlierChange = 0.008F;
 // An edge begins and ends where it is this much less steep than at its steepest.
 constexpr float kEdgeEnd = 0.1F;
 // How far tissue may creep while a front passes, and how much of that is not steady.

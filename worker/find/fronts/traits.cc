@@ -24,6 +24,16 @@ float BunchedShare(const Sheet& sheet, float first, float last) {
          std::accumulate(areas.begin(), areas.end(), 1.0F);
 }
 
+float ShareInView(const SteadyFilm& film, const Sheet& sheet) {
+  const FrontPoints front = sheet.Sample(100);
+  const auto in_view = [&](const FrontPoints::Point& point) {
+    const cv::Point shift = film[std::clamp(Rounded(point.tick), 0, film.size() - 1)].shift;
+    return cv::Rect({}, film.cells()).contains(point.cell + shift);
+  };
+  return static_cast<float>(std::ranges::count_if(front.points, in_view)) /
+         static_cast<float>(front.points.size());
+}
+
 }  // namespace
 
 Traits TraitsOf(const SteadyFilm& film, const Sheet& sheet) {
@@ -56,6 +66,7 @@ Traits TraitsOf(const SteadyFilm& film, const Sheet& sheet) {
   const float early = QuantileOf(sheet.gain, sheet.inside & (sheet.arrival <= arrival_at(0.15)), 0.5);
   traits.kept_gain =
       QuantileOf(sheet.gain, sheet.inside & (sheet.arrival >= arrival_at(0.6)), 0.5) / std::max(early, 0.01F);
+  traits.in_view = ShareInView(film, sheet);
   return traits;
 }
 

@@ -25,6 +25,8 @@ struct Traits {
   float straightness = 0;
   // The change where it came late, over that where it came early.
   float kept_gain = 0;
+  // The share of it that the stage had not moved out of the view when the front came.
+  float in_view = 0;
 };
 
 Traits TraitsOf(const SteadyFilm& film, const Sheet& sheet);

@@ -33,7 +33,7 @@ struct UncorrectedEdge {
 };
 
 absl::StatusOr<UncorrectedEdge> UncorrectedEdgeOf(SteadyFilm& film, const Sheet& sheet) {
-  const FrontPoints front = sheet.Sample(150);
+  const FrontPoints front = sheet.Sample(400);
   // Where it came late, there was time to see the tissue at rest.
   FrontPoints late{front.sign, front.width};
   late.AddSome(sheet.inside & (sheet.arrival >= QuantileOf(sheet.arrival, sheet.inside, 0.5)), sheet.arrival,
@@ -127,7 +127,7 @@ absl::StatusOr<Verdict> Judge(SteadyFilm& film, const Sheet& sheet, const cv::Ma
   // So too, the less tidy its front, the more it must stand out. A round wave has a tidiness of 0.65.
   const float tidiness = sheet.even_share * traits.orderly * (1 - traits.bunched);
   // Chance makes no long and flawless front. What else changes those places is then other waves.
-  const bool flawless = sheet.even_share > 0.98F && traits.orderly > 0.87F && span_in_widths > 5 &&
+  const bool flawless = sheet.even_share > 0.98F && traits.orderly > 0.87F && span_in_widths > 4.5F &&
                         std::abs(sheet.course.change()) > kLeastTrainChange && like.bands < 0.85F &&
                         traits.area_mm2 > kLeastTrainMm2;
   const float least_prominence = flawless
@@ -139,6 +139,7 @@ absl::StatusOr<Verdict> Judge(SteadyFilm& film, const Sheet& sheet, const cv::Ma
       {speeds.fastest_mm_per_min / traits.mm_per_min,
        "It spreads too fast for a wave, as a flash or a change of solution does."},
       {traits.mm_per_min / speeds.slowest_mm_per_min, "It spreads too slowly for a wave."},
+      {Square(traits.in_view / 0.6F), "It is tissue that the stage moved out of the view."},
       {1 / like.bubble, "It is narrow and leaves no change behind, as a drifting bubble does."},
       {1 / like.shadow, "It drifts straight on and goes as it came, as a shadow or a large bubble does."},
       {1 / like.rim, "It is a thin line with two sharp sides, as the rim of a growing bubble is."},
