@@ -328,9 +328,7 @@ TEST(NoWave, IsTheRimOfAGrowingBubble) {
 }
 
 TEST(NoWave, IsBleachingThatIsFasterOnOneSide) {
-  const TestFilm film{
-      .size = {60, 80}, .px_per_mm = 10, .frames = 240, .noise = 0.003, .waves = {}, .lamp = UnevenBleaching};
-  EXPECT_EQ(film.Find().waves.size(), 0);
+  EXPECT_EQ(TestFilm({.frames = 240, .waves = {}, .lamp = UnevenBleaching}).Find().waves.size(), 0);
 }
 
 TEST(NoWave, IsAPipetteThatIsMovedIntoTheView) {
@@ -350,8 +348,11 @@ TEST(NoWave, IsADyeThatFlowsInAtAWavesSpeed) {
 }
 
 TEST(NoWave, IsTissueThatTheStageMovesOutOfTheView) {
-  const auto stage = [](double t) { return Place(std::clamp(0.05 * (t - 30), 0.0, 1.0), 0); };
-  const auto shading = [&](Place at, double t) { return 1 - 0.6 * Risen(at.x - stage(t).x - 3.5, 0.03); };
+  const auto stage = [](double t) { return Place(std::clamp(0.05 * (t - 30), 0.0, 1.2), 0); };
+  // A slanting edge of the tissue runs along the edge of the view as it leaves.
+  const auto shading = [&](Place at, double t) {
+    return 1 - 0.6 * Risen(at.x - stage(t).x - 3.4 - 0.35 * (at.y - 1.4), 0.03);
+  };
   EXPECT_EQ(TestFilm({.waves = {}, .lamp = shading, .stage = stage}).Find().waves.size(), 0);
 }
 
