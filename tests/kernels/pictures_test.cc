@@ -120,7 +120,8 @@ TEST(ColourPng, TintedNoiseAndAnyColoursReadBackExactly) {
 TEST(Drawings, ReadBackExactly) {
   cv::Mat drawing(60, 75, CV_8UC3, cv::Scalar(255, 250, 240));
   cv::circle(drawing, {30, 30}, 20, {10, 90, 200}, 2, cv::LINE_AA);
-  const std::string file = EncodePng({{{60, 75}}, 3}, drawing.data);
+  const std::string file =
+      EncodePng({{{60, 75}}, 3}, [&](int y, uint8_t* row) { std::copy_n(drawing.ptr(y), 3 * 75, row); });
   EXPECT_EQ(DecodePng(file, {60, 75}, PNG_FORMAT_RGB), AsText({drawing.data, drawing.total() * 3}));
 }
 
