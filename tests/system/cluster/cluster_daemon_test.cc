@@ -140,7 +140,7 @@ TEST(Start, CommandsOnItsOwnHostNeedNotReachTheAdvertisedAddress) {
   // Another coordinator's port, at which ours is not to be found.
   const Cluster other;
   const int port = Must(ParseAddress(Must(ReadAccessFile(other.access("admin"))).address)).port;
-  const std::string advertised = fmt::format("localhost:{}", port);
+  const std::string advertised = fmt::format("127.0.0.1:{}", port);
   const Process coordinator(kOnLoopback + Arguments{"--state", lab / "state", "--advertise", advertised});
   const Ended added = Swellgrid({"token", "add", "ada", "--role", "user", "-o", lab / "ada.json", "--access",
                                  lab / "state/admin.json"});

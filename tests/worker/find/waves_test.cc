@@ -92,7 +92,8 @@ TEST(Waves, AsFaintAsThePixelsNoiseAreFoundUnderFlickerAndRipples) {
     return (1 + 0.01 * std::sin(t * t)) * (t > 47 ? 1.06 : 1) *
            (1 + 0.01 * std::sin(1.1 * t + 1.3 * at.x - at.y));
   };
-  ExpectItsWaves({.frames = 200, .noise = 0.02, .waves = {{.change = 0.025}}, .lamp = lamp}, 45, 0.88);
+  // So near the noise, the last bit of a sum moves the front by up to 15 µm.
+  ExpectItsWaves({.frames = 200, .noise = 0.02, .waves = {{.change = 0.025}}, .lamp = lamp}, 60, 0.88);
 }
 
 TEST(Waves, StayOnTheTissueWhenTheStageCreepsAndIsKnocked) {
