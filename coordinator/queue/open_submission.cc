@@ -143,9 +143,7 @@ void OpenSubmission::End(JobPlace job, int attempt, v1::JobEnd end) {
   dependencies_.store.NoteEnd(job.id, JobState::kAccepted, end);
   dependencies_.publishing.Add(
       [this, self = shared_from_this(), job, attempt, end = std::move(end)]() mutable {
-        // A result lists every file, so it is not copied.
-        if (Commit())
-          Publish(job, attempt, end.has_result() ? std::move(*end.mutable_result()) : ResultOf(end));
+        if (Commit()) Publish(job, attempt, ResultOf(std::move(end)));
       });
 }
 

@@ -103,8 +103,8 @@ v1::ProjectPlan HeadOf(const v1::ProjectPlan& project) {
   return {whole};
 }
 
-absl::StatusOr<v1::JobResult> ResultOf(const v1::JobEnd& end) {
-  if (end.has_result()) return end.result();
+absl::StatusOr<v1::JobResult> ResultOf(v1::JobEnd end) {
+  if (end.has_result()) return std::move(*end.mutable_result());
   return absl::UnknownError(end.error());
 }
 

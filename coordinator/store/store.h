@@ -77,7 +77,7 @@ struct UploadedJob {
 };
 
 v1::ProjectPlan HeadOf(const v1::ProjectPlan& project);
-absl::StatusOr<v1::JobResult> ResultOf(const v1::JobEnd& end);
+absl::StatusOr<v1::JobResult> ResultOf(v1::JobEnd end);
 // `mouse3.swell: event "SD 2": <cause>`.
 std::string FailureMessage(const v1::ProjectPlan& project, JobPlace job, std::string_view cause);
 
