@@ -242,14 +242,16 @@ void NoteSheetRows(const MetadataSheet& sheet, v1::Plan& plan) {
 
 }  // namespace
 
-absl::Status ApplySheetSettings(FileSystem& files, const v1::Request& request, v1::Plan& plan) {
+absl::StatusOr<MetadataSheet> ApplySheetSettings(FileSystem& files, const v1::Request& request,
+                                                 v1::Plan& plan) {
   SG_ASSIGN_OR_RETURN(const SheetFile file, SheetOf(files, request));
-  if (file.path.empty()) return absl::OkStatus();
+  if (file.path.empty()) return MetadataSheet();
   const std::string name =
       file.path.string() + (request.metadata().empty() ? ", as it was last given with --metadata" : "");
-  SG_ASSIGN_OR_RETURN(const MetadataSheet sheet, Within(name, ReadMetadataSheet(file.contents)));
+  SG_ASSIGN_OR_RETURN(MetadataSheet sheet, Within(name, ReadMetadataSheet(file.contents)));
   NoteSheetRows(sheet, plan);
-  return Within(name, SheetSettings(files, file.path, sheet, plan).Apply());
+  SG_RETURN_IF_ERROR(Within(name, SheetSettings(files, file.path, sheet, plan).Apply()));
+  return sheet;
 }
 
 absl::StatusOr<std::vector<bool>> ProjectsInSheet(FileSystem& files, const Path& path, const v1::Plan& plan) {

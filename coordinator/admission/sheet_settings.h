@@ -6,14 +6,16 @@
 #include <vector>
 
 #include "core/base/file_system.h"
+#include "core/cohort/sheet/metadata_sheet.h"
 #include "swellgrid/v1/plan.pb.h"
 
 namespace swellgrid {
 
 // Writes each project's cells into its own copy of the request, in place of the options, and adds a notice
 // for each column that takes effect. Of the projects it needs only their paths. The sheet is `--metadata`, or
-// else the one that the output keeps.
-absl::Status ApplySheetSettings(FileSystem& files, const v1::Request& request, v1::Plan& plan);
+// else the one that the output keeps. It is returned, and is empty if there is none.
+absl::StatusOr<MetadataSheet> ApplySheetSettings(FileSystem& files, const v1::Request& request,
+                                                 v1::Plan& plan);
 
 // For each project of the plan, whether a row of the sheet at `path` speaks of it.
 absl::StatusOr<std::vector<bool>> ProjectsInSheet(FileSystem& files, const Path& path, const v1::Plan& plan);

@@ -171,16 +171,14 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
   return with_figures ? StageComparisonFigures(made.study, top.staging()) : absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<std::string>> CheckMetadata(FileSystem& files, const Path& metadata,
-                                                       const v1::Plan& plan) {
-  SG_ASSIGN_OR_RETURN(const SheetFile sheet, ReadSheetFile(files, metadata));
+absl::StatusOr<std::vector<std::string>> CheckMetadata(const MetadataSheet& sheet, const v1::Plan& plan) {
   std::vector<ProjectNames> names;
   for (const v1::ProjectPlan& project : plan.projects()) {
     names.push_back({.path = project.project().path(), .events_known = project.stage() == v1::STAGE_EXPORT});
     for (const v1::EventPlan& event : project.events())
       names.back().events.push_back({event.outcome().id(), event.outcome().label()});
   }
-  SG_ASSIGN_OR_RETURN(JoinedMetadata joined, JoinSheetFile(sheet, names));
+  SG_ASSIGN_OR_RETURN(JoinedMetadata joined, Join(sheet, names));
   return std::move(joined.notices);
 }
 

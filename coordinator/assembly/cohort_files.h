@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/cohort/sheet/metadata_sheet.h"
 #include "core/ledger/top_files.h"
 #include "core/outputs/export_contents.h"
 #include "core/project/project.h"
@@ -36,8 +37,7 @@ absl::Status StageCohort(FileSystem& files, std::span<const CohortMember> member
                          bool with_figures, TopFiles& top, TopFiles::Part& part);
 
 // Holds the sheet against the projects that are admitted, and gives the notices that follow.
-absl::StatusOr<std::vector<std::string>> CheckMetadata(FileSystem& files, const Path& metadata,
-                                                       const v1::Plan& plan);
+absl::StatusOr<std::vector<std::string>> CheckMetadata(const MetadataSheet& sheet, const v1::Plan& plan);
 
 }  // namespace swellgrid
 
