@@ -4,18 +4,17 @@ import json
 import struct
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-from season import read_table, write_frames, write_project
+from season import lab_folder, read_table, write_frames, write_project
 
 COMMAND = [Path(sys.argv[1]).resolve(), *sys.argv[2:]]
 
 
 class SheetTest(unittest.TestCase):
     def setUp(self):
-        self.lab = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.lab = self.enterContext(lab_folder())
         write_frames(self.lab / "frames")
         for day in ("2026-03-02", "2026-03-03"):
             write_project(self.lab / f"season/{day}/slice1.swell", self.lab / "frames", [("SD 1", 3)])
