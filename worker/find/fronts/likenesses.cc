@@ -188,8 +188,7 @@ absl::StatusOr<Likenesses> LikenessesOf(SteadyFilm& film, const Sheet& sheet, co
   FrontPoints middle{sheet.sign, sheet.course.width()};
   middle.AddSome(sheet.inside & (depth >= QuantileOf(depth, sheet.inside, 0.8)), sheet.arrival,
                  sheet.box.tl(), 200);
-  const cv::Range ticks =
-      film.Clipped({cvFloor(sheet.first_tick) - reach - 2, cvCeil(sheet.last_tick) + reach + 3});
+  const cv::Range ticks = film.Clipped(sheet.Ticks(reach + 2));
   SG_RETURN_IF_ERROR(film.Hold(ticks));
   const TissueLight light(film, ticks, &Tick::sudden_lamp);
   const TimeCourse course(light, middle, reach);

@@ -44,6 +44,8 @@ struct Sheet {
   // At a cell of the film, if it is inside.
   std::optional<float> ArrivalAt(cv::Point cell) const;
   FrontPoints Sample(int most) const;
+  // From its first arrival to its last, and `margin` more to each side.
+  cv::Range Ticks(int margin) const { return {cvFloor(first_tick) - margin, cvCeil(last_tick) + margin + 1}; }
   // Sets the area, and the first and last tick.
   void MeasureExtent();
   // A faint front may lead the change that was followed, as a pale one leads a flush of blood. If the course

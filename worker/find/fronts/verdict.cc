@@ -39,8 +39,7 @@ absl::StatusOr<UncorrectedEdge> UncorrectedEdgeOf(SteadyFilm& film, const Sheet&
   late.AddSome(sheet.inside & (sheet.arrival >= QuantileOf(sheet.arrival, sheet.inside, 0.5)), sheet.arrival,
                sheet.box.tl(), 600);
   const int reach = Rounded(4 * front.width) + 3;
-  const cv::Range ticks =
-      film.Clipped({cvFloor(sheet.first_tick) - reach - 2, cvCeil(sheet.last_tick) + reach + 3});
+  const cv::Range ticks = film.Clipped(sheet.Ticks(reach + 2));
   SG_RETURN_IF_ERROR(film.Hold(ticks));
   const float slow = kSlowEdgeSec / film.tick_sec(),
               half = std::max(std::clamp(slow / 2, front.width / 2, front.width), 0.75F);
