@@ -25,8 +25,8 @@ struct LaneMemory {
   Stream stream;
 };
 
-// Passes the memory of one job's lanes on to the next job's, since pinning and freeing it take longer than a
-// short job's work, and stall the other lanes. It may be shared between threads.
+// Passes the memory of one job's lanes on to the next job's, since a scan is many short jobs, and freeing
+// memory waits for all other lanes. It may be shared between threads.
 class LaneMemoryPool {
  public:
   explicit LaneMemoryPool(int device) : device_(device) {}
