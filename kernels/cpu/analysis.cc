@@ -68,22 +68,35 @@ void ShiftRow(const Plane<T>& plane, const Shift shift, int y, float* out) {
   for (int x = end; x < width; ++x) out[x] = shift.At(plane, y, x);
 }
 
-void Level(FrameView frame, Point offset, bool bar_denoise, float* out) {
+void EvenRow(const Bars& bars, int y, int width, float* row) {
+  const float median = bars.row_medians[y], median_of_rows = bars.median_of_rows;
+#pragma omp simd
+  for (int x = 0; x < width; ++x) row[x] = WithoutBar(row[x], median, median_of_rows);
+}
+
+void LevelRows(FrameView frame, int first_row, Point offset, const Bars& bars, Rows rows, float* out) {
+  const int width = frame.format.size.width;
+  const Shift shift(offset);
+  for (int y = rows.begin; y < rows.end; ++y, out += width) {
+    WithPixelType(frame.format.type,
+                  [&]<typename T>(T) { ShiftRow(PlaneOf<T>(frame, first_row), shift, y, out); });
+    if (!bars.row_medians.empty()) EvenRow(bars, y, width, out);
+  }
+}
+
+Bars Level(FrameView frame, Point offset, bool bar_denoise, float* out) {
   const int height = frame.format.size.height, width = frame.format.size.width;
   const Shift shift(offset);
-  std::vector<float> medians;
+  Bars bars;
   for (int y = 0; y < height; ++y) {
     float* row = out + static_cast<size_t>(y) * width;
     WithPixelType(frame.format.type, [&]<typename T>(T) { ShiftRow(PlaneOf<T>(frame), shift, y, row); });
-    if (bar_denoise) medians.push_back(Median(row, width));
+    if (bar_denoise) bars.row_medians.push_back(Median(row, width));
   }
-  if (!bar_denoise) return;
-  const float median_of_rows = Median(medians.data(), height);
-  for (const float median : medians) {
-#pragma omp simd
-    for (int x = 0; x < width; ++x) out[x] = WithoutBar(out[x], median, median_of_rows);
-    out += width;
-  }
+  if (!bar_denoise) return bars;
+  bars.median_of_rows = Median(bars.row_medians.data(), height);
+  for (int y = 0; y < height; ++y) EvenRow(bars, y, width, out + static_cast<size_t>(y) * width);
+  return bars;
 }
 
 // Up to kStretch pixels of row `y`, from `begin`, before the baseline is subtracted.
@@ -195,13 +208,18 @@ HWY_AFTER_NAMESPACE();
 namespace swellgrid::cpu {
 
 HWY_EXPORT(Level);
+HWY_EXPORT(LevelRows);
 HWY_EXPORT(Process);
 HWY_EXPORT(RangeOf);
 HWY_EXPORT(StretchToGrey);
 HWY_EXPORT(MedianOf);
 
-void Level(FrameView frame, Point offset, bool bar_denoise, float* out) {
-  HWY_DYNAMIC_DISPATCH(Level)(frame, offset, bar_denoise, out);
+Bars Level(FrameView frame, Point offset, bool bar_denoise, float* out) {
+  return HWY_DYNAMIC_DISPATCH(Level)(frame, offset, bar_denoise, out);
+}
+
+void LevelRows(FrameView frame, int first_row, Point offset, const Bars& bars, Rows rows, float* out) {
+  HWY_DYNAMIC_DISPATCH(LevelRows)(frame, first_row, offset, bars, rows, out);
 }
 
 void Process(const Chain& chain, Rows rows, float* out) { HWY_DYNAMIC_DISPATCH(Process)(chain, rows, out); }

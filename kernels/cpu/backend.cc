@@ -27,29 +27,23 @@ class CpuWorkspace : public Workspace {
   absl::StatusOr<std::unique_ptr<Lane>> NewLane() override;
 
   absl::StatusOr<std::vector<Rows>> PlanBands(int frames, uint64_t host_bytes) override {
-    return SplitIntoBands(scene_.format.size.height, frames * levelled_format().row_bytes(), host_bytes);
+    return SplitIntoBands(scene_.format.size.height, frames * scene_.format.row_bytes(), host_bytes);
   }
 
-  // A band keeps its frames before they are smoothed, which for 8-bit frames is a quarter of the memory.
+  // A band keeps its frames before they are levelled and smoothed, which for 8-bit frames is a quarter of the
+  // memory.
   absl::Status StartBand(int frames, Rows rows) override {
     band_ = rows;
-    kept_rows_ = {std::max(rows.begin - kSmoothingRadius, 0),
-                  std::min(rows.end + kSmoothingRadius, scene_.format.size.height)};
     kept_.Reserve(frames * slot_bytes());
-    band_frames_.clear();
-    for (int slot = 0; slot < frames; ++slot) {
-      band_frames_.push_back(
-          {{levelled_format(), kept_.data() + slot * slot_bytes()}, kept_rows_.begin, scene_.smoothing});
-    }
+    band_frames_.assign(frames, {});
     return absl::OkStatus();
   }
 
   absl::Status FinishBand() override {
     baseline_.Reserve(scene_.format.size.pixels() * sizeof(float));
     const std::vector<Comparator> network = MedianNetwork(static_cast<int>(band_frames_.size()));
-    tbb::parallel_for(tbb::blocked_range(band_.begin, band_.end, 8), [&](const auto& rows) {
-      cpu::MedianOf(band_frames_, network, {rows.begin(), rows.end()}, baseline_.data<float>());
-    });
+    tbb::parallel_for(tbb::blocked_range(band_.begin, band_.end, 8),
+                      [&](const auto& rows) { TakeMedians(network, {rows.begin(), rows.end()}); });
     if (band_.end == scene_.format.size.height) kept_ = Buffer();
     return absl::OkStatus();
   }
@@ -66,20 +60,60 @@ class CpuWorkspace : public Workspace {
     return {scene_.format.size, scene_.levelled() ? PixelType::kFloat32 : scene_.format.type};
   }
 
-  void Keep(int slot, FrameView levelled) {
-    const uint8_t* rows = levelled.data + kept_rows_.begin * levelled.format.row_bytes();
-    std::memcpy(kept_.data() + slot * slot_bytes(), rows, slot_bytes());
+  void Keep(int slot, FrameView frame, Point offset, cpu::Bars bars) {
+    // A shifted row is a blend of two.
+    const Rows wanted = WithNeighbours(band_);
+    const int down = scene_.levelled() ? Shift(offset).dy : 0, last_row = scene_.format.size.height - 1;
+    const int first = std::clamp(wanted.begin + down, 0, last_row),
+              last = std::clamp(wanted.end + down, 0, last_row);
+    uint8_t* rows = kept_.data() + slot * slot_bytes();
+    const size_t row_bytes = scene_.format.row_bytes();
+    std::memcpy(rows, frame.data + first * row_bytes, (last - first + 1) * row_bytes);
+    band_frames_[slot] = {{scene_.format, rows}, first, offset, std::move(bars)};
   }
 
  private:
-  size_t slot_bytes() const { return kept_rows_.size() * levelled_format().row_bytes(); }
+  // A frame's rows from `first_row` on.
+  struct BandFrame {
+    FrameView rows;
+    int first_row = 0;
+    Point offset;
+    cpu::Bars bars;
+  };
+
+  // The rows that these are smoothed from.
+  Rows WithNeighbours(Rows rows) const {
+    return {std::max(rows.begin - kSmoothingRadius, 0),
+            std::min(rows.end + kSmoothingRadius, scene_.format.size.height)};
+  }
+
+  size_t slot_bytes() const { return (WithNeighbours(band_).size() + 1) * scene_.format.row_bytes(); }
+
+  void TakeMedians(std::span<const Comparator> network, Rows rows) const {
+    constexpr int kRowsAtOnce = 8;
+    const size_t levelled_bytes = (kRowsAtOnce + 2 * kSmoothingRadius) * levelled_format().row_bytes();
+    const Buffer levelled(scene_.levelled() ? band_frames_.size() * levelled_bytes : 0);
+    std::vector<Chain> chains;
+    for (const BandFrame& frame : band_frames_)
+      chains.push_back({frame.rows, frame.first_row, scene_.smoothing});
+    for (int y = rows.begin; y < rows.end; y += kRowsAtOnce) {
+      const Rows some{y, std::min(y + kRowsAtOnce, rows.end)}, wanted = WithNeighbours(some);
+      for (size_t i = 0; scene_.levelled() && i < chains.size(); ++i) {
+        const BandFrame& frame = band_frames_[i];
+        uint8_t* room = levelled.data() + i * levelled_bytes;
+        cpu::LevelRows(frame.rows, frame.first_row, frame.offset, frame.bars, wanted,
+                       reinterpret_cast<float*>(room));
+        chains[i] = {{levelled_format(), room}, wanted.begin, scene_.smoothing};
+      }
+      cpu::MedianOf(chains, network, some, baseline_.data<float>());
+    }
+  }
 
   const Scene scene_;
   std::vector<PixelRun> roi_runs_;
   Rows band_;
-  Rows kept_rows_;
   Buffer kept_;
-  std::vector<Chain> band_frames_;
+  std::vector<BandFrame> band_frames_;
   Buffer baseline_;
 };
 
@@ -113,7 +147,8 @@ class CpuLane : public Lane {
   }
 
   absl::Status AddToBand(int slot) override {
-    workspace_.Keep(slot, AnalysisChain().frame);
+    if (scene_.bar_denoise) Level();
+    workspace_.Keep(slot, frame_, offset_, bars_);
     return absl::OkStatus();
   }
 
@@ -152,11 +187,15 @@ class CpuLane : public Lane {
   }
 
  private:
-  Chain AnalysisChain() {
-    if (!scene_.levelled()) return {frame_, 0, scene_.smoothing, workspace_.baseline()};
+  void Level() {
     levelled_.Reserve(workspace_.levelled_format().bytes());
     if (!std::exchange(has_levelled_, true))
-      cpu::Level(frame_, offset_, scene_.bar_denoise, levelled_.data<float>());
+      bars_ = cpu::Level(frame_, offset_, scene_.bar_denoise, levelled_.data<float>());
+  }
+
+  Chain AnalysisChain() {
+    if (!scene_.levelled()) return {frame_, 0, scene_.smoothing, workspace_.baseline()};
+    Level();
     return {{workspace_.levelled_format(), levelled_.data()}, 0, scene_.smoothing, workspace_.baseline()};
   }
 
@@ -174,6 +213,7 @@ class CpuLane : public Lane {
   bool has_analysis_ = false;
   Buffer frame_buffer_;
   Buffer levelled_;
+  cpu::Bars bars_;
   Buffer analysis_;
   Buffer grey_;
   Buffer columns_;

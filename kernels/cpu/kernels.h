@@ -4,6 +4,7 @@
 #define SWELLGRID_KERNELS_CPU_KERNELS_H_
 
 #include <span>
+#include <vector>
 
 #include "kernels/backend.h"
 #include "kernels/baseline_plan.h"
@@ -30,8 +31,17 @@ struct Chain {
   const float* baseline = nullptr;
 };
 
+// What a frame's rows are evened by. It has no rows without bar denoise.
+struct Bars {
+  std::vector<float> row_medians;
+  float median_of_rows = 0;
+};
+
 // Shifts `frame` back by `offset` into `out` and, with `bar_denoise`, evens its rows.
-void Level(FrameView frame, Point offset, bool bar_denoise, float* out);
+Bars Level(FrameView frame, Point offset, bool bar_denoise, float* out);
+// The same for `rows` of a frame whose bars are known. `frame` begins at `first_row`, and `out` is the first
+// of `rows`.
+void LevelRows(FrameView frame, int first_row, Point offset, const Bars& bars, Rows rows, float* out);
 // `out` is the first of `rows`.
 void Process(const Chain& chain, Rows rows, float* out);
 Range RangeOf(const Chain& chain);

@@ -228,6 +228,33 @@ TEST_P(Kernels, SubtractThePerPixelMedianWhateverTheBands) {
   }
 }
 
+TEST_P(Kernels, TakeTheBaselineOfShiftedAndEvenedFramesWhateverTheBands) {
+  const std::vector<Point> offsets = {{0, 0}, {1.44F, -0.556F}, {-7.03F, 12.5F}, {3, -60}, {0.3F, 60}};
+  const int count = static_cast<int>(offsets.size());
+  for (const bool bar_denoise : {false, true}) {
+    for (const int band_rows : {1, 10, 37}) {
+      Open({.format = {{37, 70}, PixelType::kUint16}, .bar_denoise = bar_denoise, .stabilized = true});
+      std::vector<cv::Mat> frames(count), processed(count);
+      for (int i = 0; i < count; ++i) processed[i] = Processed(frames[i] = Noise(CV_16U), offsets[i]);
+      for (const Rows rows : SplitIntoBands(37, 1, band_rows)) {
+        Must(workspace_->StartBand(count, rows));
+        for (int i = 0; i < count; ++i) {
+          Must(lane_->Load(frames[i].data, offsets[i]));
+          Must(lane_->AddToBand(i));
+        }
+        Must(workspace_->FinishBand());
+      }
+      std::vector<float> found(size_.pixels()), expected(size_.pixels()), values(count);
+      Must(workspace_->CopyBaseline(found));
+      for (int place = 0; place < expected.size(); ++place) {
+        for (int i = 0; i < count; ++i) values[i] = processed[i].at<float>(place);
+        expected[place] = static_cast<float>(MedianOf(values));
+      }
+      EXPECT_EQ(found, expected) << band_rows << " rows, bars " << bar_denoise;
+    }
+  }
+}
+
 TEST_P(Kernels, StretchByTruncationAndTintInsideTheMask) {
   Open({.format = {{1, 5}, PixelType::kFloat32}, .smoothing = false});
   const cv::Mat frame = (cv::Mat_<float>(1, 5) << -10, 0, 5, 9.99F, 30);
