@@ -6,8 +6,8 @@
 #include "client/terminal/results.h"
 #include "client/terminal/terminal.h"
 #include "coordinator/admission/admission.h"
-#include "coordinator/admission/sheet_settings.h"
 #include "core/base/json.h"
+#include "core/ledger/claim.h"
 #include "core/ledger/plan.h"
 #include "core/ledger/record.h"
 
@@ -117,11 +117,21 @@ ExitStatus ExpectedStatus(v1::Outcome outcome) {
   return ExitStatusOf(outcome);
 }
 
+bool IsLocked(const std::string& export_path) {
+  return !export_path.empty() && absl::IsFailedPrecondition(CheckUnclaimed(LocalFileSystem(), export_path));
+}
+
 }  // namespace
 
 ExitStatus CheckCommand(const v1::Request& request, bool json) {
-  const absl::StatusOr<v1::Plan> plan = Admit(LocalFileSystem(), request);
-  if (!plan.ok()) return Fail(plan.status(), ExitStatus::kRefused, json);
+  std::vector<bool> in_sheet;
+  const absl::StatusOr<v1::Plan> plan = Admit(LocalFileSystem(), request, &in_sheet);
+  if (!plan.ok() && json) {
+    PrintJson({{"exit_status", static_cast<int>(ExitStatus::kRefused)},
+               {"error", Message(plan.status())},
+               {"locked", IsLocked(request.output())}});
+  }
+  if (!plan.ok()) return Fail(plan.status(), ExitStatus::kRefused);
   const v1::Outcome outcome = OutcomeOf(*plan);
   const ExitStatus status = ExpectedStatus(outcome);
   const std::optional<uint64_t> free = BytesFree(request.output());
@@ -129,15 +139,18 @@ ExitStatus CheckCommand(const v1::Request& request, bool json) {
   for (const v1::ProjectPlan& project : plan->projects()) needed += BytesNeeded(project);
   if (json) {
     Json document = OutcomeJson(outcome);
-    for (int i = 0; i < plan->projects_size(); ++i) AddPlanJson(plan->projects(i), document["projects"][i]);
-    if (!request.metadata().empty()) {
-      const auto listed = ProjectsInSheet(LocalFileSystem(), request.metadata(), *plan);
-      if (!listed.ok()) return Fail(Within(request.metadata(), listed.status()), ExitStatus::kRefused, json);
-      for (int i = 0; i < plan->projects_size(); ++i) document["projects"][i]["in_sheet"] = (*listed)[i];
+    bool locked = IsLocked(request.output());
+    for (int i = 0; i < plan->projects_size(); ++i) {
+      AddPlanJson(plan->projects(i), document["projects"][i]);
+      if (!request.metadata().empty()) document["projects"][i]["in_sheet"] = static_cast<bool>(in_sheet[i]);
+      locked = locked || IsLocked(plan->projects(i).export_path());
     }
-    document.update({{"exit_status", static_cast<int>(status)},
-                     {"estimated_bytes", needed},
-                     {"free_bytes", free ? Json(*free) : Json()}});
+    document.update(
+        {{"exit_status", static_cast<int>(status)},
+         {"inputs", std::vector<std::string>(request.projects().begin(), request.projects().end())},
+         {"locked", locked},
+         {"estimated_bytes", needed},
+         {"free_bytes", free ? Json(*free) : Json()}});
     PrintJson(document);
   } else {
     for (const v1::ProjectPlan& project : plan->projects()) {

@@ -207,7 +207,7 @@ absl::Status CheckSharedOutput(FileSystem& files, const v1::Request& request, si
 
 }  // namespace
 
-absl::StatusOr<v1::Plan> Admit(FileSystem& files, const v1::Request& request) {
+absl::StatusOr<v1::Plan> Admit(FileSystem& files, const v1::Request& request, std::vector<bool>* in_sheet) {
   SG_RETURN_IF_ERROR(CheckSettings(request.settings()));
   SG_ASSIGN_OR_RETURN(const OutputChoice choice, OutputChoiceOf(request, /*of_recording=*/false));
   if (!request.metadata().empty() && !choice.outputs.Has(v1::OUTPUT_REPORT))
@@ -237,7 +237,8 @@ absl::StatusOr<v1::Plan> Admit(FileSystem& files, const v1::Request& request) {
     planned.set_export_path(project.export_name.empty() ? request.output()
                                                         : (request.output() / project.export_name).string());
   }
-  SG_ASSIGN_OR_RETURN(const MetadataSheet sheet, ApplySheetSettings(files, request, plan));
+  SG_ASSIGN_OR_RETURN(const AppliedSheet applied, ApplySheetSettings(files, request, plan));
+  if (in_sheet != nullptr) *in_sheet = applied.has_row;
   tbb::parallel_for(0, plan.projects_size(), [&](int i) {
     v1::ProjectPlan& project = *plan.mutable_projects(i);
     if (const absl::Status admitted = OpenAndAdmit(files, found[i], project); !admitted.ok())
@@ -249,7 +250,7 @@ absl::StatusOr<v1::Plan> Admit(FileSystem& files, const v1::Request& request) {
   if (found.size() == 1 && !plan.projects(0).refusal().empty())
     return absl::InvalidArgumentError(plan.projects(0).refusal());
   if (!request.metadata().empty()) {
-    SG_ASSIGN_OR_RETURN(const auto notices, Within(request.metadata(), CheckMetadata(sheet, plan)));
+    SG_ASSIGN_OR_RETURN(const auto notices, Within(request.metadata(), CheckMetadata(applied.sheet, plan)));
     plan.mutable_notices()->Add(notices.begin(), notices.end());
   }
   return plan;

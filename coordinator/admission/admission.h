@@ -15,6 +15,8 @@
 #ifndef SWELLGRID_COORDINATOR_ADMISSION_ADMISSION_H_
 #define SWELLGRID_COORDINATOR_ADMISSION_ADMISSION_H_
 
+#include <vector>
+
 #include "core/base/file_system.h"
 #include "swellgrid/v1/plan.pb.h"
 
@@ -22,8 +24,9 @@ namespace swellgrid {
 
 // Finds the projects and their stacks, and works out what each export lacks. It writes nothing. It fails for
 // a fault in the request itself, or if its only project is refused; one of several is refused in its own
-// plan.
-absl::StatusOr<v1::Plan> Admit(FileSystem& files, const v1::Request& request);
+// plan. `in_sheet`, if given, is told for each project whether a row of the lab's sheet speaks of it.
+absl::StatusOr<v1::Plan> Admit(FileSystem& files, const v1::Request& request,
+                               std::vector<bool>* in_sheet = nullptr);
 
 }  // namespace swellgrid
 

@@ -144,16 +144,15 @@ std::vector<std::string> ProjectPathsOf(const v1::Plan& plan) {
 
 class SheetSettings {
  public:
-  SheetSettings(FileSystem& files, const Path& path, const MetadataSheet& sheet, v1::Plan& plan)
-      : files_(files), path_(path), sheet_(sheet), plan_(plan) {}
+  SheetSettings(FileSystem& files, const MetadataSheet& sheet, const absl::StatusOr<RowMatches>& matches,
+                v1::Plan& plan)
+      : files_(files), path_(sheet.path), sheet_(sheet), matches_(matches), plan_(plan) {}
 
   absl::Status Apply() {
     for (const SettingColumn& setting : kSettingColumns) {
       const std::optional<size_t> column = ColumnMeaning(setting.meaning, sheet_.columns);
       if (!column || !HasOurMeaning(setting, *column)) continue;
-      if (!matches_) {
-        SG_ASSIGN_OR_RETURN(matches_, MatchRows(sheet_, ProjectPathsOf(plan_)));
-      }
+      SG_RETURN_IF_ERROR(matches_.status());
       SG_RETURN_IF_ERROR(ApplyColumn(setting, *column));
     }
     return absl::OkStatus();
@@ -213,23 +212,20 @@ class SheetSettings {
   }
 
   FileSystem& files_;
-  const Path& path_;
+  const Path path_;
   const MetadataSheet& sheet_;
+  const absl::StatusOr<RowMatches>& matches_;
   v1::Plan& plan_;
-  std::optional<RowMatches> matches_;
 };
 
-// Gives each project the cells on which all its rows agree. Rows that cannot be matched are the join's to
-// report.
-void NoteSheetRows(const MetadataSheet& sheet, v1::Plan& plan) {
-  const std::vector<std::string> paths = ProjectPathsOf(plan);
-  const absl::StatusOr<RowMatches> matches = MatchRows(sheet, paths);
-  for (size_t column = 0; matches.ok() && column < sheet.columns.size(); ++column) {
-    std::vector<std::set<std::string>> values(paths.size());
+// Gives each project the cells on which all its rows agree.
+void NoteSheetRows(const MetadataSheet& sheet, const RowMatches& matches, v1::Plan& plan) {
+  for (size_t column = 0; column < sheet.columns.size(); ++column) {
+    std::vector<std::set<std::string>> values(plan.projects_size());
     for (size_t row = 0; row < sheet.rows.size(); ++row) {
       const std::string& cell = sheet.rows[row].values[column];
       if (SaysNothing(cell)) continue;
-      for (const size_t project : matches->rows[row].projects) values[project].insert(cell);
+      for (const size_t project : matches.rows[row].projects) values[project].insert(cell);
     }
     for (int project = 0; project < plan.projects_size(); ++project) {
       if (values[project].size() != 1) continue;
@@ -242,27 +238,24 @@ void NoteSheetRows(const MetadataSheet& sheet, v1::Plan& plan) {
 
 }  // namespace
 
-absl::StatusOr<MetadataSheet> ApplySheetSettings(FileSystem& files, const v1::Request& request,
-                                                 v1::Plan& plan) {
+absl::StatusOr<AppliedSheet> ApplySheetSettings(FileSystem& files, const v1::Request& request,
+                                                v1::Plan& plan) {
   SG_ASSIGN_OR_RETURN(const SheetFile file, SheetOf(files, request));
-  if (file.path.empty()) return MetadataSheet();
+  if (file.path.empty()) return AppliedSheet();
   const std::string name =
       file.path.string() + (request.metadata().empty() ? ", as it was last given with --metadata" : "");
-  SG_ASSIGN_OR_RETURN(MetadataSheet sheet, Within(name, ReadMetadataSheet(file.contents)));
-  NoteSheetRows(sheet, plan);
-  SG_RETURN_IF_ERROR(Within(name, SheetSettings(files, file.path, sheet, plan).Apply()));
-  return sheet;
-}
-
-absl::StatusOr<std::vector<bool>> ProjectsInSheet(FileSystem& files, const Path& path, const v1::Plan& plan) {
-  SG_ASSIGN_OR_RETURN(const SheetFile file, ReadSheetFile(files, path));
-  SG_ASSIGN_OR_RETURN(const MetadataSheet sheet, ReadMetadataSheet(file.contents));
-  SG_ASSIGN_OR_RETURN(const RowMatches matches, MatchRows(sheet, ProjectPathsOf(plan)));
-  std::vector<bool> listed(plan.projects_size());
-  for (const RowMatches::Match& row : matches.rows) {
-    for (const size_t project : row.projects) listed[project] = true;
+  SG_ASSIGN_OR_RETURN(MetadataSheet sheet, Within(name, SheetIn(file)));
+  // Unless a setting needs them, rows that cannot be matched are the join's to report.
+  const absl::StatusOr<RowMatches> matches = MatchRows(sheet, ProjectPathsOf(plan));
+  SG_RETURN_IF_ERROR(Within(name, SheetSettings(files, sheet, matches, plan).Apply()));
+  std::vector<bool> has_row(plan.projects_size());
+  if (matches.ok()) {
+    NoteSheetRows(sheet, *matches, plan);
+    for (const RowMatches::Match& row : matches->rows) {
+      for (const size_t project : row.projects) has_row[project] = true;
+    }
   }
-  return listed;
+  return AppliedSheet{std::move(sheet), std::move(has_row)};
 }
 
 }  // namespace swellgrid

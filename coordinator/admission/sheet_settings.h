@@ -11,14 +11,17 @@
 
 namespace swellgrid {
 
+struct AppliedSheet {
+  MetadataSheet sheet;
+  // For each project of the plan, whether a row speaks of it.
+  std::vector<bool> has_row;
+};
+
 // Writes each project's cells into its own copy of the request, in place of the options, and adds a notice
 // for each column that takes effect. Of the projects it needs only their paths. The sheet is `--metadata`, or
 // else the one that the output keeps. It is returned, and is empty if there is none.
-absl::StatusOr<MetadataSheet> ApplySheetSettings(FileSystem& files, const v1::Request& request,
-                                                 v1::Plan& plan);
-
-// For each project of the plan, whether a row of the sheet at `path` speaks of it.
-absl::StatusOr<std::vector<bool>> ProjectsInSheet(FileSystem& files, const Path& path, const v1::Plan& plan);
+absl::StatusOr<AppliedSheet> ApplySheetSettings(FileSystem& files, const v1::Request& request,
+                                                v1::Plan& plan);
 
 }  // namespace swellgrid
 

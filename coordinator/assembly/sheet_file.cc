@@ -20,9 +20,14 @@ absl::StatusOr<SheetFile> SheetOf(FileSystem& files, const v1::Request& request)
   return SheetFile{record.sheet_path(), record.sheet()};
 }
 
+absl::StatusOr<MetadataSheet> SheetIn(const SheetFile& file) {
+  SG_ASSIGN_OR_RETURN(MetadataSheet sheet, ReadMetadataSheet(file.contents));
+  sheet.path = file.path.string();
+  return sheet;
+}
+
 absl::StatusOr<JoinedMetadata> JoinSheetFile(const SheetFile& file, std::span<const ProjectNames> projects) {
-  SG_ASSIGN_OR_RETURN(const MetadataSheet sheet,
-                      Within(file.path.string(), ReadMetadataSheet(file.contents)));
+  SG_ASSIGN_OR_RETURN(const MetadataSheet sheet, Within(file.path.string(), SheetIn(file)));
   return Within(file.path.string(), Join(sheet, projects));
 }
 

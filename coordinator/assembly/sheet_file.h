@@ -27,6 +27,8 @@ absl::StatusOr<SheetFile> ReadSheetFile(FileSystem& files, const Path& path);
 // The request's own, or else the one that is kept in the record of its output.
 absl::StatusOr<SheetFile> SheetOf(FileSystem& files, const v1::Request& request);
 
+absl::StatusOr<MetadataSheet> SheetIn(const SheetFile& file);
+
 // Errors name the file.
 absl::StatusOr<JoinedMetadata> JoinSheetFile(const SheetFile& file, std::span<const ProjectNames> projects);
 

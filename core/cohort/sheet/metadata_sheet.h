@@ -24,6 +24,8 @@ struct MetadataSheet {
     std::vector<std::string> values;
   };
 
+  // Where it lies. ReadMetadataSheet leaves it empty.
+  std::string path;
   // Empty if no column names the project by itself.
   std::string project_heading;
   std::string event_heading;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
@@ -38,6 +39,17 @@ std::string WithoutSuffix(std::string key) {
   return key;
 }
 
+// Whether a later name of the path differs from this one at most in its digits, as `slice2` from `slice1`.
+bool HasLikeNameBelow(const NameParts& parts, size_t folder) {
+  const auto form = [](std::string name) {
+    std::erase_if(name, absl::ascii_isdigit);
+    return name;
+  };
+  return std::any_of(parts.begin() + folder + 1, parts.end(), [&](const std::string& name) {
+    return form(WithoutSuffix(name)) == form(parts[folder]);
+  });
+}
+
 // Finds projects by the end of their own path, or else of a folder's above them.
 class ProjectIndex {
  public:
@@ -47,7 +59,16 @@ class ProjectIndex {
     std::set<std::string> places;
   };
 
-  explicit ProjectIndex(std::span<const std::string> paths) {
+  explicit ProjectIndex(const ProjectPaths& projects) {
+    const std::vector<std::string>& paths = projects.all;
+    // A folder `m3` around the whole study is not the animal's, if animals' folders lie inside it.
+    std::set<size_t> around_the_study;
+    for (const std::string& path : paths) {
+      const NameParts parts = PartsOfPath(NameKey(path));
+      for (size_t end = 1; std::cmp_less(end, projects.own_depth) && end < parts.size(); ++end) {
+        if (HasLikeNameBelow(parts, end - 1)) around_the_study.insert(end);
+      }
+    }
     for (size_t i = 0; i < paths.size(); ++i) {
       const std::string key = NameKey(paths[i]);
       const NameParts parts = PartsOfPath(key), as_named = PartsOfPath(paths[i]);
@@ -56,6 +77,7 @@ class ProjectIndex {
             end < parts.size() && parts.size() == as_named.size() ? PathOfParts(as_named, 0, end) : paths[i];
         for (size_t first = 0; first < end; ++first) {
           const std::string name = PathOfParts(parts, first, end);
+          if (first + 1 == end && around_the_study.contains(end)) continue;
           Add(end == parts.size() ? files_[name] : folders_[name], i, place);
           if (end == parts.size()) Add(files_[WithoutSuffix(name)], i, place);
         }
@@ -122,8 +144,7 @@ bool NeedsMoreColumns(const MetadataSheet& sheet, std::span<const ProjectIndex::
   return false;
 }
 
-absl::StatusOr<std::vector<PathColumn>> PathColumnsOf(const MetadataSheet& sheet,
-                                                      std::span<const std::string> paths) {
+absl::StatusOr<std::vector<PathColumn>> PathColumnsOf(const MetadataSheet& sheet, const ProjectPaths& paths) {
   std::vector<PathColumn> columns;
   for (size_t i = 0; i < sheet.columns.size(); ++i) {
     const std::optional<Meaning> meaning = MeaningOf(sheet.columns[i]);
@@ -145,7 +166,7 @@ absl::StatusOr<std::vector<PathColumn>> PathColumnsOf(const MetadataSheet& sheet
 // For a sheet whose project cells, if it has any, are the end of no path. They may still be a part of one
 // (`recording` is 2, for `rec2.swell`), or be the same in every row and name the study.
 absl::StatusOr<std::vector<PathColumn>> ColumnsInPlaceOfProject(const MetadataSheet& sheet,
-                                                                std::span<const std::string> paths) {
+                                                                const ProjectPaths& paths) {
   std::vector<std::string> cells;
   cells.reserve(sheet.rows.size());
   for (const MetadataSheet::Row& row : sheet.rows) cells.push_back(row.project);
@@ -159,6 +180,45 @@ absl::StatusOr<std::vector<PathColumn>> ColumnsInPlaceOfProject(const MetadataSh
   return columns;
 }
 
+// Whether no two rows have the same key and different cells.
+bool FollowsFrom(std::span<const std::string> keys, const PathColumn& column) {
+  std::map<std::string_view, std::string> cell_of;
+  for (size_t row = 0; row < keys.size(); ++row) {
+    if (keys[row].empty() || SaysNothing(column.cells[row])) continue;
+    const std::string cell = NameKey(column.cells[row]);
+    if (cell_of.try_emplace(keys[row], cell).first->second != cell) return false;
+  }
+  return true;
+}
+
+// A folder that holds all the projects may be one animal's or one day's, or only happen to be named so
+// (`m3_pilot`). Its column is dropped if the sheet shows that nearer names tell the rows apart without it. A
+// slice's number may do so by chance, so it is trusted only inside the folder that holds the sheet.
+void DropColumnsAroundTheStudy(const MetadataSheet& sheet, bool by_project_cell, const ProjectPaths& paths,
+                               std::vector<PathColumn>& columns) {
+  std::vector<std::string> keys;
+  keys.reserve(sheet.rows.size());
+  for (const MetadataSheet::Row& row : sheet.rows)
+    keys.push_back(by_project_cell ? NameKey(row.project) : "");
+  bool has_key = by_project_cell, has_animal_or_day = false;
+  for (int depth = paths.own_depth; depth >= 0; --depth) {
+    std::erase_if(columns, [&](const PathColumn& column) {
+      if (column.depth != depth || depth == paths.own_depth || !has_key) return false;
+      // The sheet of a single animal shows nothing of how the next one's recordings will be named.
+      const bool shown = has_animal_or_day && (column.paths_with.size() > 1 || !column.NamesAnimalOrDay());
+      return (shown || depth < paths.sheet_depth) && FollowsFrom(keys, column);
+    });
+    for (const PathColumn& column : columns) {
+      if (column.depth != depth) continue;
+      has_key = true;
+      has_animal_or_day = has_animal_or_day || column.NamesAnimalOrDay();
+      for (size_t row = 0; row < keys.size(); ++row) {
+        if (!SaysNothing(column.cells[row])) keys[row] += "\n" + NameKey(column.cells[row]);
+      }
+    }
+  }
+}
+
 // Keeps those of the projects whose paths have all the row's cells in these columns. Says whether they name
 // an animal or a day, which may well have several projects.
 bool Narrow(std::span<const PathColumn> columns, size_t row, RowMatches::Match& match) {
@@ -170,7 +230,7 @@ bool Narrow(std::span<const PathColumn> columns, size_t row, RowMatches::Match& 
     std::erase_if(match.projects,
                   [&](size_t project) { return !column.paths_with.at(cell).contains(project); });
     match.name += (match.name.empty() ? "" : ", ") + cell;
-    names_several = names_several || column.holds_dates || MeaningOf(column.heading) == Meaning::kAnimal;
+    names_several = names_several || column.NamesAnimalOrDay();
   }
   if (match.name.empty()) match.projects.clear();
   return names_several && complete;
@@ -179,15 +239,16 @@ bool Narrow(std::span<const PathColumn> columns, size_t row, RowMatches::Match& 
 }  // namespace
 
 absl::StatusOr<RowMatches> MatchRows(const MetadataSheet& sheet, std::span<const std::string> all_paths) {
-  std::vector<std::string> paths;
+  std::vector<std::string> given;
   std::vector<size_t> index_in_all;
   std::set<size_t> every_project;
   for (size_t i = 0; i < all_paths.size(); ++i) {
     if (all_paths[i].empty()) continue;
-    every_project.insert(paths.size());
-    paths.push_back(all_paths[i]);
+    every_project.insert(given.size());
+    given.push_back(all_paths[i]);
     index_in_all.push_back(i);
   }
+  const ProjectPaths paths(std::move(given), sheet.path);
   const std::vector<ProjectIndex::Found> found = FindByProjectCell(sheet, ProjectIndex(paths));
   const bool any_found = std::any_of(found.begin(), found.end(),
                                      [](const ProjectIndex::Found& one) { return !one.projects.empty(); });
@@ -196,6 +257,7 @@ absl::StatusOr<RowMatches> MatchRows(const MetadataSheet& sheet, std::span<const
     SG_ASSIGN_OR_RETURN(columns, any_found ? PathColumnsOf(sheet, paths) : ColumnsInPlaceOfProject(sheet, paths));
   }
   const bool by_project_cell = any_found || columns.empty();
+  DropColumnsAroundTheStudy(sheet, by_project_cell, paths, columns);
 
   RowMatches matches;
   if (by_project_cell && !sheet.project_heading.empty()) matches.headings.push_back(sheet.project_heading);
@@ -205,7 +267,7 @@ absl::StatusOr<RowMatches> MatchRows(const MetadataSheet& sheet, std::span<const
     if (by_project_cell) match = {found[row].projects, sheet.rows[row].project};
     const bool names_several = Narrow(columns, row, match);
     if (match.projects.size() > 1 && !(by_project_cell ? found[row].places.size() == 1 : names_several)) {
-      const std::vector<std::string> ends = DistinctEnds(paths, 2);
+      const std::vector<std::string> ends = DistinctEnds(paths.all, 2);
       std::vector<std::string> names;
       names.reserve(match.projects.size());
       for (const size_t project : match.projects) names.push_back(ends[project]);

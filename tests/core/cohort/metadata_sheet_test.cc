@@ -103,11 +103,14 @@ TEST(MetadataSheet, WhatCouldBeMisreadIsRefused) {
 }
 
 // The sheet's last column for each of these projects, or the error.
-std::vector<std::string> LastColumn(std::string_view bytes, const std::vector<std::string>& paths) {
+std::vector<std::string> LastColumn(std::string_view bytes, const std::vector<std::string>& paths,
+                                    const std::string& sheet_path = "/home/sheet.csv") {
   std::vector<ProjectNames> projects;
   projects.reserve(paths.size());
   for (const std::string& path : paths) projects.push_back({path});
-  const absl::StatusOr<JoinedMetadata> joined = Join(Must(ReadMetadataSheet(bytes)), projects);
+  MetadataSheet sheet = Must(ReadMetadataSheet(bytes));
+  sheet.path = sheet_path;
+  const absl::StatusOr<JoinedMetadata> joined = Join(sheet, projects);
   if (!joined.ok()) return {Message(joined.status())};
   std::vector<std::string> values;
   for (const JoinedMetadata::Project& project : joined->projects) values.push_back(project.values.back());
@@ -161,6 +164,57 @@ TEST(MetadataSheet, RowServesSeveralProjectsOnlyIfItNamesTheirFolderOrAnimal) {
                 ElementsAre(HasSubstr(
                     "several projects (2026-03-02/slice1/project.swell, 2026-03-13/slice1/project.swell)")));
   }
+}
+
+TEST(MetadataSheet, RowsMatchTheSameWhereverTheStudyLiesAndHoweverMuchOfItIsRun) {
+  struct Study {
+    std::string sheet;
+    // Their rows have the notes a, b and c.
+    std::vector<std::string> paths;
+    bool holds_sheet = false;
+  };
+  const std::vector<Study> studies = {
+      {"animal,slice,date,note\nm1,1,2026-03-02,a\nm1,2,2026-03-02,b\nm3,1,2026-03-03,c\n",
+       {"m1/slice1.swell", "m1/slice2.swell", "m3/slice1.swell"}},
+      {"mouse,slice,note\n1,1,a\n1,2,b\n2,2,c\n",
+       {"m1/slice_1.swell", "m1/slice_2.swell", "m2/slice_2.swell"}},
+      {"date,slice,animal,group,note\n2026-03-02,1,m1,control,a\n2026-03-02,2,m1,control,b\n2026-03-03,1,m3,"
+       "drug,c\n",
+       {"2026-03-02/slice1.swell", "2026-03-02/slice2.swell", "2026-03-03/slice1.swell"}},
+      {"date,project,animal,note\n2026-03-02,slice1,m1,a\n2026-03-02,slice2,m1,b\n2026-03-03,slice1,m3,c\n",
+       {"2026-03-02/slice1/p.swell", "2026-03-02/slice2/p.swell", "2026-03-03/slice1/p.swell"}},
+      {"project,note\nm1,a\nm2,b\nm3,c\n", {"m1/p.swell", "m2/p.swell", "m3/p.swell"}},
+      {"slice,animal,note\n1,m1,a\n2,m1,b\n3,m3,c\n", {"slice1.swell", "slice2.swell", "slice3.swell"}, true},
+      {"mouse,slice,note\n14,1,a\n14,2,b\n3,1,c\n",
+       {"14/slice1.swell", "14/slice2.swell", "3/slice1.swell"},
+       true},
+  };
+  for (const Study& study : studies) {
+    for (const std::string around :
+         {"lab", "m3_pilot", "m3", "slice1", "2026-03-03", "2025-01-01_grant", "control"}) {
+      const std::string folder = "/data/" + around + "/season/";
+      for (int chosen = 1; chosen < 8; ++chosen) {
+        std::vector<std::string> paths, notes;
+        for (size_t i = 0; i < 3; ++i) {
+          if ((chosen >> i & 1) == 0) continue;
+          paths.push_back(folder + study.paths[i]);
+          notes.emplace_back(1, "abc"[i]);
+        }
+        EXPECT_EQ(LastColumn(study.sheet, paths, (study.holds_sheet ? folder : "/home/") + "sheet.csv"),
+                  notes)
+            << testing::PrintToString(paths);
+      }
+    }
+  }
+}
+
+TEST(MetadataSheet, AnimalOrDayThatIsRunAloneTakesNoRowOfAnother) {
+  const auto none = ElementsAre(HasSubstr("matches no project"));
+  EXPECT_THAT(LastColumn("animal,slice,note\nm1,1,a\nm3,2,b\n", {"/lab/m3/slice1.swell"}), none);
+  EXPECT_THAT(LastColumn("animal,slice,note\nm1,1,a\nm3,1,b\n", {"/m3_pilot/m9/slice1.swell"}), none);
+  EXPECT_THAT(LastColumn("animal,date,note\nm1,2026-03-02,a\n", {"/lab/m3/2026-03-02.swell"}), none);
+  EXPECT_THAT(LastColumn("mouse,slice,note\n1,1,a\n14,1,b\n", {"/lab/m14/1.swell"}, "/lab/m14/sheet.csv"),
+              ElementsAre("b"));
 }
 
 TEST(MetadataSheet, DatesThatFitInEitherOrderAreRefused) {

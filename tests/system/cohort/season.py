@@ -1,17 +1,12 @@
 """Tiny projects of round waves whose speeds are known, written with the standard library alone."""
 
-import contextlib
 import csv
 import io
 import json
 import math
-import random
-import shutil
-import string
 import struct
-import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 HEIGHT, WIDTH, PX_PER_MM = 48, 64, 40
@@ -55,17 +50,6 @@ def write_project(path: Path, frames: Path, waves: Sequence[tuple[str, float]], 
             project.writestr(name, json.dumps(document))
         for i, (_, speed) in enumerate(waves):
             project.writestr(f"events/e{i}/masks.npz", masks_npz(speed))
-
-
-@contextlib.contextmanager
-def lab_folder() -> Iterator[Path]:
-    """A temporary folder with no digit in its name. A sheet would read a chance `m3` in it as a mouse."""
-    folder = Path(tempfile.gettempdir()) / "".join(random.choices(string.ascii_lowercase, k=16))
-    folder.mkdir(mode=0o700)
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder)
 
 
 def read_table(path: Path) -> list[dict[str, str]]:

@@ -4,17 +4,18 @@ import json
 import struct
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
-from season import lab_folder, read_table, write_frames, write_project
+from season import read_table, write_frames, write_project
 
 COMMAND = [Path(sys.argv[1]).resolve(), *sys.argv[2:]]
 
 
 class SheetTest(unittest.TestCase):
     def setUp(self):
-        self.lab = self.enterContext(lab_folder())
+        self.lab = Path(self.enterContext(tempfile.TemporaryDirectory()))
         write_frames(self.lab / "frames")
         for day in ("2026-03-02", "2026-03-03"):
             write_project(self.lab / f"season/{day}/slice1.swell", self.lab / "frames", [("SD 1", 3)])
@@ -79,6 +80,14 @@ class SheetTest(unittest.TestCase):
         said = subprocess.check_output([COMMAND[0], "check", "season", "--json", "--metadata", "sheet.csv"], cwd=self.lab)
         self.assertEqual({Path(project["project"]).parent.name: project["in_sheet"] for project in json.loads(said)["projects"]},
                          {"2026-03-02": False, "2026-03-03": True})
+
+    def test_folder_around_the_study_that_is_named_like_an_animal_changes_nothing(self):
+        self.lab /= "m2_pilot"
+        for number in (1, 2):
+            write_project(self.lab / f"season/slice{number}.swell", self.lab.parent / "frames", [("SD 1", 3)])
+        self.export("slice,animal,fps\n1,m1,2\n2,m2,3\n")
+        self.assertEqual(self.column("animal"), ["m1", "m2"])
+        self.assertEqual(self.speeds(), [6, 9])
 
     def test_project_that_is_gone_is_in_no_statistic(self):
         self.export("project,animal,group\n2026-03-02,m1,control\n2026-03-03,m2,drug\n")

@@ -6,10 +6,11 @@ import runpy
 import shutil
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
-from season import lab_folder, read_table
+from season import read_table
 
 PROGRAM = Path(sys.argv.pop(1)).resolve()
 DOCS = Path(__file__).resolve().parents[3] / "docs"
@@ -28,7 +29,7 @@ def stated(pattern):
 class TutorialTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        home = cls.enterClassContext(lab_folder())
+        home = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         (home / "docs").symlink_to(DOCS)
         (home / "swellgrid").symlink_to(PROGRAM)
         done = subprocess.run(["bash", "-ec", blocks("sh")], cwd=home, env={**os.environ, "PATH": f"{home}:{os.environ['PATH']}"},
