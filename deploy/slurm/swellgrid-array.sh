@@ -32,13 +32,18 @@ run_task() {
   rm "$task"
 }
 
+# A compute node may lack jq.
+is_locked() {
+  [[ $("$program" check --json "$@" 2>/dev/null) =~ \"locked\":\ *true ]]
+}
+
 # A task that was killed outright leaves its lock, which another node may take only after 120 s of silence.
 outwait_locks() {
   local task arguments
   shopt -s nullglob
   for task in "$folder"/task-*; do
     mapfile -d '' arguments <"$task"
-    while ((SECONDS < 150)) && [[ $("$program" check "${arguments[@]}" 2>&1) == *"another swellgrid"*"is writing"* ]]; do
+    while ((SECONDS < 150)) && is_locked "${arguments[@]}"; do
       echo "waiting for the lock that ${task##*/} left"
       sleep 5
     done
@@ -105,7 +110,7 @@ make_plan() {
   ((status <= 1)) || exit "$status"
   jq -e 'all(.projects[]; .export != null)' <<<"$plan" >/dev/null || fail "say where to write, with -o DIR"
   # A project among the options would be given to every task.
-  [[ $("$program" check "${options[@]}" 2>&1) == *"INPUT is required"* ]] ||
+  (($(jq '.inputs | length' <<<"$plan") == ${#projects[@]})) ||
     fail "name the projects straight after --, before the options"
 }
 

@@ -125,8 +125,12 @@ TEST_F(OnACluster, ARefusalWritesNothingAndAnExportHasOneWriter) {
   EXPECT_THAT(refused.err, HasSubstr("broken.swell"));
   EXPECT_FALSE(fs::exists(output_));
 
+  const auto check = [&] { return Json::parse(Swellgrid(Arguments{"check", "--json"} + Images()).out); };
+  EXPECT_EQ(check()["locked"], false);
+  EXPECT_EQ(check()["inputs"].size(), 1);
   cluster_.Submit(Images());
   EXPECT_THAT(cluster_.As("ada", Arguments{"submit"} + Images()).err, HasSubstr("another swellgrid"));
+  EXPECT_EQ(check()["locked"], true);
 }
 
 TEST_F(OnACluster, TheSameRequestGivesTheSameSubmissionAfterARestart) {
