@@ -1,3 +1,3 @@
 swellgrid_library(core_trace
   PUBLIC core_formats
-  PRIVATE ${EDFLIB} TBB::tbb)
+  PRIVATE absl::time ${EDFLIB} TBB::tbb)

@@ -45,6 +45,7 @@ ScannedPiece ScanPiece(const TextPieces& pieces, size_t piece, const TextLayout&
   const absl::StatusOr<std::string> text = pieces.Read(piece);
   scanned.unread = text.status();
   if (!text.ok()) return scanned;
+  std::optional<TextClock> clock = layout.clock;
   for (std::string_view rest = *text; !rest.empty() && scanned.bad_line.ok();) {
     const size_t begin = text->size() - rest.size();
     const std::string_view line = TakeLine(rest, pieces.line_break());
@@ -55,7 +56,7 @@ ScannedPiece ScanPiece(const TextPieces& pieces, size_t piece, const TextLayout&
     NumberField time_field(layout.delimiter, layout.decimal_mark);
     time_field.Take(fields);
     const std::string_view field = time_field.text();
-    if (const double time = time_field.Time(); !std::isnan(time)) {
+    if (const double time = clock ? clock->SecondsOf(line) : time_field.Time(); !std::isnan(time)) {
       std::optional<RowRun>& run = scanned.parts.back().rows;
       if (!run) run = RowRun{piece, begin, 0, scanned.lines, time, time};
       if (time < run->last_sec) scanned.bad_line = TimeGoesBack();
@@ -137,6 +138,7 @@ class IndexBuilder {
     // All blocks were scanned with the first one's.
     layout.delimiter = first.delimiter;
     layout.decimal_mark = first.decimal_mark;
+    layout.clock = first.clock;
     index_.blocks.push_back({std::move(layout), zero_sec});
     return absl::OkStatus();
   }

@@ -87,9 +87,12 @@ bool HeadsTable(std::string_view line, std::string_view next, char delimiter) {
 bool IsRow(std::string_view line, char delimiter) {
   if (line.find(delimiter) == std::string_view::npos) return false;
   const std::string_view first = TakeField(line, delimiter), second = TakeField(line, delimiter);
-  if (!IsAnyNumber(first)) return false;
+  // A preamble may have a line with only the date and the time.
+  if (!IsAnyNumber(first) && !IsClockField(first))
+    return IsDateField(first) && (IsAnyNumber(second) || IsClockField(second)) && !line.empty();
   // These two delimiters also stand inside and around numbers.
-  return (delimiter != ',' && delimiter != ' ') || SampleInField(second, '.') || SampleInField(second, ',');
+  return (delimiter != ',' && delimiter != ' ') || SampleInField(second, '.') || SampleInField(second, ',') ||
+         IsClockField(second) || IsDateField(second);
 }
 
 struct Table {
@@ -120,8 +123,11 @@ std::optional<Table> FindTable(Lines lines) {
 char DecimalMarkOf(const Table& table) {
   int commas_over_points = 0;
   for (const std::string_view row : table.rows) {
-    for (const std::string_view field : FieldsOf(row, table.delimiter))
-      commas_over_points += (TimeInField(field, ',') ? 1 : 0) - (TimeInField(field, '.') ? 1 : 0);
+    for (const std::string_view field : FieldsOf(row, table.delimiter)) {
+      // A time of day is read with either.
+      if (std::ranges::count(field, ':') < 2)
+        commas_over_points += (TimeInField(field, ',') ? 1 : 0) - (TimeInField(field, '.') ? 1 : 0);
+    }
   }
   return commas_over_points > 0 ? ',' : '.';
 }
@@ -152,10 +158,12 @@ absl::Status ReadLabChartHeader(const Table& table, TextLayout& layout) {
                            !(MillivoltsIn(InstrumentText(named)) && MillivoltsIn(InstrumentText(of_range)));
     layout.units.push_back(InstrumentText(converted ? named : of_range));
   }
-  // A column of dates may follow the time, and a comment the channels.
+  // A column of dates may stand beside the time, and a comment after the channels.
   const std::string_view row = table.rows[0].substr(0, table.rows[0].find("#*"));
   const Fields fields = FieldsOf(row, table.delimiter);
-  const int first_column = SampleInField(FieldOrNothing(fields, 1), layout.decimal_mark) ? 1 : 2;
+  layout.time_column = IsDateField(FieldOrNothing(fields, 0)) ? 1 : 0;
+  const int first_column =
+      layout.time_column == 0 && SampleInField(FieldOrNothing(fields, 1), layout.decimal_mark) ? 1 : 2;
   for (int i = 0; i < std::ssize(titles); ++i) layout.columns.push_back(first_column + i);
   if (fields.size() < first_column + titles.size())
     return BadInput("it has no column of times; export it from LabChart again with \"Time\" ticked");
@@ -192,47 +200,94 @@ absl::Status ReadClampfitSignals(const Table& table, TextLayout& layout) {
   return absl::OkStatus();
 }
 
-absl::Status ReadColumns(const Table& table, bool has_clock, TextLayout& layout) {
+bool IsDateOrClock(std::string_view field) { return IsDateField(field) || IsClockField(field); }
+
+// The first that is headed as a time and holds no mere date, or else the first that holds a time of day.
+std::optional<size_t> TimeColumnOf(std::span<const Heading> headings, const Fields& first_row) {
+  for (size_t i = 0; headings.size() >= 2 && i < headings.size(); ++i) {
+    if (NamesTime(headings[i]) && !IsDateField(FieldOrNothing(first_row, i))) return i;
+  }
+  const size_t clock = std::ranges::find_if(first_row, IsClockField) - first_row.begin();
+  return clock < first_row.size() && headings.size() == first_row.size() ? std::optional(clock)
+                                                                         : std::nullopt;
+}
+
+absl::Status ReadColumnsWithoutHeadings(const Fields& first_row, TextLayout& layout) {
+  layout.time_column = IsDateField(FieldOrNothing(first_row, 0)) ? 1 : 0;
+  if (IsClockField(FieldOrNothing(first_row, 1)) && !IsClockField(first_row[0])) layout.time_column = 1;
+  if (!IsClockField(FieldOrNothing(first_row, layout.time_column))) {
+    if (layout.time_column > 0) return NotATrace("it has dates, but no column is headed as a time");
+    layout.notices.emplace_back("its columns have no headings, so the first is taken as the time in seconds");
+  }
+  for (int i = layout.time_column + 1; i < std::ssize(first_row); ++i) {
+    if (!IsDateOrClock(first_row[i])) layout.columns.push_back(i);
+  }
+  // The first row may lack its sample.
+  if (layout.columns.empty()) layout.columns.push_back(std::max<int>(std::ssize(first_row), 1));
+  layout.names.resize(layout.columns.size());
+  layout.units.resize(layout.columns.size());
+  return absl::OkStatus();
+}
+
+absl::Status ReadColumns(const Table& table, TextLayout& layout) {
   const std::vector<Heading> headings = FindHeadings(table);
-  const auto time = std::ranges::find_if(headings, NamesTime);
-  const size_t columns = FieldsOf(table.rows[0], table.delimiter).size();
-  const bool is_headed = time != headings.end() && headings.size() >= 2;
+  const Fields first_row = FieldsOf(table.rows[0], table.delimiter);
+  const std::optional<size_t> time = TimeColumnOf(headings, first_row);
+  const size_t columns = first_row.size();
   const auto has_point = [](std::string_view row) {
     return row.find_first_of(".\"") != std::string_view::npos;
   };
-  if (table.delimiter == ',' && (!is_headed || columns > headings.size()) &&
+  if (table.delimiter == ',' && (!time || columns > headings.size()) &&
       std::ranges::none_of(table.rows, has_point))
     return BadInput(
         "its commas could part columns or be decimal marks; save it with tabs or semicolons between the "
         "columns");
-  if (!is_headed) {
+  if (!time) {
     if (headings.size() == columns)
       return NotATrace("none of its columns is headed as a time, such as \"Time (s)\"");
-    layout.names.resize(std::max<size_t>(columns, 2) - 1);
-    layout.units.resize(layout.names.size());
-    for (int i = 0; i < std::ssize(layout.names); ++i) layout.columns.push_back(i + 1);
-    layout.notices.emplace_back("its columns have no headings, so the first is taken as the time in seconds");
-    return absl::OkStatus();
+    return ReadColumnsWithoutHeadings(first_row, layout);
   }
   if (table.delimiter == ' ' && columns != headings.size())
     return BadInput("it has {} headings over {} columns; save it with tabs between them", headings.size(),
                     columns);
-  if (!time->unit.empty() && !SecondsIn(time->unit) && !has_clock)
-    return BadInput("its times are in \"{}\", and not in s, ms, µs, min or h", time->unit);
-  layout.seconds_per_unit = has_clock ? 1 : SecondsIn(time->unit).value_or(1);
-  layout.time_column = static_cast<int>(time - headings.begin());
+  const bool has_colon = FieldOrNothing(first_row, *time).find(':') != std::string_view::npos;
+  const std::string& time_unit = headings[*time].unit;
+  if (!time_unit.empty() && !SecondsIn(time_unit) && !has_colon)
+    return BadInput("its times are in \"{}\", and not in s, ms, µs, min or h", time_unit);
+  layout.seconds_per_unit = has_colon ? 1 : SecondsIn(time_unit).value_or(1);
+  layout.time_column = static_cast<int>(*time);
   constexpr std::array<std::string_view, 7> kCounters = {"", "#", "n", "index", "row", "sample", "frame"};
   for (int column = 0; column < std::ssize(headings); ++column) {
     const auto& [name, unit] = headings[column];
     const bool counts_rows =
         column < layout.time_column && unit.empty() && std::ranges::count(kCounters, CaseFolded(name)) > 0;
-    if (column == layout.time_column || counts_rows) continue;
+    // A logger may give the time twice: by the clock, and since its start.
+    const bool tells_time = IsDateOrClock(FieldOrNothing(first_row, column)) ||
+                            (has_colon && (SecondsIn(unit) || CaseFolded(name).starts_with("elapsed")));
+    if (column == layout.time_column || counts_rows || tells_time) continue;
     layout.columns.push_back(column);
     layout.names.push_back(name);
     layout.units.push_back(unit);
   }
   if (layout.columns.empty()) return NotATrace("it has no column of samples");
   return ReadClampfitSignals(table, layout);
+}
+
+void ReadClock(const Table& table, TextLayout& layout) {
+  const std::string_view row = table.rows[0];
+  const Fields fields = FieldsOf(row, table.delimiter);
+  const std::string_view time = FieldOrNothing(fields, layout.time_column);
+  if (layout.start_day || time.find(':') == std::string_view::npos) return;
+  layout.first_clock_sec = TimeInField(time, layout.decimal_mark).value_or(0);
+  if (!IsClockField(time)) return;
+  // Times that start at 0:00:00, or with LabChart's file, go on counting when the date beside them changes.
+  const bool counts_from_start = TimeInField(time, layout.decimal_mark) == 0.0 ||
+                                 FieldOrNothing(ValuesOf(table, "TimeFormat=", '\t'), 0) == "StartOfFile";
+  const auto date = std::ranges::find_if(fields, IsDateField);
+  std::optional<int> date_column;
+  if (date != fields.end() && !counts_from_start) date_column = date - fields.begin();
+  layout.first_clock_sec =
+      layout.clock.emplace(row, table.delimiter, layout.time_column, date_column).SecondsOf(row);
 }
 
 }  // namespace
@@ -249,12 +304,9 @@ absl::StatusOr<TextLayout> ReadTextLayout(std::string_view head, char line_break
   TextLayout layout{.delimiter = table->delimiter,
                     .decimal_mark = DecimalMarkOf(*table),
                     .preamble_bytes = static_cast<size_t>(table->rows[0].data() - head.data())};
-  const Fields first_row = FieldsOf(table->rows[0], table->delimiter);
-  const bool has_clock = FieldOrNothing(first_row, 0).find(':') != std::string_view::npos;
-  SG_RETURN_IF_ERROR(ValuesOf(*table, "ChannelTitle=", '\t').empty() ? ReadColumns(*table, has_clock, layout)
+  SG_RETURN_IF_ERROR(ValuesOf(*table, "ChannelTitle=", '\t').empty() ? ReadColumns(*table, layout)
                                                                      : ReadLabChartHeader(*table, layout));
-  if (has_clock && layout.time_column == 0 && !layout.start_day)
-    layout.first_clock_sec = TimeInField(first_row[0], layout.decimal_mark).value_or(0);
+  ReadClock(*table, layout);
   if (layout.names.size() > kMaxChannels)
     return BadInput("it has more channels than the limit of {}", kMaxChannels);
   return layout;

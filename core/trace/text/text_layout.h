@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/status.h"
+#include "core/trace/text/text_clock.h"
 
 namespace swellgrid {
 
@@ -19,6 +20,8 @@ struct TextLayout {
   size_t preamble_bytes = 0;
   int time_column = 0;
   double seconds_per_unit = 1;
+  // It reads the times, if they are times of day.
+  std::optional<TextClock> clock;
   // Times such as `14:05:10.5` count from the first.
   double first_clock_sec = 0;
   // The day, with its fraction, on which a block of LabChart's began, if its times count from then.

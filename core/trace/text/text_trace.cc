@@ -120,8 +120,10 @@ class TextReader : public ChannelReader {
     std::string_view rows = std::string_view(text).substr(run.begin, run.end - run.begin);
     const int last_column = std::max(*column, layout.time_column);
     NumberField time_field(layout.delimiter, layout.decimal_mark), sample_field = time_field;
+    std::optional<TextClock> clock = layout.clock;
     for (int64_t line = run.first_line; !rows.empty() && !filler.done(); ++line) {
-      std::string_view fields = TakeLine(rows, pieces_.line_break());
+      const std::string_view row = TakeLine(rows, pieces_.line_break());
+      std::string_view fields = row;
       for (int at = 0; at <= last_column; ++at) {
         if (at == layout.time_column) {
           time_field.Take(fields);
@@ -131,7 +133,7 @@ class TextReader : public ChannelReader {
           TakeField(fields, layout.delimiter);
         }
       }
-      const double time = time_field.Time();
+      const double time = clock ? clock->SecondsOf(row) : time_field.Time();
       if (std::isnan(time) || !filler.MoveTo(zero_sec + time * layout.seconds_per_unit)) continue;
       double sample = 0;
       if (!sample_field.Sample(sample)) {

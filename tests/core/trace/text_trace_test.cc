@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <random>
@@ -69,6 +70,42 @@ TEST_F(TextTrace, ReadsTheSameSamplesHoweverTheyWereSaved) {
     EXPECT_EQ((*trace)->unit(), "mV");
     EXPECT_THAT((*trace)->notices(), IsEmpty());
   }
+}
+
+TEST_F(TextTrace, TimesOfDayCountFromTheFirstRowAcrossMidnight) {
+  // The headings, and the start of three rows that are a second apart.
+  const std::vector<std::array<std::string, 4>> cases = {
+      {"Timestamp,", "2026-03-02T23:59:59.250,", "2026-03-03T00:00:00.250,", "2026-03-03T00:00:01.250,"},
+      {"Date,", "2026-12-31 23:59:59Z,", "2027-01-01 00:00:00Z,", "2027-01-01 00:00:01Z,"},
+      {"Time,", "2026-03-29T01:59:59+01:00,", "2026-03-29T03:00:00+02:00,", "2026-03-29T03:00:01+02:00,"},
+      {"Datum;Uhrzeit;", "02.03.2026;23:59:59,1;", "03.03.2026;00:00:00,1;", "03.03.2026;00:00:01,1;"},
+      {"Time\tDate\t", "11:59:59 PM\t2/3/26\t", "12:00:00 AM\t2/4/26\t", "12:00:01 AM\t2/4/26\t"},
+      {"Time (UTC),", "28-Feb-2026 23:59:59,", "01-Mar-2026 00:00:00,", "01-Mar-2026 00:00:01,"},
+      {"Date Time ", "2026/03/02 23:59:59 ", "2026/03/03 00:00:00 ", "2026/03/03 00:00:01 "},
+      {"#,Time,", "1,23:59:59.000,", "2,00:00:00.000,", "3,00:00:01.000,"},
+      {"Time,Elapsed (s),", "12:59:59 PM,7,", "1:00:00 PM,8,", "1:00:01 PM,9,"},
+      {"Date,Time,", "2026-03-02,0:00:00,", "2026-03-03,0:00:01,", "2026-03-03,0:00:02,"},
+      {"Date,Time (ms),", "2026-03-02,0,", "2026-03-03,1000,", "2026-03-03,2000,"},
+  };
+  for (const auto& [headings, first, second, third] : cases) {
+    const std::string rows = fmt::format("{}-1.5\n{}2.5\n{}10.0\n", first, second, third);
+    const auto trace = Open(fmt::format("Started\n2026-03-02 14:00:00\n{}DC_mV\n{}", headings, rows));
+    ASSERT_TRUE(trace.ok()) << rows << trace.status();
+    EXPECT_THAT(Means(*trace, 4, 1), ElementsAre(-1.5, 2.5, 10, IsNan())) << rows;
+    EXPECT_THAT((*trace)->notices(), IsEmpty()) << rows;
+  }
+  EXPECT_THAT(Means(Must(Open("2026-03-02\t23:59:59\t1\n2026-03-03\t00:00:00\t2\n")), 2, 1),
+              ElementsAre(1, 2));
+}
+
+TEST_F(TextTrace, DatesPlaceRowsThatAreDaysApart) {
+  const auto block = [](const std::string& rows) {
+    return absl::StrReplaceAll(LabChartBlock(45778, "2 mV", rows), {{"StartOfBlock", "TimeOfDay"}});
+  };
+  const auto trace =
+      Must(Open(block("15:00:00.0\t01/05/2025\t1\t7\n") + block("14:00:00.0\t03/05/2025\t2\t7\n")));
+  EXPECT_THAT(Means(trace, 1, 1), ElementsAre(1));
+  EXPECT_THAT(Means(trace, 1, 1, 47 * 3600), ElementsAre(2));
 }
 
 TEST_F(TextTrace, UnitsAreReadHoweverTheyAreJoinedToTheName) {
@@ -149,6 +186,11 @@ TEST_F(TextTrace, WhatCouldBeMisreadIsRefusedWithItsCause) {
       {std::string("Time (frames)\tDC (mV)\tb\n") + kRows, "its times are in \"frames\""},
       {"Time,DC\n0,0,1,5\n0,5,1,6\n1,0,1,7\n", "commas could part columns or be decimal marks"},
       {"Time,DC\n0.0,(1.5)\n0.5,1.0\n", "line 2: \"(1.5)\" is not a number"},
+      {"Time\tDC\n14:00:00\t1\n14:00:01\t1\n13:00:00\t1\n", "line 4: the time goes back"},
+      {"Time\tDC\n2026-02-28 14:00:00\t1\n2026-02-28 14:00:01\t1\n2026-02-28 14:00:02\t1\n2026-02-28 "
+       "14:00:03\t1\n"
+       "2026-02-28 14:00:04\t1\n2026-02-30 14:00:00\t1\n",
+       "line 7: \"2026-02-30 14:00:00\" is not a time"},
       {"Time\tDC\n5\t1\n5\t2\n", "does not advance"},
       {std::string("Time\tDC\tb\n") + kRows + "1,000.5\t1\n", "line 8: \"1,000.5\" is not a time"},
       {std::string("Time\tDC\tb\n") + kRows + "3\toverload\n", "line 8: \"overload\" is not a number"},
