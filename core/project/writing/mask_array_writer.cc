@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 
+#include "core/base/numbers/reversed_bits.h"
 #include "core/formats/npy/npy_header.h"
 #include "core/formats/zip/memory_file.h"
 
@@ -80,8 +81,7 @@ class RunBlock {
   void PutCode(Code code) {
     static constexpr auto kReversed = [] {
       std::array<uint8_t, 1 << kLongestCode> reversed{};
-      for (size_t bits = 1; bits < reversed.size(); ++bits)
-        reversed[bits] = reversed[bits / 2] / 2 | bits % 2 << (kLongestCode - 1);
+      for (size_t bits = 1; bits < reversed.size(); ++bits) reversed[bits] = ReversedBits(bits, kLongestCode);
       return reversed;
     }();
     Put(kReversed[code.bits] >> (kLongestCode - code.length), code.length);
