@@ -84,7 +84,18 @@ absl::StatusOr<std::unique_ptr<EntryReader>> Archive::OpenCompressed(std::string
 
 absl::StatusOr<std::unique_ptr<ZipFile>> Archive::OpenNested(std::string_view name) const {
   SG_ASSIGN_OR_RETURN(const ZipFile::Member* member, MemberNamed(name));
-  // A deflated entry cannot be sought in, so a step back starts it again. libzip takes only a few.
+  // A deflated entry cannot be sought in, so a step back starts it again. libzip takes only a few, and a
+  // small entry is kept in memory to save even those.
+  constexpr uint64_t kMostKeptBytes = 1 << 20;
+  if (member->entry.size <= kMostKeptBytes) {
+    const auto kept = std::make_shared<Buffer>(member->entry.size);
+    SG_ASSIGN_OR_RETURN(const auto reader, zip_->OpenInflated(*member));
+    SG_RETURN_IF_ERROR(reader->ReadExactly(kept->bytes()));
+    return ZipFile::Open(kept->size(), [kept](uint64_t offset, MutableBytes into) {
+      std::copy_n(kept->data() + offset, into.size(), into.data());
+      return absl::OkStatus();
+    });
+  }
   auto read_at = [this, member, reader = std::shared_ptr<EntryReader>(), position = uint64_t{0}](
                      uint64_t offset, MutableBytes into) mutable -> absl::Status {
     if (!reader || offset < position) {
