@@ -1,6 +1,7 @@
 #include "core/formats/zip/deflater.h"
 
 #include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
 
 #include <algorithm>
 #include <array>
@@ -13,12 +14,16 @@ Deflater::Deflater(Wrapper wrapper)
   stream_->level = 1;
   stream_->level_buf = scratch_.data();
   stream_->level_buf_size = scratch_.size();
-  stream_->gzip_flag = wrapper == Wrapper::kZlib ? IGZIP_ZLIB : IGZIP_DEFLATE;
+  if (wrapper == Wrapper::kNone) return;
+  // ISA-L's own zlib wrapper takes nearly as long over its checksum as over deflating a plot.
+  deflated_ = "\x78\x01";
+  adler_ = 1;
 }
 
 Deflater::~Deflater() = default;
 
 void Deflater::Append(Bytes bytes) {
+  if (adler_ && !bytes.empty()) adler_ = libdeflate_adler32(*adler_, bytes.data(), bytes.size());
   // What ISA-L 2.30 makes of a long first piece depends, now and then, on where `stream_` lies in memory.
   // After a flushed start of a few bytes it is always the same.
   const size_t start = stream_->total_in == 0 ? std::min<size_t>(bytes.size(), 8) : 0;
@@ -42,6 +47,7 @@ void Deflater::Deflate(Bytes bytes, int flush) {
 std::string Deflater::Finish() {
   stream_->end_of_stream = 1;
   Deflate({stream_->next_in, 0}, NO_FLUSH);
+  for (int shift = 24; adler_ && shift >= 0; shift -= 8) deflated_ += static_cast<char>(*adler_ >> shift);
   return std::move(deflated_);
 }
 

@@ -4,6 +4,7 @@
 #define SWELLGRID_CORE_FORMATS_ZIP_DEFLATER_H_
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -32,6 +33,8 @@ class Deflater {
   std::unique_ptr<isal_zstream> stream_;
   Buffer scratch_;
   std::string deflated_;
+  // Of all that was appended, with the zlib wrapper.
+  std::optional<uint32_t> adler_;
 };
 
 }  // namespace swellgrid
