@@ -37,6 +37,19 @@ void Compose(const MaskLayers& layers, const BitMask* roi, ComposedMask& mask) {
   mask.measured_px = measured_px;
 }
 
+double SumOfBytes(const uint8_t* bytes, int count) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::ScalableTag<uint8_t> d;
+  const hn::Repartition<uint64_t, decltype(d)> wide;
+  const int lanes = static_cast<int>(hn::Lanes(d));
+  if (count < lanes) return std::accumulate(bytes, bytes + count, 0);
+  // The last vector overlaps the one before it, and counts only the bytes that are new.
+  auto sums = hn::SumsOf8(
+      hn::IfThenZeroElse(hn::FirstN(d, lanes - count % lanes), hn::LoadU(d, bytes + count - lanes)));
+  for (int x = 0; x + lanes <= count; x += lanes) sums = hn::Add(sums, hn::SumsOf8(hn::LoadU(d, bytes + x)));
+  return static_cast<double>(hn::GetLane(hn::SumOfLanes(wide, sums)));
+}
+
 // In a fixed number of lanes, so that the order of additions does not follow the width of the processor's
 // vectors.
 template <typename T>
@@ -44,6 +57,7 @@ double SumOfRun(const T* values, int count) {
   constexpr int kLanes = 8;
   std::array<RowSum<T>, kLanes> sums{};
   int x = 0;
+  if constexpr (std::is_same_v<T, uint8_t>) return SumOfBytes(values, count);
   if constexpr (std::is_integral_v<T>) {
     RowSum<T> sum = 0;
 #pragma omp simd reduction(+ : sum)
