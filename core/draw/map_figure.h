@@ -45,6 +45,8 @@ class MapFigure {
       uint32_t* const row = canvas_.row(area_.y + y) + area_.x;
       if (y > 0 && frame_y == Nearest(y - 1, frame_.height)) {
         std::copy_n(row - canvas_.size().width, area_.width, row);
+      } else if (const int zoom = static_cast<int>(zoom_); zoom > 1) {
+        for (int x = 0; x < frame_.width; ++x) std::fill_n(row + x * zoom, zoom, colour_at(frame_y, x));
       } else {
         std::ranges::transform(columns, row, [&](int frame_x) { return colour_at(frame_y, frame_x); });
       }

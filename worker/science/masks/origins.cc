@@ -36,11 +36,11 @@ class Patches {
   // In order of arrival.
   void Add(Pixel point) {
     if (!patches_.empty() && point.frame != patches_.back().seed.frame) Settle();
-    const int added = index_[point.y * grid_.width + point.x] = patches_.size();
-    patches_.push_back({.parent = added, .seed = point});
+    int root = index_[point.y * grid_.width + point.x] = patches_.size();
+    patches_.push_back({.parent = root, .seed = point});
     for (int y = std::max(point.y - 1, 0); y <= std::min(point.y + 1, grid_.height - 1); ++y) {
       for (int x = std::max(point.x - 1, 0); x <= std::min(point.x + 1, grid_.width - 1); ++x) {
-        if (const int other = index_[y * grid_.width + x]; other >= 0) Join(RootOf(other), RootOf(added));
+        if (const int other = index_[y * grid_.width + x]; other >= 0) root = Join(RootOf(other), root);
       }
     }
   }
@@ -84,8 +84,9 @@ class Patches {
     return i;
   }
 
-  void Join(int a, int b) {
-    if (a == b) return;
+  // Of two roots. Returns the one that is left.
+  int Join(int a, int b) {
+    if (a == b) return a;
     // A front outlives a speck, the earlier of two fronts the later, and the larger of two specks the
     // smaller. What has only just arrived is the edge of an older patch, however large it is.
     const auto rank = [](const Patch& patch) {
@@ -97,6 +98,7 @@ class Patches {
     if (swallowed.is_front) seeds_.push_back(swallowed.seed);
     swallowed.parent = a;
     kept.points += swallowed.points;
+    return a;
   }
 
   const Size grid_;
@@ -172,18 +174,19 @@ std::vector<Point> FindOrigins(const ArrivalMap& map) {
   const int spacing = std::clamp(
       std::min(std::max(kGridMm * map.px_per_mm(), wide / kMostGridPoints), wide / 20), 1.0, longer_side);
   const Size grid{(map.size().height + spacing - 1) / spacing, (map.size().width + spacing - 1) / spacing};
-  std::vector<Pixel> points;
+  std::vector<std::vector<Pixel>> points_by_frame(map.steps().size());
   for (int y = 0; y < grid.height; ++y) {
     for (int x = 0; x < grid.width; ++x) {
       if (const int32_t frame = map.row(y * spacing)[x * spacing]; frame >= 0)
-        points.push_back({frame, y, x});
+        points_by_frame[frame].push_back({frame, y, x});
     }
   }
-  std::sort(points.begin(), points.end());
   const double px_per_mm2 = map.px_per_mm() * map.px_per_mm();
   Patches patches(grid,
                   std::max(kLeastFrontMm2 * px_per_mm2, kLeastFrontShare * recruited_px) / spacing / spacing);
-  for (const Pixel point : points) patches.Add(point);
+  for (const std::vector<Pixel>& points : points_by_frame) {
+    for (const Pixel point : points) patches.Add(point);
+  }
 
   std::vector<Pixel> seeds;
   for (const Pixel on_grid : patches.Seeds()) {
