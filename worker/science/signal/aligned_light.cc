@@ -11,13 +11,13 @@ namespace swellgrid {
 namespace {
 
 // By time: whether the film goes on to the next without a pause that could hide a change.
-std::vector<bool> WithoutPause(const Series& time_sec) {
+std::vector<uint8_t> WithoutPause(const Series& time_sec) {
   constexpr double kLeastPauseSec = 5, kTimesUsual = 3.5;
   constexpr int kAround = 4;
   Series gaps(time_sec.size());
   std::adjacent_difference(time_sec.begin(), time_sec.end(), gaps.begin());
   const int count = static_cast<int>(gaps.size());
-  std::vector<bool> goes_on;
+  std::vector<uint8_t> goes_on;
   for (int i = 1; i < count; ++i) {
     goes_on.push_back(gaps[i] <= kLeastPauseSec ||
                       gaps[i] <= kTimesUsual * Median({gaps.begin() + std::max(i - kAround, 1),
@@ -57,17 +57,20 @@ AlignedLight::AlignedLight(const PlaceLights& lights) {
   }
   interval_sec_ = Median(intervals);
   lag_sec_ = LagsUpTo(time_sec.back() - std::ranges::min(lights.arrival_sec), interval_sec_);
-  const std::vector<bool> goes_on = WithoutPause(time_sec);
+  const std::vector<uint8_t> goes_on = WithoutPause(time_sec);
+  const int lag_count = static_cast<int>(lag_sec_.size());
   const double *times = time_sec.data(), *lags = lag_sec_.data();
   for (size_t place = 0; place < lights.light.size(); ++place) {
     float* row = rows_.emplace_back(lag_sec_.size(), std::numeric_limits<float>::quiet_NaN()).data();
     const float* light = lights.light[place].data();
-    for (int lag = 0, i = 0; lag < std::ssize(lag_sec_); ++lag) {
-      const double sec = lights.arrival_sec[place] + lags[lag];
-      if (sec > times[count - 1]) break;
-      while (times[i + 1] < sec) ++i;
-      if (sec < times[0] || !goes_on[i]) continue;
-      row[lag] = light[i] + (light[i + 1] - light[i]) * (sec - times[i]) / (times[i + 1] - times[i]);
+    const double arrival = lights.arrival_sec[place];
+    int lag = 0;
+    while (lag < lag_count && arrival + lags[lag] < times[0]) ++lag;
+    for (int i = 0; i + 1 < count && lag < lag_count; ++i) {
+      const double from = times[i], to = times[i + 1], start = light[i];
+      const double rise = goes_on[i] != 0 ? light[i + 1] - light[i] : kEmpty;
+      for (; lag < lag_count && arrival + lags[lag] <= to; ++lag)
+        row[lag] = start + rise * (arrival + lags[lag] - from) / (to - from);
     }
   }
 }

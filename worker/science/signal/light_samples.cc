@@ -81,7 +81,7 @@ void LightSamples::MoveToScratch(FrameLight& light) {
 absl::Status LightSamples::MeansOf(const FrameLight& light, std::span<float> means) const {
   if (scratch_ && light.means.size() < means.size())
     return (*scratch_)->ReadAt(light.offset, BytesOfMeans(means));
-  std::ranges::copy(light.means, means.begin());
+  std::copy(light.means.begin(), light.means.end(), means.begin());
   return absl::OkStatus();
 }
 

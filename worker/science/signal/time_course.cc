@@ -1,6 +1,7 @@
 #include "worker/science/signal/time_course.h"
 
 #include <fmt/core.h>
+#include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
 #include <limits>
@@ -20,24 +21,28 @@ constexpr double kRisePerBlur = 2.56;
 // The light rises again if it comes back by this share of the amplitude.
 constexpr double kRebound = 0.4;
 
-// Of the values that are there; kEmpty if there are none.
+// Of the values that are there; kEmpty if there are none. It is called for every place, and Highway sorts a
+// few hundred values three times as fast as std::nth_element picks one.
 double MedianShown(std::span<const float> values) {
-  Series shown;
-  shown.reserve(values.size());
-  std::ranges::copy_if(values, std::back_inserter(shown), [](float value) { return !std::isnan(value); });
-  return shown.empty() ? kEmpty : Median(std::move(shown));
+  thread_local const hwy::Sorter sort;
+  thread_local std::vector<float> shown;
+  shown.assign(values.begin(), values.end());
+  std::erase_if(shown, [](float value) { return std::isnan(value); });
+  if (shown.empty()) return kEmpty;
+  sort(shown.data(), shown.size(), hwy::SortAscending());
+  return std::lerp(double{shown[(shown.size() - 1) / 2]}, double{shown[shown.size() / 2]}, 0.5);
 }
 
 // The standard deviation of one place's light in one frame, from the changes between frames.
 double FrameNoiseOf(const PlaceLights& lights) {
   constexpr size_t kPlaces = 50;
   constexpr double kMedianPerDeviation = 0.954;
-  Series changes;
+  std::vector<float> changes;
   for (size_t place = 0; place < lights.light.size(); place += lights.light.size() / kPlaces + 1) {
     const std::vector<float>& light = lights.light[place];
     for (size_t i = 1; i < light.size(); ++i) changes.push_back(std::abs(light[i] - light[i - 1]));
   }
-  return Median(changes) / kMedianPerDeviation;
+  return MedianShown(changes) / kMedianPerDeviation;
 }
 
 // Empties the levels of places that are too dark for a ratio, such as those under the electrode. Returns the
@@ -192,7 +197,7 @@ class CourseFitter {
     double lowest = HUGE_VAL;
     for (int i = 0, last_low = 0; i < std::ssize(after_peak); ++i) {
       const double change = phase_.sign * (after_peak[i] - level);
-      lowest = std::fmin(lowest, change);
+      if (change < lowest) lowest = change;
       if (change <= lowest + kNearLowest * height + kNoiseRange / 2 * noise_) last_low = i;
       if (!(change > std::max(lowest + kRebound * height + kNoiseRange * noise_, height / 2))) continue;
       const double began_sec = course_.lag_sec[first + last_low] - (phase_.steepest_sec - phase_.foot_sec);
