@@ -1,6 +1,7 @@
 #include "coordinator/admission/project_search.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <map>
 #include <set>
@@ -17,6 +18,17 @@ bool HasProjectSuffix(const Path& name) {
   return suffix == ".swell" || suffix == ".sdproj";
 }
 
+// A project may have any suffix, but is a zip file.
+absl::Status CheckMayBeProject(FileSystem& files, const Path& path, const FileInfo& info) {
+  std::array<uint8_t, 2> start{};
+  if (HasProjectSuffix(path) || info.kind != FileInfo::Kind::kFile) return absl::OkStatus();
+  const absl::StatusOr<InputFile> file = files.Open(path);
+  if (!file.ok() || !file->ReadAt(0, start).ok() || AsText(Bytes(start)) == "PK") return absl::OkStatus();
+  return BadInput(
+      "it is no Swell project, and no recording that can be read: a TIFF file, a folder of TIFF, PNG, JPEG "
+      "or BMP frames, or an AVI, MP4, MOV, MKV or GIF video");
+}
+
 class Search {
  public:
   Search(FileSystem& files, bool only_recordings) : files_(files), only_recordings_(only_recordings) {}
@@ -28,7 +40,9 @@ class Search {
     } else if (info.ok() && IsRecordingFile(path.filename().string())) {
       AddRecordings(path);
     } else if (paths_.insert(path).second) {
-      found_.push_back({.path = path, .export_name = path.filename(), .fault = info.status()});
+      found_.push_back({.path = path,
+                        .export_name = path.filename(),
+                        .fault = info.ok() ? CheckMayBeProject(files_, path, *info) : info.status()});
     }
   }
 
@@ -179,8 +193,12 @@ absl::StatusOr<FoundProjects> FindProjects(FileSystem& files, const v1::Request&
   for (const std::string& path : request.projects()) search.AddNamed(path);
   std::vector<FoundProject> projects = std::move(search.found());
   if (projects.empty()) {
-    return BadInput("{} holds no {}recording, leaving aside swellgrid's own exports", request.projects(0),
-                    request.find() ? "" : ".swell or .sdproj file and no ");
+    return BadInput(
+        "{} holds no {}recording, leaving aside swellgrid's own exports{}", request.projects(0),
+        request.find() ? "" : ".swell or .sdproj file and no ",
+        search.notices().empty()
+            ? ""
+            : ". A film needs eight or more numbered frames in one folder; " + search.notices().front());
   }
   for (const FoundProject& project : projects) {
     if (projects.size() == 1 || !absl::IsNotFound(project.fault) || HasProjectSuffix(project.path) ||

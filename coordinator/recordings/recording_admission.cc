@@ -27,6 +27,16 @@ absl::Status CheckRanges(std::string_view option, const FrameRanges& ranges, con
   return absl::OkStatus();
 }
 
+bool LieOnOneLine(const google::protobuf::RepeatedPtrField<v1::FindChoices::Corner>& corners) {
+  std::vector<std::pair<double, double>> steps;
+  for (const v1::FindChoices::Corner& corner : corners) {
+    const std::pair<double, double> step(corner.x() - corners[0].x(), corner.y() - corners[0].y());
+    if (step.first != 0 || step.second != 0) steps.push_back(step);
+  }
+  return std::ranges::all_of(
+      steps, [&](const auto& step) { return step.first * steps[0].second == step.second * steps[0].first; });
+}
+
 absl::Status CheckChoices(const v1::FindChoices& choices, const v1::FrameTable& table) {
   SG_RETURN_IF_ERROR(CheckRanges("--accept", choices.accept(), table));
   SG_RETURN_IF_ERROR(CheckRanges("--drop", choices.drop(), table));
@@ -34,7 +44,8 @@ absl::Status CheckChoices(const v1::FindChoices& choices, const v1::FrameTable& 
   const bool inside = std::ranges::all_of(choices.region(), [&](const v1::FindChoices::Corner& corner) {
     return corner.x() >= 0 && corner.x() <= table.width() && corner.y() >= 0 && corner.y() <= table.height();
   });
-  if (inside && choices.region_size() >= 3) return absl::OkStatus();
+  if (inside && !LieOnOneLine(choices.region())) return absl::OkStatus();
+  if (inside) return BadInput("--region has no area, as its corners lie on one line");
   return BadInput("--region must lie within the frame, which is {} pixels wide and {} high", table.width(),
                   table.height());
 }
@@ -171,7 +182,10 @@ absl::Status AdmitWaves(FileSystem& files, const Path& folder, v1::ProjectPlan& 
     return BadInput("the project of its waves is of other frames");
   SG_ASSIGN_OR_RETURN(const OutputChoice choice, OutputChoiceOf(plan.request(), /*of_recording=*/true));
   plan.set_stage(v1::STAGE_EXPORT);
-  if (project->events().empty()) plan.add_notices("no wave was found");
+  if (const v1::FindChoices& choices = plan.request().find_choices(); project->events().empty()) {
+    plan.add_notices(fmt::format("no wave was found{}{}", choices.region().empty() ? "" : " inside --region",
+                                 choices.drop().empty() ? "" : " outside the frames of --drop"));
+  }
   AdmitEvents(files, *project, choice, plan);
   return absl::OkStatus();
 }

@@ -159,6 +159,8 @@ TEST_F(ARecording, RefusesOptionsThatCannotApplyBeforeAnyWork) {
   const Path movie = PlainFilm().WriteMovie(in_ / "a.tif");
   PlainFilm().WriteMovie(in_ / "b.tif");
   PutFile(scratch_ / "p.swell", "");
+  PutFile(scratch_ / "film.npy", "\x93NUMPY");
+  PutFile(scratch_ / "few/1.png", "");
   const std::vector<std::tuple<Path, Arguments, std::string>> cases = {
       {movie, {"--drop", "100-120"}, "frames are 0-119"},
       {movie, {"--accept", "80-20"}, "no range of frames"},
@@ -166,6 +168,9 @@ TEST_F(ARecording, RefusesOptionsThatCannotApplyBeforeAnyWork) {
       {movie, {"--region", "0,0,60,10"}, "48 pixels wide and 40 high"},
       {movie, {"--region", "0,0,0,10"}, "X,Y,WIDTH,HEIGHT"},
       {movie, {"--region", "1,2,3,4,5"}, "X,Y,WIDTH,HEIGHT"},
+      {movie, {"--region", "0,0,10,10,20,20"}, "no area"},
+      {scratch_ / "film.npy", {}, "no Swell project, and no recording that can be read"},
+      {scratch_ / "few", {}, "no part of a recording: 1.png"},
       {movie, {"--stack", in_}, "--stack"},
       {movie, {"--only", "trace"}, "--trace"},
       {in_, {"--drop", "1-2"}, "there are 2"},
