@@ -64,6 +64,7 @@ void AddMetadata(const std::string& name, const Listing& listing, Survey& survey
                       {.channel = -1, .seconds = SecondsInName(name).value_or(NAN)});
   if (!survey.interval_sec) survey.interval_sec = metadata.interval_sec;
   if (!survey.px_per_mm) survey.px_per_mm = metadata.px_per_mm;
+  survey.of_positions.insert(metadata.of_positions.begin(), metadata.of_positions.end());
 }
 
 absl::Status AddFile(NamedFile& named, const Reading& reading, Survey& survey) {

@@ -3,6 +3,7 @@
 #ifndef SWELLGRID_CORE_STACK_SURVEY_H_
 #define SWELLGRID_CORE_STACK_SURVEY_H_
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +32,7 @@ struct Survey {
   // Each is the first that a file states.
   std::optional<double> interval_sec;
   std::optional<double> px_per_mm;
+  std::map<int, PositionFacts> of_positions;
   // Of all the files: see Listing.
   bool unambiguous = true;
   std::string_view other_type_name;

@@ -68,10 +68,14 @@ absl::Status Undecodable(const std::string& complaint) {
   return BadInput("the video is damaged or cut short; ffmpeg says: {}", complaint);
 }
 
-absl::StatusOr<std::string> OutputOf(const InputFile& file, const Words& options, bool may_retry = true) {
-  SG_ASSIGN_OR_RETURN(const ProgramCall call, CallOn(file, {}, options));
+// Without these, a file that ends inside a frame is an error.
+Words WholeFramesOnly() { return {"-fflags", "+discardcorrupt"}; }
+
+absl::StatusOr<std::string> OutputOf(const InputFile& file, const Words& options,
+                                     const Words& before = WholeFramesOnly(), bool may_retry = true) {
+  SG_ASSIGN_OR_RETURN(const ProgramCall call, CallOn(file, before, options));
   absl::StatusOr<std::string> output = RunProgram(call, {});
-  if (may_retry && RenamesAnOption(Message(output.status()))) return OutputOf(file, options, false);
+  if (may_retry && RenamesAnOption(Message(output.status()))) return OutputOf(file, options, before, false);
   if (absl::IsFailedPrecondition(output.status())) return Undecodable(Message(output.status()));
   return output;
 }
@@ -139,8 +143,12 @@ bool IsVideoFile(std::string_view name) {
 absl::StatusOr<VideoListing> ListVideo(const InputFile& file) {
   VideoListing listing;
   // Most of each call is ffmpeg's start.
-  auto listed = std::async(std::launch::async,
-                           [&] { return OutputOf(file, {"-c", "copy", "-copyinkf", "-f", "framecrc"}); });
+  auto listed = std::async(std::launch::async, [&] {
+    const Words options = {"-c", "copy", "-copyinkf", "-f", "framecrc"};
+    absl::StatusOr<std::string> all = OutputOf(file, options, {});
+    listing.cut_short = absl::IsInvalidArgument(all.status());
+    return listing.cut_short ? OutputOf(file, options) : all;
+  });
   SG_ASSIGN_OR_RETURN(listing.format, FormatOfVideo(file));
   SG_ASSIGN_OR_RETURN(std::string lines, listed.get());
   Packets packets = ParsePackets(lines);
@@ -164,11 +172,12 @@ absl::StatusOr<VideoListing> ListVideo(const InputFile& file) {
 }
 
 absl::Status VideoDecoder::Launch() {
-  Words before;
+  Words before = WholeFramesOnly();
   std::string filters = fmt::format("trim=start_frame={}", start_.frame);
   if (start_.frame > 0 && start_.seek_us > 0) {
     const double seconds = start_.seek_us / 1e6;
-    before = {"-noaccurate_seek", "-seek_timestamp", "1", "-ss", fmt::format("{:.6f}", seconds)};
+    before.insert(before.end(),
+                  {"-noaccurate_seek", "-seek_timestamp", "1", "-ss", fmt::format("{:.6f}", seconds)});
     // Nothing comes out unless the very frame is met.
     filters = fmt::format("select='not(isnan(prev_selected_t))+lt(abs(t-{:.6f}),2e-6)'", seconds);
   }

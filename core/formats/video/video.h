@@ -28,6 +28,8 @@ struct VideoListing {
   // Upright; 8 bits, or 16 for a deeper video.
   FrameFormat format;
   std::vector<VideoFrame> frames;
+  // Whether it ends inside a frame, which is left out.
+  bool cut_short = false;
 };
 
 // Reads all of the file, and decodes one frame.

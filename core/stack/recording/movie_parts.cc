@@ -1,15 +1,13 @@
 #include "core/stack/recording/movie_parts.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <map>
 #include <optional>
+#include <regex>
 #include <tuple>
 
 #include "core/stack/frame_names.h"
-#include "core/stack/stack.h"
-#include "core/stack/survey.h"
+#include "core/stack/recording/frame_likeness.h"
 #include "core/stack/time/file_numbers.h"
 #include "core/stack/time/name_parts.h"
 
@@ -54,15 +52,6 @@ void TakeNumber(PartName& part) {
   part.stem = std::string(stem);
 }
 
-PartName PartNameOf(std::string_view name) {
-  const std::string plain = WithoutChannel(name);
-  size_t dot = plain.rfind('.');
-  if (std::string_view(plain).substr(0, dot).ends_with(".ome")) dot -= 4;
-  PartName part{.stem = plain.substr(0, dot), .suffix = plain.substr(std::min(dot, plain.size()))};
-  TakeNumber(part);
-  return part;
-}
-
 bool IsNamedAsPart(const PartName& part) {
   const bool micro_manager =
       part.stem.find("mmstack") != std::string::npos || part.stem.ends_with("ndtiffstack");
@@ -73,70 +62,28 @@ bool IsNamedAsPart(const PartName& part) {
   return micro_manager || scan_image || !part.word.empty();
 }
 
-// The ends of one movie, in the plane of its first page.
-struct MovieEnds {
-  FrameFormat format;
-  // The first, the second, the last but one and the last frame, each as the means of a grid of cells.
-  std::array<std::vector<double>, 4> cells;
-  std::array<double, 4> seconds{};
-};
-
-std::vector<double> CellMeans(FrameView frame) {
-  constexpr int kCells = 32;
-  const Size size = frame.format.size;
-  std::vector<double> sums(static_cast<size_t>(kCells) * kCells);
-  WithPixelType(frame.format.type, [&]<typename T>(T) {
-    const int stride = std::max(1, std::min(size.height, size.width) / (8 * kCells));
-    for (int y = 0; y < size.height; y += stride) {
-      for (int x = 0; x < size.width; x += stride)
-        sums[y * kCells / size.height * kCells + x * kCells / size.width] += frame.row<T>(y)[x];
-    }
-  });
-  return sums;
+// In `a_1of3` and `a_part1_raw`, what follows the number joins the suffix. They may as well be three slices
+// and the first part of a study, so only their pictures or times can join them.
+bool TakeInnerNumber(PartName& part) {
+  static const std::regex kInner(R"((.*\D)?(\d+)([-_ ]?of[-_ ]?\d+)|(.*part[-_ ]?)(\d+)([-_ ].*[a-z]))");
+  std::smatch found;
+  const bool may_match =
+      part.stem.find("of") != std::string::npos || part.stem.find("part") != std::string::npos;
+  if (!may_match || !std::regex_match(part.stem, found, kInner)) return false;
+  const size_t first = found[2].matched ? 1 : 4;
+  part.number = SplitName(found.str(first + 1), false).numbers[0].value;
+  part.suffix.insert(0, found.str(first + 2));
+  part.stem = found.str(first);
+  return true;
 }
 
-absl::StatusOr<MovieEnds> EndsOf(FileSystem& files, const Path& path) {
-  SG_ASSIGN_OR_RETURN(Survey survey,
-                      SurveyOnDisk(files, path.parent_path(), {path.filename().string()}, v1::CHANNEL_FIRST));
-  std::vector<int> frames;
-  for (int i = 0; i < survey.table.frames_size(); ++i) {
-    const PageFacts &page = survey.pages[i], &first = survey.pages[0];
-    if (std::tie(page.channel, page.slice, page.position) ==
-        std::tie(first.channel, first.slice, first.position))
-      frames.push_back(i);
-  }
-  if (frames.size() < 2) return BadInput("it has one time point");
-  SG_ASSIGN_OR_RETURN(const auto stack, Stack::Open(files, std::move(survey.table), v1::CHANNEL_FIRST));
-  MovieEnds ends{.format = stack->format()};
-  const Buffer pixels(ends.format.bytes());
-  const std::array chosen = {frames[0], frames[1], frames[frames.size() - 2], frames.back()};
-  for (size_t i = 0; i < chosen.size(); ++i) {
-    SG_RETURN_IF_ERROR(stack->Read(FrameIndex(chosen[i]), pixels.bytes()));
-    ends.cells[i] = CellMeans({ends.format, pixels.data()});
-    ends.seconds[i] = survey.pages[chosen[i]].seconds;
-  }
-  return ends;
-}
-
-double Distance(const std::vector<double>& a, const std::vector<double>& b) {
-  double sum = 0;
-  for (size_t i = 0; i < a.size(); ++i) sum += (a[i] - b[i]) * (a[i] - b[i]);
-  return std::sqrt(sum);
-}
-
-// kPossible: the picture runs on, but so would that of a second film of tissue at rest.
-enum class Seam { kApart, kPossible, kJoined };
-
-Seam SeamBetween(const absl::StatusOr<MovieEnds>& earlier, const absl::StatusOr<MovieEnds>& later) {
-  if (!earlier.ok() || !later.ok() || earlier->format != later->format) return Seam::kApart;
-  const MovieEnds &a = *earlier, &b = *later;
-  const double interval = std::max(a.seconds[3] - a.seconds[2], b.seconds[1] - b.seconds[0]);
-  if (const double across = b.seconds[0] - a.seconds[3]; across > 0 && interval > 0)
-    return across <= 3 * interval ? Seam::kJoined : Seam::kApart;
-  const double usual = std::max(Distance(a.cells[2], a.cells[3]), Distance(b.cells[0], b.cells[1]));
-  const double across = Distance(a.cells[3], b.cells[0]);
-  if (across > 1.5 * usual) return Seam::kApart;
-  return Distance(a.cells[0], b.cells[0]) > 2.5 * std::max(usual, across) ? Seam::kJoined : Seam::kPossible;
+PartName PartNameOf(std::string_view name) {
+  const std::string plain = WithoutChannel(name);
+  size_t dot = plain.rfind('.');
+  if (std::string_view(plain).substr(0, dot).ends_with(".ome")) dot -= 4;
+  PartName part{.stem = plain.substr(0, dot), .suffix = plain.substr(std::min(dot, plain.size()))};
+  if (!TakeInnerNumber(part)) TakeNumber(part);
+  return part;
 }
 
 // A part is one movie, or one for each channel. It reads only the movies that an answer depends on.
@@ -174,9 +121,9 @@ class Family {
     return *seam;
   }
 
-  const absl::StatusOr<MovieEnds>& Ends(size_t part) {
+  const absl::StatusOr<FilmEnds>& Ends(size_t part) {
     const auto [known, added] = ends_.try_emplace(part);
-    if (added) known->second = EndsOf(files_, folder_ / names_[starts_[part]]);
+    if (added) known->second = EndsOf(files_, folder_, {names_[starts_[part]]});
     return known->second;
   }
 
@@ -187,7 +134,7 @@ class Family {
   std::vector<size_t> starts_;
   // Before each part, and after the last.
   std::vector<std::optional<Seam>> seams_;
-  std::map<size_t, absl::StatusOr<MovieEnds>> ends_;
+  std::map<size_t, absl::StatusOr<FilmEnds>> ends_;
 };
 
 }  // namespace
@@ -196,6 +143,8 @@ std::string FamilyOf(std::string_view name) {
   const PartName part = PartNameOf(name);
   return part.stem + "/" + part.suffix;
 }
+
+bool HasNameOfPart(std::string_view name) { return IsNamedAsPart(PartNameOf(name)); }
 
 void SortFamily(std::vector<std::string>& names) {
   std::vector<std::tuple<std::optional<int64_t>, std::string, std::string, std::string>> keyed;

@@ -15,6 +15,9 @@ namespace swellgrid {
 // The same for names that differ only in their channel, or in a number that may be a part's.
 std::string FamilyOf(std::string_view name);
 
+// Whether it is named as rigs name the parts of one recording.
+bool HasNameOfPart(std::string_view name);
+
 // Puts names of one family in the order of time, and those of one time in the order of their channels.
 void SortFamily(std::vector<std::string>& names);
 

@@ -7,10 +7,12 @@
 
 #include "core/formats/video/video.h"
 #include "core/stack/frame_names.h"
+#include "core/stack/recording/frame_likeness.h"
 #include "core/stack/recording/movie_parts.h"
 #include "core/stack/recording/vendor_formats.h"
 #include "core/stack/time/frame_times.h"
 #include "core/stack/time/metadata_file.h"
+#include "core/stack/time/planes.h"
 
 namespace swellgrid {
 namespace {
@@ -67,17 +69,22 @@ void SortByCount(Members& members) {
   members = std::move(sorted);
 }
 
-// Times of day with no date put a night's last frames first.
-void MendMidnight(Members& members) {
+// By their names, the frames after midnight come first, and on a clock of 12 hours those after one o'clock.
+void MendTurnOfClock(Members& members) {
+  constexpr int64_t kLongestStepMs = 600'000;
   const std::vector<NameReading>& readings = members.readings;
-  if (readings.front().count || readings.front().hour != 0 || readings.back().hour != 23) return;
-  const auto morning_end = std::ranges::adjacent_find(
-      readings,
-      [](const NameReading& before, const NameReading& after) { return after.hour > before.hour + 1; });
-  if (morning_end == readings.end()) return;
-  const auto evening = morning_end + 1 - readings.begin();
-  std::rotate(members.names.begin(), members.names.begin() + evening, members.names.end());
-  std::rotate(members.readings.begin(), members.readings.begin() + evening, members.readings.end());
+  const NameReading &first = readings.front(), &last = readings.back();
+  const bool passes_one = first.clock_ms && last.clock_ms && first.hour % 12 == 1 && last.hour % 12 == 0 &&
+                          MillisecondsBetween(*last.clock_ms, *first.clock_ms) < kLongestStepMs;
+  if (first.count || !(passes_one || (first.hour == 0 && last.hour == 23))) return;
+  const auto end =
+      std::ranges::adjacent_find(readings, [](const NameReading& before, const NameReading& after) {
+        return after.hour != before.hour && after.hour != (before.hour + 1) % 24;
+      });
+  if (end == readings.end()) return;
+  const auto start = end + 1 - readings.begin();
+  std::rotate(members.names.begin(), members.names.begin() + start, members.names.end());
+  std::rotate(members.readings.begin(), members.readings.begin() + start, members.readings.end());
 }
 
 absl::Status NoLongerThere(const Path& file) {
@@ -97,7 +104,7 @@ absl::StatusOr<Members> SeriesWith(FileSystem& files, const Path& folder,
     members.readings.push_back(readings[i]);
   }
   SG_RETURN_IF_ERROR(MendRollover(files, folder, members, notices));
-  MendMidnight(members);
+  MendTurnOfClock(members);
   SortByCount(members);
   return members;
 }
@@ -121,6 +128,7 @@ absl::StatusOr<Survey> SurveyVideo(FileSystem& files, const Path& path) {
   SG_ASSIGN_OR_RETURN(const InputFile file, files.Open(path));
   SG_ASSIGN_OR_RETURN(const VideoListing video, ListVideo(file));
   Survey survey{.names = {path.filename().string()}};
+  if (video.cut_short) survey.cut_short = BadInput("it is cut short");
   v1::FrameTable& table = survey.table;
   table.set_video(true);
   table.set_height(video.format.size.height);
@@ -139,6 +147,42 @@ absl::StatusOr<Survey> SurveyVideo(FileSystem& files, const Path& path) {
     survey.pages.push_back({.seconds = video.frames[page].seconds});
   }
   return survey;
+}
+
+// A rig that is stopped may leave its last file unfinished. That one is taken out of `members`.
+absl::StatusOr<Survey> SurveyWholeFiles(FileSystem& files, const Path& folder, v1::Channel channel,
+                                        Members& members, std::vector<std::string>& notices) {
+  absl::StatusOr<Survey> survey = SurveyOnDisk(files, folder, members.names, channel);
+  if (!absl::IsInvalidArgument(survey.status()) || members.names.size() < 2) return survey;
+  const absl::Status last = SurveyOnDisk(files, folder, {members.names.back()}, channel).status();
+  if (!absl::IsInvalidArgument(last)) return survey;
+  members.names.pop_back();
+  members.readings.pop_back();
+  notices.push_back(Message(last) + "; the frames before it are read");
+  return SurveyOnDisk(files, folder, members.names, channel);
+}
+
+// Rigs with lamps that alternate often save a plain film, which would give half the speed.
+void MarkUnstatedChannels(FileSystem& files, v1::Channel channel, std::span<const NameReading> names,
+                          ListedFrames& listed) {
+  Survey& survey = listed.survey;
+  const int channels = PicturesInTurn(files, survey.table, channel);
+  if (channels == 1 || PlanesOf(survey, names).count() > 1) return;
+  // A counter keeps the turns across a lost frame.
+  const bool counted = names.size() == survey.pages.size() && names[0].count &&
+                       names[1].count == *names[0].count + 1 &&
+                       std::ranges::all_of(names, [&](const NameReading& name) {
+                         return name.count >= names[0].count && name.run == names[0].run;
+                       });
+  for (int64_t i = 0; i < std::ssize(survey.pages); ++i)
+    survey.pages[i].channel = static_cast<int>((counted ? *names[i].count - *names[0].count : i) % channels);
+  survey.channel_names.clear();
+  for (int i = 0; i < channels; ++i)
+    survey.channel_names.push_back(fmt::format("the frames like {}", survey.table.frames(i).name()));
+  if (survey.interval_sec) *survey.interval_sec *= channels;
+  listed.notices.push_back(fmt::format(
+      "{} different pictures take turns in it; --fps is the rate of one of them, not the camera's",
+      channels));
 }
 
 }  // namespace
@@ -166,14 +210,16 @@ absl::StatusOr<ListedFrames> ListFramesAt(FileSystem& files, const v1::Recording
   const absl::StatusOr<std::vector<std::string>> listing = ImageNamesIn(files, listed.folder);
   if (!place.member().empty()) SG_RETURN_IF_ERROR(listing.status());
   const std::vector<std::string> beside = listing.value_or(std::vector<std::string>());
-  SG_ASSIGN_OR_RETURN(const Members members, is_folder ? SeriesWith(files, path, beside, place.member(), listed.notices)
+  SG_ASSIGN_OR_RETURN(Members members, is_folder ? SeriesWith(files, path, beside, place.member(), listed.notices)
                                                        : PartsOf(path, beside, place.member()));
-  SG_ASSIGN_OR_RETURN(listed.survey, SurveyOnDisk(files, listed.folder, members.names, channel));
+  SG_ASSIGN_OR_RETURN(listed.survey,
+                      SurveyWholeFiles(files, listed.folder, channel, members, listed.notices));
   Survey& survey = listed.survey;
   if (survey.names != members.names) return BadInput("one of its files holds no frame, or is a folder");
   SG_RETURN_IF_ERROR(AddMetadataFile(files, listed.folder, survey));
   const int pages = survey.table.frame_count();
   if (pages == 1) SG_RETURN_IF_ERROR(survey.cut_short);
+  MarkUnstatedChannels(files, channel, members.readings, listed);
   SG_ASSIGN_OR_RETURN(const std::vector<std::string> notices,
                       ArrangeInTime(survey, members.readings, choice));
   listed.notices.insert(listed.notices.end(), notices.begin(), notices.end());
@@ -181,7 +227,7 @@ absl::StatusOr<ListedFrames> ListFramesAt(FileSystem& files, const v1::Recording
   if (!is_folder && survey.table.files_size() > 1) {
     if (survey.table.timing() != v1::TIMING_RECORDED) SG_RETURN_IF_ERROR(CheckNoPartMissing(members.names));
     listed.notices.push_back(fmt::format("{} files, up to {}, are read as one recording",
-                                         survey.table.files_size(), place.member()));
+                                         survey.table.files_size(), members.names.back()));
   }
   listed.desktop_reads_it =
       members.names == beside && survey.table.frame_count() == pages && survey.cut_short.ok();

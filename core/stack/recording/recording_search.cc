@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "core/formats/video/video.h"
 #include "core/stack/frame_names.h"
+#include "core/stack/recording/frame_likeness.h"
 #include "core/stack/recording/movie_parts.h"
 #include "core/stack/recording/recording_files.h"
 #include "core/stack/recording/vendor_formats.h"
@@ -51,7 +52,27 @@ struct Images {
   std::map<std::string, std::vector<std::string>> movies;
   std::vector<std::vector<std::string>> series;
   std::vector<std::string> strays;
+  // Of all the series.
+  absl::Status fault;
 };
+
+// A camera that names frames by the second calls a second one `143059(1).jpg`, and so does a browser a copy.
+absl::Status CheckTimeIsItsOwn(const std::string& name, const std::vector<std::string>& names,
+                               const std::vector<NameReading>& readings) {
+  const Path path = name;
+  std::string stem = path.stem().string();
+  if (stem.ends_with(')')) stem.pop_back();
+  stem.resize(stem.find_last_not_of("0123456789") + 1);
+  stem.resize(stem.find_last_not_of("(_- ") + 1);
+  const std::string plain = stem + path.extension().string();
+  const size_t place = std::ranges::find(names, plain) - names.begin();
+  if (plain == name || place == names.size() || !readings[place].clock_ms) return absl::OkStatus();
+  return BadInput(
+      "{} and {} are named by the same time: either they are two frames of one second, or one is a copy. "
+      "Number "
+      "the frames in their order, or remove the copies",
+      plain, name);
+}
 
 Images SortImages(FileSystem& files, const Path& folder, const std::vector<std::string>& names) {
   const std::vector<NameReading> readings = ReadNames(names);
@@ -61,6 +82,7 @@ Images SortImages(FileSystem& files, const Path& folder, const std::vector<std::
   for (auto& [number, series] : by_series) {
     if (series.size() >= kLeastFrames && !IsMovie(files, folder, series.front(), false) &&
         !IsMovie(files, folder, series[series.size() / 2], false)) {
+      images.fault.Update(CheckTimeIsItsOwn(series.front(), names, readings));
       images.series.push_back(std::move(series));
       continue;
     }
@@ -83,6 +105,44 @@ std::string PassedOver(const Path& folder, std::vector<std::string> names) {
                      absl::StrJoin(names, ", "), more == 0 ? "" : fmt::format(" and {} more", more));
 }
 
+// A recording that may be a part of another, although the names do not join them.
+struct Film {
+  Path name;
+  Path folder;
+  // The first and the last few files.
+  std::vector<std::string> ends;
+  // Empty for a series of frames.
+  std::string family;
+
+  bool MayBeOneWith(const Film& other) const {
+    if (!family.empty() || !other.family.empty()) return folder == other.folder && family != other.family;
+    return this != &other && folder.parent_path() == other.folder.parent_path();
+  }
+};
+
+void NoteFilmsThatRunOn(FileSystem& files, const std::vector<Film>& films,
+                        std::vector<std::string>& notices) {
+  std::map<const Film*, absl::StatusOr<FilmEnds>> known;
+  const auto ends = [&](const Film& film) -> const absl::StatusOr<FilmEnds>& {
+    const auto [place, added] = known.try_emplace(&film);
+    if (added) place->second = EndsOf(files, film.folder, film.ends);
+    return place->second;
+  };
+  for (const Film& later : films) {
+    const auto earlier = std::ranges::find_if(films, [&](const Film& film) {
+      return film.MayBeOneWith(later) && SeamOfPictures(ends(film), ends(later)) == Seam::kJoined;
+    });
+    if (earlier == films.end()) continue;
+    notices.push_back(
+        fmt::format("{} starts as {} ends, but they are taken as two recordings, so a wave across both "
+                    "counts twice. If they "
+                    "are one, {}",
+                    later.name.string(), earlier->name.string(),
+                    later.family.empty() ? "put all the frames in one folder, under one name and counter"
+                                         : "rename them as in \"film part 1.tif\""));
+  }
+}
+
 class FolderSearch {
  public:
   FolderSearch(FileSystem& files, const Path& root, std::string_view export_mark)
@@ -90,6 +150,7 @@ class FolderSearch {
 
   RecordingSearch Run(const FileInfo& info) {
     AddFolder("", info);
+    NoteFilmsThatRunOn(files_, films_, search_.notices);
     std::ranges::sort(search_.recordings, {}, [](const FoundRecording& found) {
       return std::pair(NaturalKey(found.name.string()), found.name);
     });
@@ -118,6 +179,7 @@ class FolderSearch {
     std::vector<std::string> images;
     std::ranges::copy_if(*names, std::back_inserter(images), IsFrameFile);
     AddImages(below, images);
+    NoteVideosNamedAsParts(folder, *names);
     for (const std::string& name : *names) {
       if (name.starts_with('.') || name == "__MACOSX" || IsFrameFile(name)) continue;
       const absl::StatusOr<FileInfo> entry = files_.Stat(folder / name);
@@ -126,16 +188,32 @@ class FolderSearch {
       } else if (IsVideoFile(name)) {
         Add(PlaceAt(folder / name), below / name, entry.status());
         movie_in_root_ |= below.empty();
-      } else if (IsVendorFile(name) && !IsConverted(name, images)) {
+      } else if (IsVendorFile(name) && !IsConverted(name, *names)) {
         Add(PlaceAt(folder / name), below / name, NeedsConverting(folder / name));
       }
     }
   }
 
-  static bool IsConverted(const Path& name, const std::vector<std::string>& images) {
-    return std::ranges::any_of(images, [&](const Path& image) {
-      return IsTiffFile(image.string()) &&
-             (image.stem() == name.stem() || image.stem().stem() == name.stem());
+  void NoteVideosNamedAsParts(const Path& folder, const std::vector<std::string>& names) {
+    std::map<std::string, std::vector<std::string>> families;
+    for (const std::string& name : names) {
+      if (IsVideoFile(name) && !name.starts_with('.')) families[FamilyOf(name)].push_back(name);
+    }
+    for (const auto& [family, videos] : families) {
+      if (videos.size() < 2 || !std::ranges::any_of(videos, HasNameOfPart)) continue;
+      search_.notices.push_back(
+          fmt::format("{}: {} and {} are named as parts, but each video is taken as a recording, so a wave "
+                      "across two counts "
+                      "twice. Join them first, as with ffmpeg's concat",
+                      folder.string(), videos[0], videos[1]));
+    }
+  }
+
+  static bool IsConverted(const Path& name, const std::vector<std::string>& names) {
+    return std::ranges::any_of(names, [&](const Path& other) {
+      if (other.extension() == ".mkv") return other.stem() == name.stem();
+      return IsTiffFile(other.string()) &&
+             (other.stem() == name.stem() || other.stem().stem() == name.stem());
     });
   }
 
@@ -143,12 +221,20 @@ class FolderSearch {
     const Path folder = PathOf(below);
     const Images images = SortImages(files_, folder, names);
     const bool alone = images.series.size() == 1 && images.movies.empty();
-    for (const std::vector<std::string>& series : images.series)
-      Add(PlaceAt(folder, series.front()), alone ? NameOfFolder(below) : below / series.front());
+    for (const std::vector<std::string>& series : images.series) {
+      Add(PlaceAt(folder, series.front()), alone ? NameOfFolder(below) : below / series.front(),
+          images.fault);
+      films_.push_back({search_.recordings.back().name,
+                        folder,
+                        {series[0], series[1], series[series.size() - 2], series.back()}});
+    }
     in_root_ |= alone && below.empty();
     for (const auto& [family, movies] : images.movies) {
       for (const std::span<const std::string> parts : RecordingsAmong(files_, folder, movies)) {
         Add(PlaceOfParts(folder, parts), below / parts.front());
+        Film& film =
+            films_.emplace_back(Film{search_.recordings.back().name, folder, {parts.front()}, family});
+        if (parts.size() > 1) film.ends.push_back(parts.back());
         in_root_ |= parts.size() > 1 && below.empty();
         movie_in_root_ |= below.empty();
       }
@@ -167,6 +253,7 @@ class FolderSearch {
   const std::string export_mark_;
   std::set<std::pair<uint64_t, uint64_t>> folders_;
   std::set<Path> names_;
+  std::vector<Film> films_;
   // Whether the searched folder's own files are the frames or the parts of a recording.
   bool in_root_ = false;
   bool movie_in_root_ = false;

@@ -37,9 +37,16 @@ constexpr std::array<VendorFormat, 20> kVendorFormats = {{
     {".zvi", "Zeiss"},
 }};
 
+constexpr std::array<std::string_view, 3> kOtherTiffSuffixes = {".btf", ".tf2", ".tf8"};
+constexpr std::array<std::string_view, 5> kOtherVideoSuffixes = {".m2ts", ".mpeg", ".mpg", ".mts", ".wmv"};
+
+std::string SuffixOf(const Path& file) { return absl::AsciiStrToLower(file.extension().string()); }
+
+bool IsOtherTiff(const Path& file) { return std::ranges::count(kOtherTiffSuffixes, SuffixOf(file)) > 0; }
+bool IsOtherVideo(const Path& file) { return std::ranges::count(kOtherVideoSuffixes, SuffixOf(file)) > 0; }
+
 const VendorFormat* VendorFormatOf(const Path& file) {
-  const std::string suffix = absl::AsciiStrToLower(file.extension().string());
-  const auto found = std::ranges::find(kVendorFormats, suffix, &VendorFormat::suffix);
+  const auto found = std::ranges::find(kVendorFormats, SuffixOf(file), &VendorFormat::suffix);
   return found == kVendorFormats.end() ? nullptr : &*found;
 }
 
@@ -50,9 +57,18 @@ std::string Quoted(const Path& path) {
 
 }  // namespace
 
-bool IsVendorFile(std::string_view name) { return VendorFormatOf(name) != nullptr; }
+bool IsVendorFile(std::string_view name) {
+  return VendorFormatOf(name) != nullptr || IsOtherTiff(name) || IsOtherVideo(name);
+}
 
 absl::Status NeedsConverting(const Path& file) {
+  if (IsOtherTiff(file)) return BadInput("it is a TIFF file under another suffix; rename it to end in .tif");
+  if (IsOtherVideo(file)) {
+    return BadInput(
+        "it is a kind of video that swellgrid does not read. This makes it readable, with no loss: ffmpeg -i "
+        "{} -an -c:v ffv1 {}",
+        Quoted(file), Quoted(Path(file).replace_extension(".mkv")));
+  }
   const VendorFormat& format = *VendorFormatOf(file);
   return BadInput(
       "it is in {}'s {} format, which swellgrid does not read. Bio-Formats' bftools make it readable, with "

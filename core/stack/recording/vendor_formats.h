@@ -1,4 +1,4 @@
-// Microscopes' own formats, which are named but not read.
+// Microscopes' own formats and rarer kinds of video, which are named but not read.
 
 #ifndef SWELLGRID_CORE_STACK_RECORDING_VENDOR_FORMATS_H_
 #define SWELLGRID_CORE_STACK_RECORDING_VENDOR_FORMATS_H_

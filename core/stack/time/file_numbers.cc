@@ -16,6 +16,7 @@ namespace {
 
 // Fewer files are not taken for a recording, or a channel, of their own.
 constexpr size_t kLeastInSeries = 8;
+constexpr int64_t kHourMs = kDayMs / 24;
 
 using Group = std::vector<const NameParts*>;
 
@@ -148,6 +149,7 @@ class Roles {
       reading.is_time = field.is_decimal || IsAmong(name.WordAfter(place), " ms msec s sec min ");
       reading.digits = reading.is_time ? 0 : field.digits;
     }
+    if (reading.clock_ms) reading.hour = static_cast<int>(*reading.clock_ms / kHourMs);
     const std::string& last = name.texts.back();
     const size_t suffix = reading.count ? std::min(last.rfind('.'), last.size()) : 0;
     keys.after += last.substr(0, suffix);
@@ -163,9 +165,11 @@ class Roles {
     const size_t end = roles_.rend() - std::find(roles_.rbegin(), roles_.rend(), Role::kClock);
     std::string digits;
     for (const NameNumber& number : std::span(name.numbers).first(end))
-      digits += fmt::format("{:0{}}{}", number.value, number.digits, number.fraction);
-    if (end == 0) return std::nullopt;
-    const size_t width = name.numbers[end - 1].digits + name.numbers[end - 1].fraction.size();
+      digits += fmt::format("{:0{}}{}", number.value, std::max(number.digits, 2), number.fraction);
+    // Milliseconds that are not padded would pass for seconds.
+    if (end == 0 || (fields_[end - 1].digits == 0 && fields_[end - 1].wholes.back() >= 60))
+      return std::nullopt;
+    const size_t width = std::max(name.numbers[end - 1].digits, 2) + name.numbers[end - 1].fraction.size();
     if (width == 2 || width == 6 || width == 10 || width == 14) {
       digits += "000";
     } else if (width != 3 && width != 5 && width != 9 && width != 13 && width != 17) {
@@ -196,7 +200,21 @@ class Roles {
     const std::string_view word = counted_elsewhere ? name_.WordBefore(place) : "";
     if (IsAmong(word, " c w cy ") && values <= kLeastInSeries) return Role::kChannel;
     if (IsAmong(word, " z plane ")) return Role::kSlice;
+    // The `s` of `2m05s500` is a unit.
+    if (place > 1 && name_.texts[place] == "s" && IsAmong(name_.texts[place - 1], " m min "))
+      return Role::kOther;
     return IsAmong(word, " pos position xy s site ") ? Role::kPosition : Role::kOther;
+  }
+
+  // As in `14-9-59` and `14-10-0`. A counter that starts again would run from 1 with no gap.
+  bool EndsUnpaddedClock(size_t place) const {
+    if (place < 2 || name_.texts[place] != name_.texts[place - 1] ||
+        !IsAmong(name_.texts[place], " - _ : . "))
+      return false;
+    const std::vector<int64_t>& seconds = fields_[place].wholes;
+    return fields_[place - 2].wholes.back() <= 24 && fields_[place - 1].varies() &&
+           fields_[place - 1].wholes.back() < 60 && fields_[place].digits == 0 && seconds.back() >= 45 &&
+           seconds.back() < 60 && (seconds.front() == 0 || std::ssize(seconds) < seconds.back());
   }
 
   void MarkClocks() {
@@ -211,6 +229,7 @@ class Roles {
     };
     for (size_t place = 0; place < fields_.size(); ++place) {
       if (roles_[place] == Role::kOther && IsTimeOfDay(fields_[place])) mark(place, place);
+      if (EndsUnpaddedClock(place)) mark(place - 2, place);
       if (!follows(place)) continue;
       if (follows(place - 1) && fields_[place - 2].wholes.back() <= 24) mark(place - 2, place);
       if (fields_[place - 1].varies() && fields_[place].wholes.back() >= 45) mark(place - 1, place);
@@ -300,6 +319,11 @@ int NumberFor(const std::string& key, std::map<std::string, int>& numbers) {
 }
 
 }  // namespace
+
+int64_t MillisecondsBetween(int64_t earlier_ms, int64_t later_ms) {
+  const bool passes_one = earlier_ms / kHourMs == 12 && later_ms / kHourMs == 1;
+  return (later_ms - earlier_ms + kDayMs) % (passes_one ? kDayMs / 2 : kDayMs);
+}
 
 std::vector<NameReading> ReadNames(std::span<const std::string> names) {
   const std::vector<NameParts> parts = SplitNames(names);

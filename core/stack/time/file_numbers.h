@@ -15,6 +15,9 @@ namespace swellgrid {
 
 inline constexpr int64_t kDayMs = 86'400'000;
 
+// From one time of day to the next, across midnight, or across one o'clock on a clock of 12 hours.
+int64_t MillisecondsBetween(int64_t earlier_ms, int64_t later_ms);
+
 struct NameReading {
   // The same for the files of one recording.
   int series = 0;
@@ -30,7 +33,7 @@ struct NameReading {
   // time.
   bool is_decimal = false;
   bool is_time = false;
-  // Of a time of day that has no date before it; else -1.
+  // Of a time of day; else -1. Without `clock_ms`, no date may stand before it.
   int hour = -1;
   // A time of day that goes down to seconds, in milliseconds since midnight.
   std::optional<int64_t> clock_ms;

@@ -20,7 +20,24 @@ std::string_view TakeWhile(std::string_view& text, bool (*holds)(unsigned char))
 }
 
 bool StartsWithFraction(std::string_view text) {
-  return text.size() > 1 && text[0] == '.' && absl::ascii_isdigit(text[1]);
+  return text.size() > 1 && (text[0] == '.' || text[0] == ',') && absl::ascii_isdigit(text[1]);
+}
+
+// Takes `am` or `pm` after a time of day into its hour. False for any other word or place.
+bool TakeHalfOfDay(std::string_view word, NameParts& parts) {
+  if ((word != "am" && word != "pm") || parts.numbers.empty() ||
+      std::ranges::any_of(parts.texts.back(), absl::ascii_isalpha))
+    return false;
+  std::vector<NameNumber>& numbers = parts.numbers;
+  const bool in_one = numbers.back().digits == 6;
+  const size_t length = in_one ? 1 : (numbers.back().digits == 3 ? 4 : 3);
+  const int64_t unit = in_one ? 10'000 : 1;
+  if (numbers.size() < length || (!in_one && numbers[numbers.size() - length + 2].digits != 2)) return false;
+  NameNumber& hour = numbers[numbers.size() - length];
+  if (hour.value < unit || hour.value >= 13 * unit) return false;
+  hour.value = hour.value % (12 * unit) + (word == "pm" ? 12 * unit : 0);
+  hour.digits = std::max(hour.digits, 2);
+  return true;
 }
 
 }  // namespace
@@ -53,11 +70,13 @@ NameParts SplitName(std::string_view name, bool decimals) {
   NameParts parts{.texts = {""}};
   for (std::string_view rest = lower; !rest.empty();) {
     if (const std::string_view word = TakeWhile(rest, absl::ascii_isalpha); !word.empty()) {
+      if (TakeHalfOfDay(word, parts)) continue;
       const bool dye = IsAmong(word, kDyes);
       parts.texts.back() += dye ? "@" : word;
       if (dye) parts.dyes += word;
     } else if (const std::string_view digits = TakeWhile(rest, absl::ascii_isdigit); !digits.empty()) {
-      const bool follows_point = !parts.numbers.empty() && parts.texts.back() == ".";
+      const bool follows_point =
+          !parts.numbers.empty() && (parts.texts.back() == "." || parts.texts.back() == ",");
       NameNumber& number = parts.numbers.emplace_back(NameNumber{.digits = static_cast<int>(digits.size())});
       for (const char digit : digits.substr(digits.size() - std::min(digits.size(), kMostDigits)))
         number.value = number.value * 10 + (digit - '0');

@@ -33,7 +33,7 @@ struct NameParts {
   bool NamesChannel(size_t number) const;
 };
 
-// With `decimals`, `10.25` is one number; `12.30.05` never is.
+// With `decimals`, `10.25` or `10,25` is one number; `12.30.05` never is. `1-30-05 PM` is read as `13-30-05`.
 NameParts SplitName(std::string_view name, bool decimals);
 
 // `words` has a space on either side of each.

@@ -23,6 +23,7 @@ class Arrangement {
 
   absl::StatusOr<std::vector<std::string>> Run() {
     SG_RETURN_IF_ERROR(ChooseFrames());
+    TakeCalibrationOfPosition();
     if (choice_.in_project) SG_RETURN_IF_ERROR(CheckOrder());
     // Pages that take turns have no times of their own.
     if (choice_.channel_number != 0 || !planes_.alternate) SetTimes();
@@ -63,6 +64,14 @@ class Arrangement {
     notices_.push_back(
         fmt::format("it has {}, {}; --channel N picks one, where {}", planes_.summary, how, planes_.List()));
     return absl::OkStatus();
+  }
+
+  void TakeCalibrationOfPosition() {
+    if (choice_.channel_number == 0 || chosen_.empty()) return;
+    const auto stated = survey_.of_positions.find(survey_.pages[chosen_[0]].position);
+    if (stated == survey_.of_positions.end()) return;
+    survey_.interval_sec = stated->second.interval_sec;
+    survey_.px_per_mm = stated->second.px_per_mm;
   }
 
   absl::Status NotePicked() {
@@ -158,7 +167,7 @@ class Arrangement {
       const NameReading &before = NameOfFrame(chosen_[i - 1]), &name = NameOfFrame(chosen_[i]);
       if (name.count || !name.clock_ms || !before.clock_ms || name.clock_ms == before.clock_ms)
         return std::nullopt;
-      const int64_t step_ms = (*name.clock_ms - *before.clock_ms + kDayMs) % kDayMs;
+      const int64_t step_ms = MillisecondsBetween(*before.clock_ms, *name.clock_ms);
       whole_seconds &= step_ms % 1000 == 0;
       steps.push_back(step_ms / 1000.0);
     }

@@ -100,6 +100,10 @@ class OmeElements : public pugi::xml_tree_walker {
           metadata.interval_sec = image.interval_sec;
           metadata.px_per_mm = image.px_per_mm;
         }
+        if (image.interval_sec != metadata.interval_sec || image.px_per_mm != metadata.px_per_mm) {
+          metadata.of_positions[static_cast<int>(position)] = {
+              image.interval_sec > 0 ? image.interval_sec : std::nullopt, image.px_per_mm};
+        }
         for (int64_t page = run.first_page; page < std::min<int64_t>(next_page, pages); ++page) {
           metadata.pages[page] = image.FactsOf(run.first_plane + page - run.first_page);
           metadata.pages[page].position = static_cast<int>(position);

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,11 @@ struct PageFacts {
   double seconds = NAN;
 };
 
+struct PositionFacts {
+  std::optional<double> interval_sec;
+  std::optional<double> px_per_mm;
+};
+
 struct StackMetadata {
   // One for each page, or none.
   std::vector<PageFacts> pages;
@@ -29,6 +35,8 @@ struct StackMetadata {
   // From one time point to the next, as it was set.
   std::optional<double> interval_sec;
   std::optional<double> px_per_mm;
+  // Of the positions that have another interval or scale than these.
+  std::map<int, PositionFacts> of_positions;
   // How many pages the file says that it has, or 0.
   int64_t stated_pages = 0;
 };

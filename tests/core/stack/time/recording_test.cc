@@ -158,11 +158,14 @@ TEST_F(Recordings, PartsAreJoinedIfTheirNamesOrPicturesSaySo) {
     std::filesystem::remove(In(names[1]));
     EXPECT_THAT(ErrorOf(One()), HasSubstr("is missing")) << names[1];
   }
-  Clear();
-  for (int i = 0; i < 2; ++i) PutFile(In(fmt::format("film_{}.tif", i)), MovieOf(Counting(9, 9 * i)));
-  EXPECT_EQ(LevelsOf(Must(One()).table), Counting(18));
-  for (int i = 0; i < 2; ++i) PutFile(In(fmt::format("film_{}.tif", i)), MovieOf({5, 6, 40, 6, 5}));
-  EXPECT_THAT(Names(), ElementsAre("film_0.tif", "film_1.tif"));
+  for (const char* form : {"film_{}.tif", "film_{}of2.tif", "film_part{}_20x.tif"}) {
+    Clear();
+    const auto name = [&](int i) { return fmt::format(fmt::runtime(form), i + 1); };
+    for (int i = 0; i < 2; ++i) PutFile(In(name(i)), MovieOf(Counting(9, 9 * i)));
+    EXPECT_EQ(LevelsOf(Must(One()).table), Counting(18));
+    for (int i = 0; i < 2; ++i) PutFile(In(name(i)), MovieOf({5, 6, 40, 6, 5}));
+    EXPECT_THAT(Names(), ElementsAre(name(0), name(1)));
+  }
 }
 
 TEST_F(Recordings, PartsAreJoinedIfTheirClockRunsOnButPositionsNever) {
@@ -209,6 +212,127 @@ TEST_F(Recordings, TimesOfDayRunOnPastMidnight) {
     EXPECT_EQ(table.frames(0).name(), fmt::format("s_23{0}59{0}40.tif", mark));
     EXPECT_EQ(table.frames(4).name(), fmt::format("s_00{0}00{0}00.tif", mark));
   }
+}
+
+TEST_F(Recordings, FramesThatAreNamedByTheirTimeAreOneEvenFilmInItsOrder) {
+  const auto clock = [](const char* form, int start_sec, bool of_twelve_hours) {
+    return [=](int i) {
+      const int sec = start_sec + i, hour = sec / 3600;
+      return fmt::format(fmt::runtime(form), of_twelve_hours ? (hour + 11) % 12 + 1 : hour, sec / 60 % 60,
+                         sec % 60, hour < 12 ? "AM" : "PM");
+    };
+  };
+  constexpr int kBeforeOne = 13 * 3600 - 70;
+  for (const auto& name : std::vector<std::function<std::string(int)>>{
+           clock("Image 2026-03-02 at {}.{:02}.{:02} {}.tif", kBeforeOne, true),
+           clock("s_{:02}-{:02}-{:02}-{}.tif", kBeforeOne - 3600, true),
+           clock("s_{:02}{:02}{:02}{}.tif", kBeforeOne, true),
+           clock("s_{:02}-{:02}-{:02}.tif", kBeforeOne, true),
+           clock("2026-3-2-{}-{}-{}.tif", kBeforeOne - 3 * 3600, false),
+           [](int i) { return fmt::format("14-{}-{}-{}.tif", 9 + i / 120, i / 2 % 60, i % 2 * 500 + 7); },
+           [](int i) { return fmt::format("{}m{:02}s{:03}.tif", i / 120, i / 2 % 60, i % 2 * 500); },
+           [](int i) {
+             return fmt::format("{}{}.tif", i / 4, std::array{"", ",25", ",5", ",75"}.at(i % 4));
+           }}) {
+    SCOPED_TRACE(name(1));
+    Clear();
+    PutStills(In(""), Counting(160), name);
+    std::vector<std::string> names;
+    std::ranges::transform(Counting(160), std::back_inserter(names), name);
+    const absl::StatusOr<Recording> recording = One();
+    ASSERT_TRUE(recording.ok()) << recording.status();
+    EXPECT_EQ(FrameNamesOf(recording->table), names);
+    EXPECT_EQ(recording->table.timing(), v1::TIMING_EVEN);
+  }
+}
+
+TEST_F(Recordings, APauseInMinutesThatCountFromZeroIsNoMidnight) {
+  std::vector<int> seconds = Counting(48, 0, 30);
+  seconds.erase(seconds.begin() + 10, seconds.begin() + 16);
+  PutStills(In(""), seconds, [](int sec) { return fmt::format("14-{:02}-{:02}.tif", sec / 60, sec % 60); });
+  EXPECT_EQ(Must(One()).table.frames(0).name(), "14-00-00.tif");
+}
+
+TEST_F(Recordings, TwoNamesForEachSecondAreNotTwoFilms) {
+  PutStills(In(""), Counting(40),
+            [](int i) { return fmt::format("IMG_1459{:02}{}.tif", i / 2, i % 2 == 0 ? "" : "(1)"); });
+  for (const FoundRecording& found : Search().recordings)
+    EXPECT_THAT(Message(found.fault), HasSubstr("named by the same time"));
+  EXPECT_FALSE(Search().recordings.empty());
+}
+
+TEST_F(Recordings, PicturesThatTakeTurnsAreChannelsThoughNoFileSaysSo) {
+  std::vector<int> levels, flicker;
+  for (int i = 0; i < 10; ++i) {
+    levels.insert(levels.end(), {40, 200 + i});
+    flicker.insert(flicker.end(), {200, 210});
+  }
+  PutFile(In("flicker.tif"), MovieOf(flicker));
+  EXPECT_EQ(Must(One("flicker.tif")).table.frame_count(), 20);
+  PutFile(In("a.tif"), MovieOf(levels, "ImageJ=1\nimages=20\nframes=20\nfinterval=0.25\n"));
+  EXPECT_THAT(ErrorOf(One("a.tif")), AllOf(HasSubstr("2 channels"), HasSubstr("--channel N")));
+  settings.set_channel_number(2);
+  EXPECT_EQ(LevelsOf(Must(One("a.tif")).table), Counting(10, 200));
+  EXPECT_EQ(Must(One("a.tif")).calibration.fps, 2);
+  ExpectProjectFinds(Must(One("a.tif")));
+  // A lost frame does not swap them.
+  for (int i = 0; i < 20; ++i) {
+    if (i != 16) PutFile(In(fmt::format("frames/{}.tif", i)), MovieOf({levels[i]}));
+  }
+  EXPECT_EQ(LevelsOf(Must(One("frames")).table), Counting(10, 200));
+}
+
+TEST_F(Recordings, EachFilmOfAnOmeFileHasItsOwnRateAndScale) {
+  PutFile(In("a.tif"),
+          MovieOf(Counting(8),
+                  R"(<OME><Image><Pixels SizeT="4" TimeIncrement="2" PhysicalSizeX="25"/></Image>)"
+                  R"(<Image><Pixels SizeT="4" TimeIncrement="0.5" PhysicalSizeX="10"/></Image></OME>)"));
+  for (const auto& [number, fps, px_per_mm] : {std::tuple(1, 0.5, 40), {2, 2, 100}}) {
+    settings.set_channel_number(number);
+    EXPECT_EQ(Must(One()).calibration.fps, fps);
+    EXPECT_EQ(Must(One()).calibration.px_per_mm, px_per_mm);
+  }
+}
+
+TEST_F(Recordings, ANoticeNamesThoseThatRunOnUnderOtherNames) {
+  const auto put = [&](const std::function<std::string(int)>& name, int jump) {
+    Clear();
+    for (int i = 0; i < 20; ++i) PutFile(In(name(i)), MovieOf({100 + i + (i < 10 ? 0 : jump)}));
+  };
+  const auto renamed = [](int i) { return fmt::format("{}_{:03}.tif", i < 10 ? "rest" : "KCl", i); };
+  put(renamed, 0);
+  EXPECT_THAT(Search().notices, ElementsAre(HasSubstr("KCl_010.tif starts as rest_000.tif ends")));
+  put(renamed, 30);
+  EXPECT_THAT(Search().notices, ElementsAre());
+  put([](int i) { return fmt::format("{}/{}.tif", i / 10, i); }, 0);
+  EXPECT_THAT(Search().notices, ElementsAre(HasSubstr("1 starts as 0 ends")));
+  Clear();
+  PutFile(In("s1a.tif"), MovieOf(Counting(9)));
+  PutFile(In("s1b.tif"), MovieOf(Counting(9, 9)));
+  for (const char* name : {"v_part1.avi", "v_part2.avi", "w1.avi", "w2.avi"}) PutFile(In(name), "");
+  EXPECT_THAT(Search().notices, ElementsAre(HasSubstr("v_part1.avi and v_part2.avi are named as parts"),
+                                            HasSubstr("s1b.tif starts as s1a.tif ends")));
+}
+
+TEST_F(Recordings, ALastFileThatWasNotFinishedCostsOnlyItself) {
+  PutStills(In(""), Counting(9), [](int i) { return fmt::format("img_{}.tif", i); });
+  for (const size_t bytes : {0, 20}) {
+    PutFile(In("img_9.tif"), ContentsOf(In("img_0.tif")).substr(0, bytes));
+    EXPECT_EQ(Must(One()).table.frame_count(), 9);
+    EXPECT_THAT(Must(One()).notices, ElementsAre(HasSubstr("img_9.tif")));
+    ExpectProjectFinds(Must(One()));
+  }
+  PutFile(In("img_4.tif"), "");
+  EXPECT_THAT(ErrorOf(One()), HasSubstr("img_4.tif"));
+}
+
+TEST_F(Recordings, OtherSuffixesOfTiffAndVideoAreNamedWithTheirRemedy) {
+  PutFile(In("a.ome.btf"), "x");
+  PutFile(In("v/b.WMV"), "x");
+  EXPECT_THAT(ErrorOf(One("a.ome.btf")), HasSubstr("rename it to end in .tif"));
+  EXPECT_THAT(ErrorOf(One("v")), AllOf(HasSubstr("ffmpeg -i"), HasSubstr("b.mkv")));
+  PutFile(In("v/b.mkv"), "x");
+  EXPECT_THAT(Names(), ElementsAre("a.ome.btf", "v/b.mkv"));
 }
 
 TEST_F(Recordings, MicroManagersListGivesTimesAndScaleAsFarAsItGoes) {
@@ -412,6 +536,15 @@ PATH=${{PATH#*:}} exec ffmpeg "$@"
     refuse(option);
     EXPECT_EQ(LevelsOf(table), Counting(30, 0, 8)) << option;
   }
+}
+
+TEST_F(Videos, AnAviThatEndsInsideAFrameGivesTheWholeOnes) {
+  settings.set_fps(2);
+  PutVideo("a.avi", {"-c:v", "rawvideo"});
+  const std::string whole = ContentsOf(In("a.avi"));
+  PutFile(In("a.avi"), whole.substr(0, whole.find(std::string(100, static_cast<char>(8 * 20))) + 50));
+  EXPECT_EQ(LevelsOf(Must(One()).table), Counting(20, 0, 8));
+  EXPECT_THAT(Must(One()).notices, ElementsAre(HasSubstr("cut short")));
 }
 
 TEST_F(Videos, OneThatIsCutShortOrIsAPlaylistIsRefused) {
