@@ -69,6 +69,16 @@ TEST(WaveSpread, PlaneWaveHasItsSpeedAndDirection) {
   }
 }
 
+TEST(WaveSpread, WaveOfFewNarrowStepsHasItsSpeed) {
+  for (const auto& [step_px, frames] : {std::pair{2.4, 7}, {2.9, 6}, {3.5, 5}, {5.0, 4}, {1.0, 10}}) {
+    SCOPED_TRACE(testing::Message() << frames << " steps of " << step_px);
+    EXPECT_NEAR(SpreadOf(Round, step_px, frames).speed.median / step_px, 1, 0.05);
+    // Along the rows, its steps are a whole number of pixels wide, and not all the same.
+    const auto plane = [](double x, double /*y*/) { return x + 0.3; };
+    EXPECT_NEAR(SpreadOf(plane, step_px, frames).speed.median / step_px, 1, 0.06);
+  }
+}
+
 TEST(WaveSpread, EllipticalWaveIsFasterAlongItsLongAxis) {
   const WaveSpread spread =
       SpreadOf([](double x, double y) { return std::hypot((x - 200) / 1.5, y - 150); }, 2, 60);
@@ -166,6 +176,11 @@ TEST(WaveSpread, UndefinedValuesAreEmptyAndSayWhy) {
   const WaveSpread two_frames = SpreadOf(Round, 50, 2);
   EXPECT_TRUE(std::isnan(two_frames.speed.median) && std::isnan(two_frames.coherence));
   EXPECT_THAT(two_frames.why_empty, Contains(HasSubstr("only 2 frames")));
+
+  const WaveSpread barely_moves =
+      SpreadOf([](double x, double y) { return std::max(Round(x, y) - 4, 0.0); }, 0.5, 7);
+  EXPECT_TRUE(std::isnan(barely_moves.speed.median));
+  EXPECT_THAT(barely_moves.why_empty, Contains(HasSubstr("move under 6 px")));
 
   const WaveSpread thread = SpreadOf([](double x, double y) { return y == 20 ? x : -1; }, 4, 50);
   EXPECT_TRUE(std::isnan(thread.speed.median));

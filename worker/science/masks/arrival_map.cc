@@ -17,21 +17,34 @@ double WidthOf(const ArrivalMap::Step& step) {
          std::max<int64_t>(step.inner_borders + step.outer_borders, 1);
 }
 
-// Where a ray leaves its step, and the frame that it meets there: -1 at ground never reached or the map's
-// edge.
+// Where a ray passes from one step into another. `into` is -1 at ground never reached or the map's edge.
 struct StepExit {
   double px = 0;
-  int frame = -1;
+  int from = -1;
+  int into = -1;
 };
 
-StepExit ExitAlong(const ArrivalMap& map, int from_y, int from_x, double dx, double dy) {
-  constexpr double kStridePx = 0.5;
-  const int32_t frame = map.row(from_y)[from_x];
-  for (int i = 1;; ++i) {
-    const double x = from_x + 0.5 + i * kStridePx * dx, y = from_y + 0.5 + i * kStridePx * dy;
-    if (x < 0 || y < 0 || x >= map.size().width || y >= map.size().height) return {};
-    const int32_t met = map.row(static_cast<int>(y))[static_cast<int>(x)];
-    if (met != frame) return {(i - 0.5) * kStridePx, met};
+// The first border on the ray. While that is nearer than `reach_px`, and the ray goes on through ordinary
+// steps the same way in time, the next.
+StepExit ExitAlong(const ArrivalMap& map, int y, int x, double dx, double dy, double reach_px) {
+  // The ray's length across one column and one row, and up to its next edge of each.
+  const double column_px = 1 / std::abs(dx), row_px = 1 / std::abs(dy);
+  double to_column = column_px / 2, to_row = row_px / 2;
+  StepExit exit;
+  for (int frame = map.row(y)[x];;) {
+    const double px = std::min(to_column, to_row);
+    if (px == to_column) {
+      x += dx < 0 ? -1 : 1, to_column += column_px;
+    } else {
+      y += dy < 0 ? -1 : 1, to_row += row_px;
+    }
+    if (x < 0 || y < 0 || x >= map.size().width || y >= map.size().height) return exit;
+    const int32_t met = map.row(y)[x];
+    if (met == frame) continue;
+    if (met < 0 || (exit.into >= 0 && (met > frame) != (exit.into > exit.from))) return exit;
+    exit = {px, frame, met};
+    if (px >= reach_px || map.steps()[met].kind != ArrivalMap::Step::Kind::kOrdinary) return exit;
+    frame = met;
   }
 }
 
@@ -121,7 +134,7 @@ void ArrivalMap::ClassifySteps() {
   }
 }
 
-std::optional<ArrivalMap::Crossing> ArrivalMap::CrossingAt(int y, int x) const {
+std::optional<ArrivalMap::Crossing> ArrivalMap::CrossingAt(int y, int x, double reach_px) const {
   // Lines through the pixel in this many directions; those this near the shortest are fitted.
   constexpr int kLines = 24, kFitted = 3;
   struct Line {
@@ -129,16 +142,18 @@ std::optional<ArrivalMap::Crossing> ArrivalMap::CrossingAt(int y, int x) const {
     double dx = 0, dy = 0, slope = 0, time = 0;
   };
   const int32_t frame = row(y)[x];
-  const Step& step = steps_[frame];
   std::array<Line, kLines> lines;
   for (int i = 0; i < kLines; ++i) {
     const double dx = std::cos(std::numbers::pi * i / kLines), dy = std::sin(std::numbers::pi * i / kLines);
-    StepExit behind = ExitAlong(*this, y, x, -dx, -dy), ahead = ExitAlong(*this, y, x, dx, dy);
-    const double forward = ahead.frame > behind.frame ? 1 : -1;
+    StepExit behind = ExitAlong(*this, y, x, -dx, -dy, reach_px),
+             ahead = ExitAlong(*this, y, x, dx, dy, reach_px);
+    const double forward = ahead.into > behind.into ? 1 : -1;
     if (forward < 0) std::swap(behind, ahead);
-    if (behind.frame < 0 || behind.frame > frame || ahead.frame < frame) continue;
-    const double slope = (step.to - std::min(steps_[behind.frame].to, step.from)) / (behind.px + ahead.px);
-    lines[i] = {forward * dx, forward * dy, slope, step.to - slope * ahead.px};
+    if (behind.into < 0 || behind.into > frame || ahead.into < frame) continue;
+    const double left = std::min(steps_[behind.into].to, steps_[behind.from].from),
+                 reached = steps_[ahead.from].to;
+    const double slope = (reached - left) / (behind.px + ahead.px);
+    lines[i] = {forward * dx, forward * dy, slope, reached - slope * ahead.px};
   }
   const int shortest = std::ranges::max_element(lines, {}, &Line::slope) - lines.begin();
   const auto beside = [&](int by) { return lines[(shortest + by + kLines) % kLines]; };

@@ -72,8 +72,10 @@ class ArrivalMap {
   double usual_tile_px() const { return usual_tile_px_; }
 
   // How the wave crossed a pixel of a wide step, from the shortest way through it that leads from an earlier
-  // step to a later one. Nothing where ground that was never reached may hide a shorter way.
-  std::optional<Crossing> CrossingAt(int y, int x) const;
+  // step to a later one. Nothing where ground that was never reached may hide a shorter way. The
+  // way goes on over ordinary steps until it is `reach_px` from the pixel, since borders lie only on whole
+  // pixels.
+  std::optional<Crossing> CrossingAt(int y, int x, double reach_px = 0) const;
 
  private:
   void CountSteps();

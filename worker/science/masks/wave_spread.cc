@@ -20,10 +20,14 @@ using StepKind = ArrivalMap::Step::Kind;
 
 // The map is a staircase, and a plane through too few of its steps has the wrong slope.
 constexpr double kLeastStepsInTile = 3;
-// With fewer steps in all, every tile hangs over the first or the last, which flattens its plane.
+// With fewer steps or pixels in all, every tile hangs over the first step or the last, which flattens its
+// plane.
 constexpr int kLeastStepsForPlanes = 7;
-// A narrower step is too coarse to be measured by itself.
-constexpr double kLeastCrossedPx = 3;
+constexpr double kLeastPxForPlanes = 10;
+// A border between steps may lie half a pixel from the front. So a crossing goes this far each way if it can,
+// and a wave whose borders are all closer together than the least has no speed.
+constexpr double kCrossingReachPx = 6;
+constexpr double kLeastTimedPx = 6;
 constexpr double kLeastTileCover = 0.8;
 constexpr int kLeastTilesTried = 600;
 constexpr size_t kLeastTiles = 12;
@@ -42,29 +46,34 @@ class Tiles {
  public:
   explicit Tiles(const ArrivalMap& map) : map_(map) {
     double px = 0, borders = 0;
-    int steps = 0;
+    int steps = 0, waits = 0;
     for (const ArrivalMap::Step& step : map.steps()) {
       const bool ordinary = step.kind == StepKind::kOrdinary;
       times_.push_back(ordinary ? (step.from + step.to) / 2 : kEmpty);
       if (ordinary) px += step.px, borders += step.inner_borders, steps += step.px > 0 ? 1 : 0;
+      waits += step.kind == StepKind::kAfterAWait ? 1 : 0;
     }
     // A curve of unit length parts 4/π pairs of neighbours, on average over its directions.
     const double step_px = px * 4 / std::numbers::pi / std::max(borders, 1.0);
-    crosses_all_ = steps < kLeastStepsForPlanes && step_px >= kLeastCrossedPx;
+    // The last step's outer border is no front: the masks end there.
+    const double timed_px = (steps - 1) * step_px;
+    too_short_ = waits == 0 && steps > 0 && timed_px < kLeastTimedPx;
+    crosses_all_ = steps < kLeastStepsForPlanes || timed_px < kLeastPxForPlanes;
     side_ = std::lround(
         std::min(std::max(map.usual_tile_px(), kLeastStepsInTile * step_px), 2.0 * kMaxFrameSide));
   }
 
   int side() const { return side_; }
+  bool too_short() const { return too_short_; }
   Size map_size() const { return map_.size(); }
 
   std::optional<Gradient> At(int y, int x) const {
     const int32_t frame = map_.row(y)[x];
-    if (frame < 0) return std::nullopt;
+    if (frame < 0 || too_short_) return std::nullopt;
     const StepKind kind = map_.steps()[frame].kind;
     if (kind == StepKind::kFirst || kind == StepKind::kJump) return std::nullopt;
     if (kind == StepKind::kOrdinary && !crosses_all_) return PlaneAt(y, x);
-    const auto crossing = map_.CrossingAt(y, x);
+    const auto crossing = map_.CrossingAt(y, x, kind == StepKind::kOrdinary ? kCrossingReachPx : 0);
     return crossing ? std::optional(crossing->gradient) : std::nullopt;
   }
 
@@ -103,6 +112,7 @@ class Tiles {
   const ArrivalMap& map_;
   int side_ = 0;
   bool crosses_all_ = false;
+  bool too_short_ = false;
   // For frame -1 and then by frame: the middle of its step's time, or kEmpty unless the step is ordinary.
   Series times_ = {kEmpty};
 };
@@ -196,6 +206,10 @@ void AddSpeed(const ArrivalMap& map, WaveSpread& spread) {
     return;
   }
   const Tiles tiles(map);
+  if (tiles.too_short()) {
+    give_up(fmt::format("the front is seen to move under {} px", kLeastTimedPx));
+    return;
+  }
   const std::vector<Gradient> gradients = ScatteredGradients(tiles, map.bounds());
   if (gradients.size() < kLeastTiles) {
     give_up(
