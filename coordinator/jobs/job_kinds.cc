@@ -30,6 +30,10 @@ std::vector<PlannedJob> ListEventJobs(const v1::ProjectPlan& project) {
     const v1::EventPlan& event = project.events(index);
     if (event.has_job()) jobs.push_back(ReadingFrames(project, index, event.job_frames()));
   }
+  // A recording's waves go before other recordings' scans, while its frames are still in the workers' memory
+  // or scratch folders.
+  constexpr int64_t kAboveAnyScan = int64_t{1} << 60;
+  for (PlannedJob& job : jobs) job.pixels += project.has_recording() ? kAboveAnyScan : 0;
   return jobs;
 }
 
