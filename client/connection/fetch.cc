@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <future>
 #include <map>
 #include <mutex>
 #include <thread>
@@ -214,32 +215,35 @@ class Fetcher {
     roots.Add()->set_base(staging.string());
     ConfinedFileSystem confined(std::move(roots));
     const std::vector<Batch> batches = BatchesOf(result.files());
-    // By file: whether it came as one chunk with the worker's own checksum, and so need not be read back.
-    std::vector<bool> matched(result.files_size());
-    SG_RETURN_IF_ERROR(Overlapped(batches.size(), [&](size_t index) -> absl::Status {
-      v1::DownloadRequest request;
-      request.set_submission(id_);
-      request.set_job(job);
-      *request.mutable_chunks() = batches[index];
-      SG_ASSIGN_OR_RETURN(const auto answer, connection_.Call<v1::Chunks>(request));
-      SG_RETURN_IF_ERROR(VerifyAnswer(batches[index], answer.chunks()));
+    ResultCheck check(result.files());
+    // Calls overtake each other, so each batch waits until the one before it is checked.
+    std::vector<std::promise<absl::Status>> checked(batches.size());
+    return Overlapped(batches.size(), [&](size_t index) -> absl::Status {
+      const absl::StatusOr<v1::Chunks> answer = DownloadBatch(job, batches[index]);
+      absl::Status status = answer.status();
+      if (index > 0) status.Update(checked[index - 1].get_future().get());
+      for (int i = 0; status.ok() && i < answer->chunks_size(); ++i) status = check.Add(answer->chunks(i));
+      checked[index].set_value(status);
+      SG_RETURN_IF_ERROR(status);
+
       google::protobuf::RepeatedPtrField<std::string> names;
-      for (const v1::Chunk& chunk : answer.chunks()) *names.Add() = result.files(chunk.file()).path();
-      SG_RETURN_IF_ERROR(WriteChunks(confined, staging, names, answer.chunks(), /*flush=*/false));
+      for (const v1::Chunk& chunk : answer->chunks()) *names.Add() = result.files(chunk.file()).path();
+      SG_RETURN_IF_ERROR(WriteChunks(confined, staging, names, answer->chunks(), /*flush=*/false));
       const std::scoped_lock lock(mutex_);
-      for (const v1::Chunk& chunk : answer.chunks()) {
-        const v1::WrittenFile& listed = result.files(chunk.file());
-        matched[chunk.file()] = chunk.size() == listed.size() && chunk.checksum() == listed.checksum();
-        shown_.done += chunk.size();
-      }
+      for (const v1::Chunk& chunk : answer->chunks()) shown_.done += chunk.size();
       progress_(shown_);
       return absl::OkStatus();
-    }));
-    // Against the worker's own checksums, which covers the coordinator's disk too.
-    return Overlapped(result.files_size(), [&](size_t file) {
-      return matched[file] ? absl::OkStatus()
-                           : VerifyFile(confined, staging / result.files(file).path(), result.files(file));
     });
+  }
+
+  absl::StatusOr<v1::Chunks> DownloadBatch(int64_t job, const Batch& batch) const {
+    v1::DownloadRequest request;
+    request.set_submission(id_);
+    request.set_job(job);
+    *request.mutable_chunks() = batch;
+    SG_ASSIGN_OR_RETURN(auto answer, connection_.Call<v1::Chunks>(request));
+    SG_RETURN_IF_ERROR(VerifyAnswer(batch, answer.chunks()));
+    return answer;
   }
 
   FileSystem& files_ = LocalFileSystem();

@@ -102,13 +102,7 @@ class InputUploader {
  private:
   struct Parcel {
     const v1::Piece& piece() const { return *uses.front(); }
-    absl::StatusOr<std::string> Read() const {
-      v1::Chunk chunk;
-      chunk.set_offset(piece().offset());
-      chunk.set_size(piece().size());
-      SG_RETURN_IF_ERROR(FillChunk(LocalFileSystem(), *file, chunk));
-      return std::move(*chunk.mutable_data());
-    }
+    absl::StatusOr<std::string> Read() const { return ReadPinned(LocalFileSystem(), *file, piece()); }
 
     const v1::SourceFile* file = nullptr;
     std::vector<v1::Piece*> uses;

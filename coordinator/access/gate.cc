@@ -38,8 +38,7 @@ absl::StatusOr<std::string> Gate::Pass(const IncomingCall& call, Caller& caller)
                                                    RoleName(caller.identity.role()), call.method.name()));
   }
   const std::unique_ptr<protobuf::Message> request(method->second.prototype->New());
-  SG_ASSIGN_OR_RETURN(const std::string_view bytes, call.read_request());
-  if (!request->ParseFromArray(bytes.data(), bytes.size())) return BadInput("the request is malformed");
+  SG_RETURN_IF_ERROR(call.read_request(*request));
   SG_RETURN_IF_ERROR(method->second.check_ownership(caller, *request));
 
   absl::StatusOr<std::string> answer = method->second.answer(caller, *request);

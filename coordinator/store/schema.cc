@@ -73,7 +73,11 @@ ALTER TABLE jobs ADD COLUMN kind INTEGER NOT NULL DEFAULT 0; -- JobKind
 ALTER TABLE jobs RENAME COLUMN event TO position;            -- among the project's jobs of its kind
 )sql";
 
-constexpr const char* kMigrations[] = {kFirstTables, kJobKinds};
+constexpr const char* kPieceChecksums = R"sql(
+ALTER TABLE pieces ADD COLUMN checksum INTEGER; -- as a Chunk's; null for a piece from an earlier release
+)sql";
+
+constexpr const char* kMigrations[] = {kFirstTables, kJobKinds, kPieceChecksums};
 
 }  // namespace
 

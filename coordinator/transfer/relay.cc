@@ -56,11 +56,10 @@ absl::StatusOr<v1::Chunks> Relay::ReadInput(const Caller& caller, const v1::Read
     v1::Chunk& chunk = *answer.add_chunks() = wanted;
     // UploadStore::Vet has seen to it that each piece which a client listed has a digest.
     if (!piece->digest().empty()) {
-      SG_ASSIGN_OR_RETURN(std::string data,
-                          uploads_.ReadPiece(job.submission->record().status().user(), *piece));
-      FillChunk(std::move(data), chunk);
+      SG_RETURN_IF_ERROR(uploads_.FillWithPiece(job.submission->record().status().user(), *piece, chunk));
     } else {
-      SG_RETURN_IF_ERROR(FillChunk(job.submission->files(), input.file(), chunk));
+      SG_ASSIGN_OR_RETURN(std::string data, ReadPinned(job.submission->files(), input.file(), *piece));
+      FillChunk(std::move(data), chunk);
     }
   }
   return answer;

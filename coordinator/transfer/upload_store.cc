@@ -1,5 +1,8 @@
 #include "coordinator/transfer/upload_store.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -8,6 +11,7 @@
 #include "coordinator/transfer/uploaded_plan.h"
 #include "core/base/digest.h"
 #include "core/service/chunks.h"
+#include "core/service/direct_io.h"
 #include "core/service/monitoring/log.h"
 #include "core/service/random_text.h"
 
@@ -87,10 +91,10 @@ absl::Status UploadStore::CheckRoom(const std::string& user, uint64_t more_bytes
 absl::Status UploadStore::Keep(const std::string& user, const std::string& digest, const std::string& data) {
   const Path arriving = pieces_ / "~arriving" / RandomText(8);
   const absl::Cleanup remove = [&] { files_.RemoveFile(arriving).IgnoreError(); };
-  SG_ASSIGN_OR_RETURN(const auto file, files_.Create(arriving));
-  SG_RETURN_IF_ERROR(file->Append(AsBytes(data)));
-  SG_RETURN_IF_ERROR(file->Flush());
-  SG_RETURN_IF_ERROR(file->Close());
+  Descriptor file(open(arriving.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (file.number() < 0) return LastError(arriving);
+  SG_RETURN_IF_ERROR(WriteDirectly(file, arriving, 0, AsBytes(data)));
+  if (fdatasync(file.number()) != 0 || close(file.Release()) != 0) return LastError(arriving);
   return files_.Rename(arriving, PiecePath(user, digest));
 }
 
@@ -128,8 +132,9 @@ absl::StatusOr<v1::Done> UploadStore::Upload(const Caller& caller, const v1::Upl
   std::vector<Statement> rows;
   for (const auto& [digest, data] : fresh) {
     SG_RETURN_IF_ERROR(Keep(user, digest, *data));
-    rows.push_back(
-        {"INSERT OR IGNORE INTO pieces VALUES (?, ?, ?, ?)", {user, digest, std::ssize(*data), UnixTime()}});
+    const auto checksum = static_cast<int64_t>(Checksum().Add(AsBytes(*data)).value());
+    rows.push_back({"INSERT OR IGNORE INTO pieces VALUES (?, ?, ?, ?, ?)",
+                    {user, digest, std::ssize(*data), UnixTime(), checksum}});
   }
   SG_RETURN_IF_ERROR(files_.FlushFolder(pieces_ / user));
   SG_RETURN_IF_ERROR(database_.Write(rows));
@@ -137,9 +142,16 @@ absl::StatusOr<v1::Done> UploadStore::Upload(const Caller& caller, const v1::Upl
   return v1::Done();
 }
 
-absl::StatusOr<std::string> UploadStore::ReadPiece(const std::string& user, const v1::Piece& piece) {
-  SG_ASSIGN_OR_RETURN(std::string data, files_.ReadFile(PiecePath(user, piece.digest())));
-  if (Sha256().Add(data).Finish() == piece.digest()) return data;
+absl::Status UploadStore::FillWithPiece(const std::string& user, const v1::Piece& piece, v1::Chunk& chunk) {
+  SG_ASSIGN_OR_RETURN(const InputFile file, files_.Open(PiecePath(user, piece.digest())));
+  SG_ASSIGN_OR_RETURN(std::string data, ReadDirectly(file, 0, file.info().size));
+  FillChunk(std::move(data), chunk);
+  // The checksum was taken of the bytes that matched the digest, and costs a twentieth as much.
+  bool sound = false;
+  SG_RETURN_IF_ERROR(database_.Read({"SELECT 1 FROM pieces WHERE user = ? AND digest = ? AND checksum = ?",
+                                     {user, piece.digest(), static_cast<int64_t>(chunk.checksum())}},
+                                    [&](const Row&) { sound = true; }));
+  if (sound || Sha256().Add(chunk.data()).Finish() == piece.digest()) return absl::OkStatus();
   database_.Defer({"DELETE FROM pieces WHERE user = ? AND digest = ?", {user, piece.digest()}});
   return absl::DataLossError("an upload was damaged on the coordinator's disk; submit it again");
 }
@@ -228,7 +240,8 @@ absl::StatusOr<v1::Chunks> UploadStore::Download(const Caller& /*caller*/,
     if (wanted.file() < 0 || wanted.file() >= end.result().files_size())
       return BadInput("the result has no such file");
     SG_ASSIGN_OR_RETURN(const InputFile file, files_.Open(folder / end.result().files(wanted.file()).path()));
-    SG_RETURN_IF_ERROR(FillChunk(file, *answer.add_chunks() = wanted));
+    SG_ASSIGN_OR_RETURN(std::string data, ReadDirectly(file, wanted.offset(), wanted.size()));
+    FillChunk(std::move(data), *answer.add_chunks() = wanted);
   }
   return answer;
 }

@@ -31,7 +31,8 @@ class UploadStore {
   absl::StatusOr<v1::FindMissingResponse> FindMissing(const Caller& caller,
                                                       const v1::FindMissingRequest& request);
   absl::StatusOr<v1::Done> Upload(const Caller& caller, const v1::UploadRequest& request);
-  absl::StatusOr<std::string> ReadPiece(const std::string& user, const v1::Piece& piece);
+  // Sets the chunk's data and checksum. A piece that was damaged on disk is an error, and is forgotten.
+  absl::Status FillWithPiece(const std::string& user, const v1::Piece& piece, v1::Chunk& chunk);
 
   // Checks a client's own plan, of which nothing is trusted: its shape, the limits, that the user has
   // uploaded every piece, and that its results will fit the quota.

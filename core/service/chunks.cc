@@ -9,9 +9,9 @@
 #include <set>
 #include <thread>
 
-#include "core/base/digest.h"
 #include "core/base/pinned_file.h"
 #include "core/base/process/heap.h"
+#include "core/service/direct_io.h"
 
 namespace swellgrid {
 namespace {
@@ -72,17 +72,13 @@ absl::Status CheckBatch(const Batch& batch) {
   return BadInput("a call may carry {} chunks and {} bytes", kBatchChunks, kBatchBytes);
 }
 
-absl::Status FillChunk(const InputFile& file, v1::Chunk& chunk) {
-  std::string data(chunk.size(), '\0');
-  SG_RETURN_IF_ERROR(file.ReadAt(chunk.offset(), {reinterpret_cast<uint8_t*>(data.data()), data.size()}));
-  FillChunk(std::move(data), chunk);
-  return absl::OkStatus();
-}
-
-absl::Status FillChunk(FileSystem& files, const v1::SourceFile& pinned, v1::Chunk& chunk) {
+absl::StatusOr<std::string> ReadPinned(FileSystem& files, const v1::SourceFile& pinned,
+                                       const v1::Piece& piece) {
   SG_ASSIGN_OR_RETURN(const InputFile file, files.Open(pinned.path()));
   SG_RETURN_IF_ERROR(CheckUnchanged(pinned, file.info()));
-  return FillChunk(file, chunk);
+  std::string data(piece.size(), '\0');
+  SG_RETURN_IF_ERROR(file.ReadAt(piece.offset(), {reinterpret_cast<uint8_t*>(data.data()), data.size()}));
+  return data;
 }
 
 void FillChunk(std::string data, v1::Chunk& chunk) {
@@ -108,16 +104,6 @@ absl::Status VerifyAnswer(const Batch& asked, const Batch& answer) {
   return absl::OkStatus();
 }
 
-absl::Status WriteChunk(const Descriptor& file, const Path& path, const v1::Chunk& chunk) {
-  for (size_t done = 0; done < chunk.data().size();) {
-    const ssize_t written = TEMP_FAILURE_RETRY(
-        pwrite(file.number(), chunk.data().data() + done, chunk.data().size() - done, chunk.offset() + done));
-    if (written < 0) return LastError(path);
-    done += written;
-  }
-  return absl::OkStatus();
-}
-
 absl::Status WriteChunks(ConfinedFileSystem& files, const Path& folder,
                          const google::protobuf::RepeatedPtrField<std::string>& names, const Batch& chunks,
                          bool flush) {
@@ -133,7 +119,7 @@ absl::Status WriteChunks(ConfinedFileSystem& files, const Path& folder,
     }
     path = folder / names[i];
     SG_ASSIGN_OR_RETURN(Descriptor file, files.OpenForWriting(path));
-    SG_RETURN_IF_ERROR(WriteChunk(file, path, chunks[i]));
+    SG_RETURN_IF_ERROR(WriteDirectly(file, path, chunks[i].offset(), AsBytes(chunks[i].data())));
     if (chunks[i].size() == 0 && chunks[i].offset() == 0 && ftruncate(file.number(), 0) != 0)
       return LastError(path);
     // Only a hint, so that the disk has several files to write before the first is waited for.
@@ -146,16 +132,15 @@ absl::Status WriteChunks(ConfinedFileSystem& files, const Path& folder,
   return absl::OkStatus();
 }
 
-absl::Status VerifyFile(FileSystem& files, const Path& path, const v1::WrittenFile& listed) {
-  SG_ASSIGN_OR_RETURN(const InputFile file, files.Open(path));
-  Checksum checksum;
-  std::vector<uint8_t> buffer(std::min<uint64_t>(file.info().size, 256 << 10));
-  for (uint64_t offset = 0; offset < file.info().size; offset += buffer.size()) {
-    const MutableBytes part(buffer.data(), std::min<uint64_t>(buffer.size(), file.info().size - offset));
-    SG_RETURN_IF_ERROR(file.ReadAt(offset, part));
-    checksum.Add(part);
+absl::Status ResultCheck::Add(const v1::Chunk& chunk) {
+  const v1::WrittenFile& listed = files_[chunk.file()];
+  const bool whole = chunk.size() == listed.size();
+  if (!whole) {
+    if (chunk.offset() == 0) so_far_ = Checksum();
+    so_far_.Add(AsBytes(chunk.data()));
+    if (chunk.offset() + chunk.size() < listed.size()) return absl::OkStatus();
   }
-  if (file.info().size == listed.size() && checksum.value() == listed.checksum()) return absl::OkStatus();
+  if ((whole ? chunk.checksum() : so_far_.value()) == listed.checksum()) return absl::OkStatus();
   return absl::DataLossError(fmt::format("{} did not arrive whole", listed.path()));
 }
 

@@ -8,6 +8,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/base/digest.h"
 #include "core/service/confined_file_system.h"
 #include "swellgrid/v1/service.pb.h"
 
@@ -34,27 +35,38 @@ std::vector<Batch> BatchesOf(const google::protobuf::RepeatedPtrField<v1::Writte
 // Refuses a batch past the limits above.
 absl::Status CheckBatch(const Batch& batch);
 
-// These set the chunk's data and checksum.
-absl::Status FillChunk(const InputFile& file, v1::Chunk& chunk);
 // It fails if the file is no longer as it was pinned.
-absl::Status FillChunk(FileSystem& files, const v1::SourceFile& pinned, v1::Chunk& chunk);
+absl::StatusOr<std::string> ReadPinned(FileSystem& files, const v1::SourceFile& pinned,
+                                       const v1::Piece& piece);
+// Sets the chunk's data and checksum.
 void FillChunk(std::string data, v1::Chunk& chunk);
 absl::Status VerifyChunk(const v1::Chunk& chunk);
 // Checks that `answer` has all that `asked` did, undamaged.
 absl::Status VerifyAnswer(const Batch& asked, const Batch& answer);
 
-// Writes the chunk at its offset in a file that is open for writing.
-absl::Status WriteChunk(const Descriptor& file, const Path& path, const v1::Chunk& chunk);
 // Writes each chunk into the file that has the same place in `names`, below an existing folder. An empty
 // chunk at offset 0 empties its file. With `flush`, they and their names are on disk when it returns.
 absl::Status WriteChunks(ConfinedFileSystem& files, const Path& folder,
                          const google::protobuf::RepeatedPtrField<std::string>& names, const Batch& chunks,
                          bool flush);
-// Checks a plain file's size and checksum.
-absl::Status VerifyFile(FileSystem& files, const Path& path, const v1::WrittenFile& listed);
+
+// Holds a result's files against the checksums that their worker listed, so it covers every disk and call on
+// their way.
+class ResultCheck {
+ public:
+  explicit ResultCheck(const google::protobuf::RepeatedPtrField<v1::WrittenFile>& files) : files_(files) {}
+
+  // Takes the chunks of BatchesOf in their order, each after VerifyChunk. A file that differs fails at its
+  // last.
+  absl::Status Add(const v1::Chunk& chunk);
+
+ private:
+  const google::protobuf::RepeatedPtrField<v1::WrittenFile>& files_;
+  Checksum so_far_;
+};
 
 // Calls `step(0)` to `step(count - 1)`, a few at a time, so that disks and the network work at once. It
-// begins no more after an error, which it returns.
+// begins them in order, and no more after an error, which it returns.
 absl::Status Overlapped(size_t count, const std::function<absl::Status(size_t)>& step);
 
 }  // namespace swellgrid

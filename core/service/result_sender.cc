@@ -12,6 +12,8 @@ class ResultSender::File : public OutputFile {
   absl::Status Append(Bytes bytes) override {
     while (!bytes.empty()) {
       const size_t taken = std::min<size_t>(bytes.size(), kChunkBytes - chunk_.size());
+      // Growing step by step would copy a large file twice more.
+      if (chunk_.size() + taken > kSmallFileBytes) chunk_.reserve(kChunkBytes);
       chunk_ += AsText(bytes.first(taken));
       bytes = bytes.subspan(taken);
       if (chunk_.size() == kChunkBytes) SG_RETURN_IF_ERROR(SendChunk());
@@ -27,6 +29,8 @@ class ResultSender::File : public OutputFile {
   absl::Status Close() override { return chunk_.empty() && offset_ > 0 ? absl::OkStatus() : SendChunk(); }
 
  private:
+  static constexpr size_t kSmallFileBytes = 64 << 10;
+
   absl::Status SendChunk() {
     const uint64_t offset = std::exchange(offset_, offset_ + chunk_.size());
     return sender_.Add(name_, offset, std::exchange(chunk_, {}));

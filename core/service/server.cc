@@ -1,12 +1,14 @@
 #include "core/service/server.h"
 
 #include <google/protobuf/descriptor.h>
+#include <google/protobuf/message.h>
 #include <grpc/grpc.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/method_handler.h>
+#include <grpcpp/support/proto_buffer_reader.h>
 #include <grpcpp/support/sync_stream.h>
 
 #include <deque>
@@ -67,12 +69,12 @@ class DescribedService : public grpc::Service {
 
   absl::StatusOr<std::string> Handle(const protobuf::MethodDescriptor& method,
                                      const grpc::ServerContext& context, Requests& requests) const {
-    grpc::Slice bytes;
-    const auto read_request = [&]() -> absl::StatusOr<std::string_view> {
-      grpc::ByteBuffer request;
-      if (!requests.Read(&request) || !request.DumpToSingleSlice(&bytes).ok())
-        return absl::CancelledError("the request did not arrive whole");
-      return std::string_view(reinterpret_cast<const char*>(bytes.begin()), bytes.size());
+    const auto read_request = [&](protobuf::Message& request) -> absl::Status {
+      grpc::ByteBuffer bytes;
+      if (!requests.Read(&bytes)) return absl::CancelledError("the request did not arrive whole");
+      grpc::ProtoBufferReader reader(&bytes);
+      return request.ParseFromZeroCopyStream(&reader) ? absl::OkStatus()
+                                                      : BadInput("the request is malformed");
     };
     return handler_({.method = method,
                      .token = BearerToken(context),

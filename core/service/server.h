@@ -25,9 +25,9 @@ struct IncomingCall {
   std::string_view token;
   // The caller's address.
   std::string peer;
-  // Waits for the request, and gives it unparsed, until the handler returns. It may be called once. Until
-  // then the caller can send only as much as HTTP/2's window holds.
-  std::function<absl::StatusOr<std::string_view>()> read_request;
+  // Waits for the request, and parses it into a message. It may be called once. Until then the caller can
+  // send only as much as HTTP/2's window holds.
+  std::function<absl::Status(google::protobuf::Message&)> read_request;
   // Whether the caller has stopped waiting.
   std::function<bool()> abandoned;
 };

@@ -30,12 +30,15 @@ class AGate : public testing::Test {
   absl::Status CallCancel(const std::string& id) {
     v1::CancelRequest request;
     request.set_submission(id);
-    const std::string bytes = request.SerializeAsString();
+    const auto read_request = [&](google::protobuf::Message& read) {
+      read.CopyFrom(request);
+      return absl::OkStatus();
+    };
     return gate_
         .Handle({.method = *v1::Done::descriptor()->file()->pool()->FindMethodByName(
                      "swellgrid.v1.Submissions.Cancel"),
                  .token = token_,
-                 .read_request = [&] { return std::string_view(bytes); }})
+                 .read_request = read_request})
         .status();
   }
 

@@ -26,12 +26,15 @@ class TokenHolder {
 
   template <typename Response>
   Response Call(const std::string& method, const google::protobuf::Message& request) const {
-    const std::string bytes = request.SerializeAsString();
+    const auto read_request = [&](google::protobuf::Message& read) {
+      read.CopyFrom(request);
+      return absl::OkStatus();
+    };
     Response response;
     response.ParseFromString(Must(
         handler_({.method = *Coordinator::ServiceFile().pool()->FindMethodByName("swellgrid.v1." + method),
                   .token = token_,
-                  .read_request = [&] { return std::string_view(bytes); },
+                  .read_request = read_request,
                   .abandoned = [] { return false; }})));
     return response;
   }

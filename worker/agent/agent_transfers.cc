@@ -11,6 +11,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "core/service/chunks.h"
 #include "core/service/confined_file_system.h"
+#include "core/service/direct_io.h"
 #include "core/service/host_name.h"
 #include "core/service/random_text.h"
 #include "core/service/result_sender.h"
@@ -21,6 +22,9 @@ namespace {
 constexpr std::string_view kFolderPrefix = "swellgrid-worker-";
 // A transfer outlasts any break: it is the coordinator that takes a job away.
 constexpr std::chrono::hours kPatience{24 * 365};
+// Whose inputs stay beside the last job's. Other recordings' jobs come between a scan and its waves' jobs.
+constexpr size_t kEarlierJobsKept = 16;
+constexpr uint64_t kEarlierBytesKept = uint64_t{1} << 30;
 
 Descriptor LockFolder(const Path& path) {
   Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
@@ -46,7 +50,7 @@ class BroughtFiles : public PosixFileSystem {
     const std::optional<Path> name = PathBelow(staging_, path);
     if (!name) return BadInput("{}: it is outside the job's folder", path.string());
     // So that a name which is taken, or a missing folder, is an error as on a shared disk.
-    SG_RETURN_IF_ERROR(PosixFileSystem::Create(path).status());
+    SG_RETURN_IF_ERROR(LeaveEmptyFile(staging_ / *name));
     return results_.Create(name->string());
   }
 
@@ -75,6 +79,15 @@ class BroughtFiles : public PosixFileSystem {
     return absl::NotFoundError(fmt::format("{}: it is not among the job's inputs", path.string()));
   }
 
+  // Another name for the last one costs far less than a new file.
+  absl::Status LeaveEmptyFile(const Path& path) {
+    const std::scoped_lock lock(mutex_);
+    if (link(last_made_.c_str(), path.c_str()) == 0) return absl::OkStatus();
+    SG_RETURN_IF_ERROR(PosixFileSystem::Create(path).status());
+    last_made_ = path;
+    return absl::OkStatus();
+  }
+
   FileInfo Pinned(const Path& path, FileInfo info) const {
     if (const auto input = inputs_.find(path); input != inputs_.end())
       info.modified_ns = input->second.modified_ns;
@@ -84,6 +97,8 @@ class BroughtFiles : public PosixFileSystem {
   const std::map<std::string, StandIn> inputs_;
   const Path staging_;
   ResultSender& results_;
+  std::mutex mutex_;
+  Path last_made_;
 };
 
 }  // namespace
@@ -91,21 +106,31 @@ class BroughtFiles : public PosixFileSystem {
 // An input in the scratch folder: of its full size, with holes where no job has needed it.
 class Transfers::Copy {
  public:
-  explicit Copy(Path path) : path_(std::move(path)) {}
+  Copy(Path path, uint64_t size) : path_(std::move(path)), size_(size) {}
   ~Copy() { unlink(path_.c_str()); }
 
   const Path& path() const { return path_; }
+  uint64_t size() const { return size_; }
   // Offsets and sizes.
   std::set<std::pair<uint64_t, uint32_t>>& brought() { return brought_; }
 
-  absl::StatusOr<Descriptor> Open(uint64_t size) const {
-    Descriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-    if (file.number() < 0 || ftruncate(file.number(), size) != 0) return LastError(path_);
-    return file;
+  absl::Status Make() const {
+    const Descriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    return file.number() < 0 || ftruncate(file.number(), size_) != 0 ? LastError(path_) : absl::OkStatus();
+  }
+
+  absl::Status Write(const v1::Chunk& chunk) {
+    const Descriptor file(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    if (file.number() < 0) return LastError(path_);
+    // The kernel too lets one write at a time, but keeps a processor busy with each that waits.
+    const std::scoped_lock lock(writing_mutex_);
+    return WriteAt(file, path_, chunk.offset(), AsBytes(chunk.data()));
   }
 
  private:
   const Path path_;
+  const uint64_t size_;
+  std::mutex writing_mutex_;
   std::set<std::pair<uint64_t, uint32_t>> brought_;
 };
 
@@ -163,8 +188,8 @@ absl::StatusOr<Transfers::Copies> Transfers::CopiesOf(const std::string& submiss
     std::weak_ptr<Copy>& known = copies_[submission + input.file().SerializeAsString()];
     if (copies.emplace_back(known.lock())) continue;
     SG_ASSIGN_OR_RETURN(Path path, NewPath());
-    known = copies.back() = std::make_shared<Copy>(std::move(path));
-    SG_RETURN_IF_ERROR(copies.back()->Open(input.file().size()).status());
+    known = copies.back() = std::make_shared<Copy>(std::move(path), input.file().size());
+    SG_RETURN_IF_ERROR(copies.back()->Make());
   }
   std::erase_if(copies_, [](const auto& entry) { return entry.second.expired(); });
   return copies;
@@ -172,7 +197,20 @@ absl::StatusOr<Transfers::Copies> Transfers::CopiesOf(const std::string& submiss
 
 void Transfers::Forget() {
   const std::scoped_lock lock(bringing_mutex_);
-  last_copies_.clear();
+  kept_.clear();
+}
+
+void Transfers::Keep(const Copies& copies) {
+  std::set<const Copy*> counted;
+  for (const auto& copy : copies) counted.insert(copy.get());
+  uint64_t bytes = 0;
+  size_t jobs = 0;
+  for (; jobs < std::min(kept_.size(), kEarlierJobsKept); ++jobs) {
+    for (const auto& copy : kept_[jobs]) bytes += counted.insert(copy.get()).second ? copy->size() : 0;
+    if (bytes > kEarlierBytesKept) break;
+  }
+  kept_.resize(jobs);
+  kept_.push_front(copies);
 }
 
 absl::Status Transfers::Bring(const Task& task, const v1::Inputs& inputs, const Copies& copies) {
@@ -189,11 +227,7 @@ absl::Status Transfers::Bring(const Task& task, const v1::Inputs& inputs, const 
     v1::Chunks answer;
     SG_RETURN_IF_ERROR(task.Call(request, answer));
     SG_RETURN_IF_ERROR(VerifyAnswer(batches[index], answer.chunks()));
-    for (const v1::Chunk& chunk : answer.chunks()) {
-      const Copy& copy = *copies[chunk.file()];
-      SG_ASSIGN_OR_RETURN(const Descriptor file, copy.Open(inputs.inputs(chunk.file()).file().size()));
-      SG_RETURN_IF_ERROR(WriteChunk(file, copy.path(), chunk));
-    }
+    for (const v1::Chunk& chunk : answer.chunks()) SG_RETURN_IF_ERROR(copies[chunk.file()]->Write(chunk));
     return absl::OkStatus();
   }));
   for (const Batch& batch : batches) {
@@ -212,7 +246,7 @@ absl::StatusOr<v1::JobResult> Transfers::Run(const v1::Assignment& assignment, J
   SG_RETURN_IF_ERROR(task.Call(request, inputs));
   SG_ASSIGN_OR_RETURN(const Copies copies, CopiesOf(assignment.submission_id(), inputs));
   // The jobs for a recording's waves read the frames that were scanned before it was searched.
-  if (assignment.job().kind() != v1::JOB_KIND_FIND) last_copies_ = copies;
+  if (assignment.job().kind() != v1::JOB_KIND_FIND) Keep(copies);
   SG_RETURN_IF_ERROR(Bring(task, inputs, copies));
   bringing.unlock();
 

@@ -5,6 +5,7 @@
 #ifndef SWELLGRID_WORKER_AGENT_AGENT_TRANSFERS_H_
 #define SWELLGRID_WORKER_AGENT_AGENT_TRANSFERS_H_
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -39,6 +40,7 @@ class Transfers {
 
   absl::StatusOr<Path> NewPath();
   absl::StatusOr<Copies> CopiesOf(const std::string& submission, const v1::Inputs& inputs);
+  void Keep(const Copies& copies);
   absl::Status Bring(const Task& task, const v1::Inputs& inputs, const Copies& copies);
 
   const Channel coordinator_;
@@ -47,10 +49,10 @@ class Transfers {
 
   // One job brings its inputs at a time: the first can start sooner, and the next finds what they share.
   std::mutex bringing_mutex_;
-  // By submission, path, size and time. A copy lives while a job uses it, or it is among those of the last
-  // job that read frames.
+  // By submission, path, size and time. A copy lives while a job uses it, or it is kept.
   std::map<std::string, std::weak_ptr<Copy>> copies_;
-  Copies last_copies_;
+  // Those of the last jobs that read frames, the latest first.
+  std::deque<Copies> kept_;
 
   std::mutex folder_mutex_;
   Path folder_;

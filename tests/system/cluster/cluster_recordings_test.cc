@@ -119,14 +119,14 @@ TEST_P(RecordingOnTheCluster, IsStaleWithOtherOptionsAndReplacedWithOverwrite) {
   EXPECT_FALSE(fs::exists(output_ / "SD 2"));
 }
 
-TEST(UploadedFilm, StaysWithItsWorkerWhileItsWavesAreFound) {
+TEST(UploadedFilms, StayWithTheirWorkerWhileTheirWavesAreFound) {
   Cluster cluster;
   const Scratch scratch;
-  const Path movie =
-      PlainFilm{.frames = 130, .wave_starts = {30}}.WriteMovie(cluster.home("ada") / "in/slice.tif");
+  const Path first = PlainFilm{.frames = 130}.WriteMovie(cluster.home("ada") / "in/a/slice.tif");
+  const Path second = PlainFilm{.frames = 140}.WriteMovie(cluster.home("ada") / "in/b/slice.tif");
   cluster.AddWorker(WithFaults({"HANG=found.swell"}), {"--scratch", scratch.path()});
-  const std::string id =
-      cluster.Submit(Arguments{movie, "-o", cluster.home("ada") / "export", "--upload"} + kPlainCalibration);
+  const std::string id = cluster.Submit(
+      Arguments{first, second, "-o", cluster.home("ada") / "export", "--upload"} + kPlainCalibration);
   const auto copies = [&] {
     std::vector<uint64_t> sizes;
     for (const auto& entry : fs::directory_iterator(fs::directory_iterator(scratch.path())->path())) {
@@ -134,10 +134,9 @@ TEST(UploadedFilm, StaysWithItsWorkerWhileItsWavesAreFound) {
     }
     return sizes;
   };
-  ASSERT_TRUE(Eventually([&] { return cluster.Status(id).jobs_done() == 1; }));
-  // The film and its scan.
-  EXPECT_TRUE(Eventually([&] { return copies().size() == 2; }));
-  EXPECT_THAT(copies(), testing::Contains(fs::file_size(movie)));
+  // The films and the scan of one at least, whose search hangs.
+  ASSERT_TRUE(Eventually([&] { return cluster.Status(id).jobs_done() >= 1 && copies().size() >= 3; }));
+  EXPECT_THAT(copies(), testing::IsSupersetOf({fs::file_size(first), fs::file_size(second)}));
 }
 
 std::string NameOfRoute(const testing::TestParamInfo<Route>& info) {

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "core/base/digest.h"
 #include "core/base/json.h"
 #include "core/base/process/program.h"
 #include "core/base/version.h"
@@ -302,6 +303,18 @@ TEST_F(OnACluster, AResultThatWasDamagedAtTheCoordinatorIsNotPublished) {
   EXPECT_TRUE(fs::exists(output_ / "SD 1"));
   EXPECT_FALSE(fs::exists(output_ / "SD 2"));
   EXPECT_FALSE(cluster_.Status(id).fetched());
+}
+
+TEST_F(OnACluster, AnUploadThatWasDamagedAtTheCoordinatorIsNotUsedAndIsSentAgain) {
+  const Arguments arguments = Arguments{recording_.project} + kImages;
+  const Tree expected = TreeOfRun(arguments, output_);
+  const std::string id = cluster_.Submit(Images() + Arguments{"--upload"});
+  const Path piece = cluster_.state() / "uploads/ada" / Sha256().Add(ContentsOf(recording_.project)).Finish();
+  PutFile(piece, std::string(fs::file_size(piece), ' '));
+  cluster_.AddWorker();
+  EXPECT_THAT(cluster_.AwaitEnd(id).reason(), HasSubstr("an upload was damaged on the coordinator's disk"));
+  EXPECT_EQ(cluster_.As("ada", Arguments{"submit", "--upload", "--wait"} + Images()).status, 0);
+  ExpectExport(output_, expected);
 }
 
 TEST(Quotas, RefuseTooManyJobsAndTooManyBytes) {
