@@ -80,6 +80,11 @@ Images SortImages(FileSystem& files, const Path& folder, const std::vector<std::
   for (size_t i = 0; i < names.size(); ++i) by_series[readings[i].series].push_back(names[i]);
   Images images;
   for (auto& [number, series] : by_series) {
+    // MetaMorph saves a small copy of each frame.
+    if (series.front().find("_thumb_") != std::string::npos) {
+      images.strays.insert(images.strays.end(), series.begin(), series.end());
+      continue;
+    }
     if (series.size() >= kLeastFrames && !IsMovie(files, folder, series.front(), false) &&
         !IsMovie(files, folder, series[series.size() / 2], false)) {
       images.fault.Update(CheckTimeIsItsOwn(series.front(), names, readings));

@@ -234,12 +234,46 @@ class Roles {
       if (follows(place - 1) && fields_[place - 2].wholes.back() <= 24) mark(place - 2, place);
       if (fields_[place - 1].varies() && fields_[place].wholes.back() >= 45) mark(place - 1, place);
     }
+    if (ClockNamesFilms()) std::ranges::replace(roles_, Role::kClock, Role::kPosition);
+    if (std::ranges::count(roles_, Role::kClock) == 0) return;
+    for (size_t place = 0; place < fields_.size(); ++place) {
+      if (roles_[place] == Role::kOther && NamesFilm(place)) roles_[place] = Role::kPosition;
+    }
     // What follows a time of day may be its milliseconds, and what leads it its date.
     for (size_t place = 0; place < fields_.size(); ++place) {
       const bool beside_clock = (place > 0 && roles_[place - 1] == Role::kClock) ||
                                 (place + 1 < fields_.size() && roles_[place + 1] == Role::kClock);
       if (beside_clock && roles_[place] == Role::kOther && !Rises(place)) mark(place, place);
     }
+  }
+
+  // Such as the slice's number beside each frame's time: it has a word, and holds for many frames in a row.
+  bool NamesFilm(size_t place) const {
+    const Field& field = fields_[place];
+    const std::string_view word = name_.WordBefore(place);
+    return !word.empty() && word != "cycle" && field.distinct.back() < 10'000 &&
+           std::ranges::is_sorted(field.values) && field.distinct.size() * kLeastInSeries <= group_.size();
+  }
+
+  // Whether the clock stands still for many frames and then jumps. It then says when each film was started,
+  // as in `143059-0000`. That of a fast camera also stands still, but then goes on to the next second.
+  bool ClockNamesFilms() const {
+    if (std::ranges::count(roles_, Role::kClock) == 0) return false;
+    std::vector<uint64_t> times(group_.size());
+    for (size_t place = 0; place < fields_.size(); ++place) {
+      if (roles_[place] != Role::kClock) continue;
+      for (size_t i = 0; i < times.size(); ++i) times[i] = times[i] * 100 + fields_[place].values[i];
+    }
+    std::ranges::sort(times);
+    times.erase(std::unique(times.begin(), times.end()), times.end());
+    size_t ticks = 0;
+    for (size_t i = 1; i < times.size(); ++i)
+      ticks += times[i] == times[i - 1] + 1 || (times[i - 1] % 100 == 59 && times[i] % 100 == 0) ? 1 : 0;
+    bool counted = false;
+    for (size_t place = 0; place < fields_.size(); ++place)
+      counted |= roles_[place] == Role::kOther &&
+                 fields_[place].distinct.size() > std::max(times.size(), kLeastInSeries);
+    return counted && times.size() * kLeastInSeries <= group_.size() && 2 * ticks + 1 < times.size();
   }
 
   // Whether the number alone puts the files of each channel in order.

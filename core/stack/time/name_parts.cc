@@ -23,6 +23,19 @@ bool StartsWithFraction(std::string_view text) {
   return text.size() > 1 && (text[0] == '.' || text[0] == ',') && absl::ascii_isdigit(text[1]);
 }
 
+// MetaMorph puts the user's own name for each channel after its number: `_w2Trans_t17.tif`.
+std::string TakeMetaMorphChannel(std::string& name) {
+  const size_t time = name.rfind("_t"), start = name.rfind("_w", time);
+  if (time == std::string::npos || start == std::string::npos || start + 3 >= time ||
+      !absl::ascii_isdigit(name[start + 2]) || !absl::ascii_isdigit(name[time + 2]))
+    return "";
+  const size_t end = name.find('_', start + 1);
+  std::string channel = name.substr(start + 1, end - start - 1);
+  if (std::count_if(channel.begin(), channel.end(), absl::ascii_isalpha) < 2) return "";
+  name.replace(start + 1, channel.size(), "@");
+  return channel;
+}
+
 // Takes `am` or `pm` after a time of day into its hour. False for any other word or place.
 bool TakeHalfOfDay(std::string_view word, NameParts& parts) {
   if ((word != "am" && word != "pm") || parts.numbers.empty() ||
@@ -66,8 +79,8 @@ bool NameParts::NamesChannel(size_t number) const {
 
 NameParts SplitName(std::string_view name, bool decimals) {
   constexpr size_t kMostDigits = 18;
-  const std::string lower = absl::AsciiStrToLower(std::string(name));
-  NameParts parts{.texts = {""}};
+  std::string lower = absl::AsciiStrToLower(std::string(name));
+  NameParts parts{.texts = {""}, .dyes = TakeMetaMorphChannel(lower)};
   for (std::string_view rest = lower; !rest.empty();) {
     if (const std::string_view word = TakeWhile(rest, absl::ascii_isalpha); !word.empty()) {
       if (TakeHalfOfDay(word, parts)) continue;

@@ -138,6 +138,11 @@ TEST_F(Recordings, ChannelsAsPagesSeriesOrMoviesNeedOneToBePicked) {
   PutStills(In(""), Counting(18),
             [](int i) { return fmt::format("img_{:09}_{}_000.tif", i % 9, i < 9 ? "Fura" : "Phase"); });
   expect_second("img_000000001_Phase_000.tif");
+  PutStills(In(""), Counting(27), [](int i) {
+    return fmt::format("s_{}_t{}.TIF", std::array{"w1GFP", "w2Trans 530", "w1GFP_thumb"}.at(i / 9),
+                       1 + i % 9);
+  });
+  expect_second("s_w2Trans 530_t2.TIF");
   for (const char* name : {"C1-a.tif", "C2-a.tif"}) PutFile(In(name), MovieOf(Counting(9)));
   expect_second("C2-a.tif_p0001");
   for (int i = 0; i < 9; ++i)
@@ -244,6 +249,33 @@ TEST_F(Recordings, FramesThatAreNamedByTheirTimeAreOneEvenFilmInItsOrder) {
     EXPECT_EQ(FrameNamesOf(recording->table), names);
     EXPECT_EQ(recording->table.timing(), v1::TIMING_EVEN);
   }
+}
+
+TEST_F(Recordings, FilmsInOneFolderAreToldApartByTheirStartOrByANumberBesideEachFramesTime) {
+  // From the film's number, its start, the frame's number and the frame's time.
+  for (const char* form :
+       {"fc2_save_2026-03-02-{1}-{2:04}.tif", "Basler_20260302_{1}123_{2:03}.tif", "temp-03022026{1}-{2}.tif",
+        "slice{0}_{3}.tif", "slice{0}_20260302_{3}.tif", "{3}_slice{0}.tif"}) {
+    SCOPED_TRACE(form);
+    Clear();
+    PutStills(In(""), Counting(40), [&](int i) {
+      const int start = i < 20 ? 141502 : 153011;
+      return fmt::format(fmt::runtime(form), 1 + i / 20, start, i % 20, start + i % 20);
+    });
+    const RecordingSearch search = Search();
+    ASSERT_EQ(search.recordings.size(), 2);
+    for (const FoundRecording& found : search.recordings)
+      EXPECT_EQ(Must(ListRecording(LocalFileSystem(), found.place, settings)).table.frame_count(), 20);
+  }
+  Clear();
+  PutStills(In(""), Counting(80), [](int i) {
+    return fmt::format("{}_{}.tif", std::array{145958, 145959, 150000, 150001}.at(i / 20), i % 20);
+  });
+  EXPECT_EQ(Must(One()).table.frame_count(), 80);
+  Clear();
+  PutStills(In(""), Counting(120),
+            [](int i) { return fmt::format("1430{:02}_z{}.tif", 5 * (i / 10), i % 10); });
+  EXPECT_THAT(ErrorOf(One()), HasSubstr("10 slices"));
 }
 
 TEST_F(Recordings, APauseInMinutesThatCountFromZeroIsNoMidnight) {
