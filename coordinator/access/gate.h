@@ -35,20 +35,20 @@ class Gate {
 
   explicit Gate(Tokens& tokens) : tokens_(tokens) {}
 
-  // Opens the method that takes a Request. With an empty rule, every call of it is denied.
-  template <typename Part, typename Request, typename Response>
+  // Opens the method that takes a Request. With an empty rule, every call of it is denied. A method that
+  // takes it by value is given the request itself, and no copy.
+  template <typename Part, typename Argument, typename Response,
+            typename Request = std::remove_cvref_t<Argument>>
   void Allow(const std::set<v1::Role>& roles, std::type_identity_t<OwnershipRule<Request>> rule, Part& part,
-             absl::StatusOr<Response> (Part::*method)(const Caller&, const Request&)) {
+             absl::StatusOr<Response> (Part::*method)(const Caller&, Argument)) {
     const auto check_ownership = [rule = std::move(rule)](const Caller& caller,
                                                           const google::protobuf::Message& request) {
       return rule ? rule(caller, static_cast<const Request&>(request))
                   : absl::PermissionDeniedError("the method states no ownership rule");
     };
-    const auto answer = [&part, method](
-                            const Caller& caller,
-                            const google::protobuf::Message& request) -> absl::StatusOr<std::string> {
-      SG_ASSIGN_OR_RETURN(const Response response,
-                          (part.*method)(caller, static_cast<const Request&>(request)));
+    const auto answer = [&part, method](const Caller& caller,
+                                        google::protobuf::Message& request) -> absl::StatusOr<std::string> {
+      SG_ASSIGN_OR_RETURN(const Response response, (part.*method)(caller, static_cast<Request&&>(request)));
       return response.SerializeAsString();
     };
     methods_[Request::descriptor()] = {roles, &Request::default_instance(), check_ownership, answer};
@@ -61,7 +61,7 @@ class Gate {
     std::set<v1::Role> roles;
     const google::protobuf::Message* prototype = nullptr;
     OwnershipRule<google::protobuf::Message> check_ownership;
-    std::function<absl::StatusOr<std::string>(const Caller&, const google::protobuf::Message&)> answer;
+    std::function<absl::StatusOr<std::string>(const Caller&, google::protobuf::Message&)> answer;
   };
 
   absl::StatusOr<std::string> Pass(const IncomingCall& call, Caller& caller) const;

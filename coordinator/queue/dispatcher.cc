@@ -36,9 +36,10 @@ WorkerReport ReportOf(const Caller& caller, const v1::SyncRequest& request) {
   return report;
 }
 
-v1::JobEnd EndIn(const v1::SyncRequest& request, AttemptId attempt) {
-  for (const v1::HeldAttempt& held : request.attempts()) {
-    if (IdOf(held.key()) == attempt && held.has_end()) return held.end();
+v1::JobEnd TakeEnd(v1::SyncRequest* request, AttemptId attempt) {
+  if (request == nullptr) return {};
+  for (v1::HeldAttempt& held : *request->mutable_attempts()) {
+    if (IdOf(held.key()) == attempt && held.has_end()) return std::move(*held.mutable_end());
   }
   return {};
 }
@@ -224,7 +225,7 @@ void Dispatcher::NoteFinish(const Ticket& ticket, v1::JobEnd end) {
   job.submission->End(job.place, ticket.attempts, std::move(end));
 }
 
-void Dispatcher::ApplyChanges(const v1::SyncRequest& request) {
+void Dispatcher::ApplyChanges(v1::SyncRequest* request) {
   using enum JobChange::Kind;
   for (const auto& [kind, cause, ticket] : scheduler_.TakeChanges()) {
     if (kind == kStarted) {
@@ -232,7 +233,7 @@ void Dispatcher::ApplyChanges(const v1::SyncRequest& request) {
     } else if (kind == kRequeued) {
       NoteRequeue(ticket, cause);
     } else if (kind == kFinished) {
-      NoteFinish(ticket, EndIn(request, {ticket.id, ticket.attempts}));
+      NoteFinish(ticket, TakeEnd(request, {ticket.id, ticket.attempts}));
     } else {
       const OpenJob job = TakeJob(ticket, /*was_running=*/true);
       job.submission->End(job.place, ticket.attempts,
@@ -242,7 +243,7 @@ void Dispatcher::ApplyChanges(const v1::SyncRequest& request) {
   }
 }
 
-absl::StatusOr<Dispatcher::News> Dispatcher::Exchange(const Caller& caller, const v1::SyncRequest& request) {
+absl::StatusOr<Dispatcher::News> Dispatcher::Exchange(const Caller& caller, v1::SyncRequest& request) {
   const WorkerReport report = ReportOf(caller, request);
   const Instant hold_until =
       Clock::now() +
@@ -256,7 +257,7 @@ absl::StatusOr<Dispatcher::News> Dispatcher::Exchange(const Caller& caller, cons
   const std::shared_ptr<Worker> worker = NoteWorker(report, request);
   if (request.leaving()) scheduler_.Dismiss(report.worker);
   const int64_t finished_before = worker->status.jobs_finished();
-  ApplyChanges(request);
+  ApplyChanges(&request);
   WorkerNews& heard = demand_.workers[caller.identity.name()];
   heard.memory_bytes = report.memory_bytes;
   heard.took_job |= !report.attempts.empty();
@@ -284,7 +285,7 @@ absl::StatusOr<Dispatcher::News> Dispatcher::Exchange(const Caller& caller, cons
   }
 }
 
-absl::StatusOr<v1::SyncResponse> Dispatcher::Sync(const Caller& caller, const v1::SyncRequest& request) {
+absl::StatusOr<v1::SyncResponse> Dispatcher::Sync(const Caller& caller, v1::SyncRequest request) {
   if (request.worker().version() != Version()) {
     Log("turned away a worker of version {} on {}", request.worker().version(), request.worker().host());
     return absl::FailedPreconditionError(

@@ -51,7 +51,7 @@ class Dispatcher {
   // once.
   std::map<std::string, v1::SubmissionStatus> StatusesOf(const std::vector<v1::SubmissionRecord>& records);
 
-  absl::StatusOr<v1::SyncResponse> Sync(const Caller& caller, const v1::SyncRequest& request);
+  absl::StatusOr<v1::SyncResponse> Sync(const Caller& caller, v1::SyncRequest request);
   // The job, if this is its current attempt and the caller's worker has it.
   std::optional<OpenJob> HeldBy(const Caller& caller, const std::string& worker_id,
                                 const v1::AttemptKey& key);
@@ -78,13 +78,13 @@ class Dispatcher {
     v1::SyncResponse response;
   };
 
-  absl::StatusOr<News> Exchange(const Caller& caller, const v1::SyncRequest& request);
+  absl::StatusOr<News> Exchange(const Caller& caller, v1::SyncRequest& request);
   std::shared_ptr<Worker> NoteWorker(const WorkerReport& report, const v1::SyncRequest& request);
   // Adds the jobs of a project's next stage, which are in the store.
   void AddStage(const std::string& id, int project, const std::vector<StoredJob>& jobs);
   void Enqueue(Entry& entry, const StoredJob& job, Instant now);
   // `request` is the one whose report caused the changes, if any did.
-  void ApplyChanges(const v1::SyncRequest& request = v1::SyncRequest::default_instance());
+  void ApplyChanges(v1::SyncRequest* request = nullptr);
   void NoteStart(const Ticket& ticket);
   void NoteRequeue(const Ticket& ticket, JobChange::Cause cause);
   void NoteFinish(const Ticket& ticket, v1::JobEnd end);

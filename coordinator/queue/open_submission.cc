@@ -139,10 +139,11 @@ void OpenSubmission::NoteRunning(int more_jobs, int more_frames_done) {
 void OpenSubmission::End(JobPlace job, int attempt, v1::JobEnd end) {
   if (const absl::Status names = CheckFileNames(end.result()); !names.ok()) end.set_error(Message(names));
   NoteRunning(0, job.frames);
+  const auto freeing = std::make_shared<PromptFreeing>(end.result().files_size());
   // A failure is first stored like a result, so that its reason is worked out off the caller's thread.
   dependencies_.store.NoteEnd(job.id, JobState::kAccepted, end);
   dependencies_.publishing.Add(
-      [this, self = shared_from_this(), job, attempt, end = std::move(end)]() mutable {
+      [this, self = shared_from_this(), job, attempt, freeing, end = std::move(end)]() mutable {
         if (Commit()) Publish(job, attempt, ResultOf(std::move(end)));
       });
 }
@@ -150,7 +151,6 @@ void OpenSubmission::End(JobPlace job, int attempt, v1::JobEnd end) {
 void OpenSubmission::Publish(JobPlace job, int attempt, const absl::StatusOr<v1::JobResult>& result) {
   const auto plan = dependencies_.store.PlanOf(opened_, job.project);
   absl::Status status = result.ok() ? plan.status() : result.status();
-  ReturnFreedMemory(job.frames);
   if (status.ok()) status = destination(job.project).Publish(**plan, job.AttemptNumber(attempt), *result);
   ReturnFreedMemory(job.frames);
   if (!status.ok()) return Fail(job, attempt, status);
@@ -238,6 +238,7 @@ void OpenSubmission::EndStage(int project) {
 
 absl::StatusOr<std::optional<v1::ProjectOutcome>> OpenSubmission::ConcludeStage(int project) {
   SG_ASSIGN_OR_RETURN(const auto plan, dependencies_.store.PlanOf(opened_, project));
+  const PromptFreeing freeing(plan->stage() == v1::STAGE_EXPORT ? plan->frames().frames_size() : 0);
   SG_ASSIGN_OR_RETURN(v1::ProjectOutcome outcome, dependencies_.store.OutcomeOf(opened_, project));
   const std::stop_callback on_shutdown(dependencies_.shutdown, [&] { stop_assembly_.request_stop(); });
   if (stop_assembly_.stop_requested() || !outcome.error().empty()) return outcome;

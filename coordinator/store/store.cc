@@ -302,7 +302,7 @@ absl::StatusOr<v1::ProjectOutcome> Store::OutcomeOf(const v1::SubmissionRecord& 
   const std::string& id = record.status().id();
   // Read first: if the project ends meanwhile, these go, and its outcome is found below. The plan comes after
   // the jobs, so that it is of their stage or a later one.
-  SG_ASSIGN_OR_RETURN(const auto jobs, EndedJobs(id, project));
+  SG_ASSIGN_OR_RETURN(auto jobs, EndedJobs(id, project));
   const absl::StatusOr<std::shared_ptr<const v1::ProjectPlan>> plan = PlanOf(record, project);
   absl::StatusOr<v1::ProjectOutcome> ended = ReadMessage<v1::ProjectOutcome>(
       database_,
@@ -311,11 +311,13 @@ absl::StatusOr<v1::ProjectOutcome> Store::OutcomeOf(const v1::SubmissionRecord& 
   if (!absl::IsNotFound(ended.status())) return ended;
   SG_RETURN_IF_ERROR(plan.status());
   v1::ProjectOutcome outcome = swellgrid::OutcomeOf(**plan);
-  for (const auto& [place, end] : jobs) {
+  for (auto& [place, end] : jobs) {
     const FailureScope scope = RowOf(place.kind).failure_scope;
-    if (scope == FailureScope::kEvent) NoteJobEnd(ResultOf(end), *outcome.mutable_events(place.index));
-    if (scope == FailureScope::kProject && !end.has_result() && outcome.error().empty())
+    if (scope == FailureScope::kEvent) {
+      NoteJobEnd(ResultOf(std::move(end)), *outcome.mutable_events(place.index));
+    } else if (scope == FailureScope::kProject && !end.has_result() && outcome.error().empty()) {
       outcome.set_error(FailureMessage(**plan, place, end.error()));
+    }
   }
   return outcome;
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "core/base/process/heap.h"
 #include "core/base/version.h"
 #include "core/ledger/nfs_steps.h"
 #include "core/ledger/pins.h"
@@ -118,7 +119,6 @@ class Publication {
         claim_(claim),
         event_(project.events(attempt.index)),
         result_(result),
-        unlisted_result_(WithoutFiles(result)),
         overwrite_(project.request().overwrite()),
         flush_(claim.flush()),
         staging_(StagingPath(project, claim, attempt)),
@@ -147,6 +147,9 @@ class Publication {
       return BadInput("{} is not a folder", staging_.string());
     still_staged_ = staging.has_value();
     if (still_staged_) SG_RETURN_IF_ERROR(staged.Check());
+    // By now the call that brought the list has freed its own copies.
+    ReturnFreedMemory(result_.files_size());
+    unlisted_result_ = WithoutFiles(result_);
     for (const v1::WrittenFile& file : result_.files()) {
       const std::optional<FileInfo>& found = staged.Found(file.path());
       const v1::Output output = RecordedUnder(file, made_);
@@ -226,13 +229,13 @@ class Publication {
   const v1::Claim& claim_;
   const v1::EventPlan& event_;
   const v1::JobResult& result_;
-  const v1::JobResult unlisted_result_;
   const bool overwrite_;
   const bool flush_;
   const Path staging_;
   const Path folder_;
   const OutputSet made_;
   const OutputSet replaced_;
+  v1::JobResult unlisted_result_;
   RecordedFiles arriving_;
   bool still_staged_ = false;
   // One of the listed files that is not in the staging folder, if there is any.

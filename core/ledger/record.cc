@@ -1,6 +1,7 @@
 #include "core/ledger/record.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/digest.h"
 #include "core/base/version.h"
@@ -11,11 +12,11 @@ namespace {
 
 template <typename Record>
 absl::StatusOr<Record> ReadRecord(FileSystem& files, const Path& path) {
-  const absl::StatusOr<std::string> contents = files.ReadFile(path);
+  absl::StatusOr<std::string> contents = files.ReadFile(path);
   if (absl::IsNotFound(contents.status())) return Record();
   SG_RETURN_IF_ERROR(contents.status());
   v1::SealedRecord sealed;
-  if (!sealed.ParseFromString(*contents)) return Record();
+  if (!sealed.ParseFromString(std::exchange(*contents, {}))) return Record();
   if (sealed.version() > kRecordVersion) {
     return BadInput(
         "{}: a later swellgrid wrote this record (version {}; this one reads {}). Use that, or another "
@@ -24,7 +25,8 @@ absl::StatusOr<Record> ReadRecord(FileSystem& files, const Path& path) {
   }
   Record record;
   const bool whole = sealed.checksum() == Checksum().Add(AsBytes(sealed.record())).value();
-  return whole && record.ParseFromString(sealed.record()) ? record : Record();
+  if (!whole || !record.ParseFromString(sealed.record())) return Record();
+  return record;
 }
 
 int EditionIn(const v1::RecordedJob& job, v1::Output output) {

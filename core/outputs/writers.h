@@ -33,7 +33,7 @@ class EventFilm {
   // The frame stretched to 8 bits, to draw on. The view is of `pixels`.
   virtual absl::StatusOr<FrameView> Grey(FrameIndex frame, Buffer& pixels) const = 0;
   // The largest outline of an event frame's mask; no points if the mask is empty. Only a job with the contour
-  // map keeps outlines.
+  // map keeps outlines: the last, and those for which ContourMapMayShow holds.
   virtual std::vector<Point> OutlineOf(FrameIndex frame) const = 0;
 };
 

@@ -78,15 +78,16 @@ class Agent {
     while (!stop.stop_requested() && TimeLeft() > milliseconds(0)) {
       std::stop_source call;
       const std::stop_callback end_call(stop, [&] { call.request_stop(); });
-      const v1::SyncRequest request = NextRequest(call);
+      v1::SyncRequest request = NextRequest(call);
       if (options_.metrics) options_.metrics->NoteJobs(request);
-      const auto response = coordinator_.Call<v1::SyncResponse>(
+      auto response = coordinator_.Call<v1::SyncResponse>(
           request, {.timeout = milliseconds(request.hold_ms()) + kAnswerTime, .stop = call.get_token()});
+      TakeEndsBack(request);
       if (response.ok() || !call.stop_requested()) connected_ = response.ok();
       if (options_.metrics) options_.metrics->NoteConnection(connected_);
       if (response.ok()) {
         if (std::exchange(back_off, {}).count() > 0) Log("connected to the coordinator");
-        Follow(*response);
+        Follow(*std::move(response));
       } else if (!IsUnreachable(response.status())) {
         return response.status();
       } else if (!call.stop_requested()) {
@@ -152,50 +153,63 @@ class Agent {
     return request;
   }
 
-  static v1::HeldAttempt ReportOf(const Attempt& attempt) {
+  // The report borrows the attempt's end, which lists every file of a long event.
+  static v1::HeldAttempt ReportOf(Attempt& attempt) {
     v1::HeldAttempt report;
     *report.mutable_key() = attempt.key;
     report.set_frames_done(attempt.control.frames_done);
     report.set_steps(attempt.control.steps + attempt.control.frames_done);
     report.set_handed_back(attempt.stopped);
-    if (attempt.end) *report.mutable_end() = *attempt.end;
+    if (attempt.end) report.mutable_end()->Swap(&*attempt.end);
     return report;
   }
 
-  void Follow(const v1::SyncResponse& response) {
+  // They are reported again until the coordinator releases them.
+  void TakeEndsBack(v1::SyncRequest& request) {
+    const std::scoped_lock lock(mutex_);
+    for (v1::HeldAttempt& report : *request.mutable_attempts()) {
+      for (Attempt& attempt : attempts_) {
+        if (report.has_end() && !attempt.released && Same(report.key(), attempt.key))
+          attempt.end = std::move(*report.mutable_end());
+      }
+    }
+  }
+
+  void Follow(v1::SyncResponse response) {
     for (Attempt& attempt : attempts_) {
       for (const v1::AttemptKey& key : response.released()) attempt.released |= Same(key, attempt.key);
       if (attempt.released) attempt.thread.request_stop();
     }
-    for (const v1::Assignment& assignment : response.assignments()) Begin(assignment);
+    for (v1::Assignment& assignment : *response.mutable_assignments()) Begin(std::move(assignment));
     if (attempts_.empty() && transfers_) transfers_->Forget();
   }
 
-  void Begin(const v1::Assignment& assignment) {
+  void Begin(v1::Assignment assignment) {
     Attempt& attempt = attempts_.emplace_back();
     attempt.key = assignment.key();
-    attempt.thread = std::jthread([this, &attempt, assignment](const std::stop_token& stop) {
-      const std::string name =
-          fmt::format("job {} of submission {}", attempt.key.job(), assignment.submission_id());
-      Log("{} begins", name);
-      absl::StatusOr<v1::JobResult> result =
-          RunAttempt(assignment, engine_, transfers_ ? &*transfers_ : nullptr, attempt.control, stop);
-      const bool stopped = !result.ok() && stop.stop_requested();
-      Log("{} {}", name,
-          result.ok() ? "is done" : (stopped ? "was stopped" : "failed: " + Message(result.status())));
-      if (result.ok() && !result->fallback_reason().empty())
-        Log("{} ran on the CPU: {}", name, result->fallback_reason());
+    attempt.thread = std::jthread(
+        [this, &attempt, assignment = std::move(assignment)](const std::stop_token& stop) mutable {
+          const std::string name =
+              fmt::format("job {} of submission {}", attempt.key.job(), assignment.submission_id());
+          Log("{} begins", name);
+          absl::StatusOr<v1::JobResult> result = RunAttempt(
+              std::move(assignment), engine_, transfers_ ? &*transfers_ : nullptr, attempt.control, stop);
+          const bool stopped = !result.ok() && stop.stop_requested();
+          Log("{} {}", name,
+              result.ok() ? "is done" : (stopped ? "was stopped" : "failed: " + Message(result.status())));
+          if (result.ok() && !result->fallback_reason().empty())
+            Log("{} ran on the CPU: {}", name, result->fallback_reason());
 
-      const std::scoped_lock lock(mutex_);
-      attempt.stopped = stopped;
-      if (result.ok()) {
-        *attempt.end.emplace().mutable_result() = *std::move(result);
-      } else if (!stopped) {
-        attempt.end.emplace().set_error(Message(result.status()));
-      }
-      if (options_.metrics) options_.metrics->NoteEnd(attempt.end);
-      held_call_.request_stop();
-    });
+          const std::scoped_lock lock(mutex_);
+          attempt.stopped = stopped;
+          if (result.ok()) {
+            *attempt.end.emplace().mutable_result() = *std::move(result);
+          } else if (!stopped) {
+            attempt.end.emplace().set_error(Message(result.status()));
+          }
+          if (options_.metrics) options_.metrics->NoteEnd(attempt.end);
+          held_call_.request_stop();
+        });
   }
 
   // If it does not arrive, the lease runs out instead.

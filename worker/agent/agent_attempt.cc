@@ -46,17 +46,17 @@ absl::StatusOr<v1::JobResult> RunOn(Engine& engine, v1::Job job, FileSystem& fil
 
 }  // namespace
 
-absl::StatusOr<v1::JobResult> RunAttempt(const v1::Assignment& assignment, Engine& engine,
-                                         Transfers* transfers, JobControl& control,
-                                         const std::stop_token& stop) {
+absl::StatusOr<v1::JobResult> RunAttempt(v1::Assignment assignment, Engine& engine, Transfers* transfers,
+                                         JobControl& control, const std::stop_token& stop) {
   if (const uint64_t needed = LeastMemoryBytes(assignment.job().frames()); needed > engine.memory_bytes()) {
     return BadInput("it needs {} MiB of memory, and may use {} MiB (--memory)", (needed >> 20) + 1,
                     engine.memory_bytes() >> 20);
   }
   const std::stop_callback cancel(stop, [&] { control.cancelled = true; });
-  if (transfers == nullptr) return RunOn(engine, assignment.job(), LocalFileSystem(), control);
+  if (transfers == nullptr)
+    return RunOn(engine, std::move(*assignment.mutable_job()), LocalFileSystem(), control);
   if (FencedFileSystem files(assignment); SharesDisk(files, assignment)) {
-    return RunOn(engine, assignment.job(), files, control);
+    return RunOn(engine, std::move(*assignment.mutable_job()), files, control);
   }
   return transfers->Run(assignment, control, stop, [&](v1::Job job, FileSystem& files) {
     return RunOn(engine, std::move(job), files, control);

@@ -12,9 +12,8 @@
 namespace swellgrid {
 
 // Without `transfers`, the job has all the files of this account. It returns soon after `stop` is requested.
-absl::StatusOr<v1::JobResult> RunAttempt(const v1::Assignment& assignment, Engine& engine,
-                                         Transfers* transfers, JobControl& control,
-                                         const std::stop_token& stop);
+absl::StatusOr<v1::JobResult> RunAttempt(v1::Assignment assignment, Engine& engine, Transfers* transfers,
+                                         JobControl& control, const std::stop_token& stop);
 
 }  // namespace swellgrid
 

@@ -104,8 +104,6 @@ absl::StatusOr<v1::JobResult> Export(const JobContext& context, uint64_t band_by
   v1::JobResult result;
   SG_ASSIGN_OR_RETURN(*result.mutable_figures(), Conclude(context, *pass, results));
   NoteEditions(context.job, result);
-  SG_RETURN_IF_ERROR(context.folder.Finish());
-  for (v1::WrittenFile& file : context.folder.written()) *result.add_files() = std::move(file);
   result.mutable_notices()->Add(results.notices.begin(), results.notices.end());
   return result;
 }
@@ -140,6 +138,9 @@ absl::StatusOr<v1::JobResult> RunEventJob(const v1::Job& job, const Project& pro
                            lanes,   folder,
                            clock,   control};
   SG_ASSIGN_OR_RETURN(v1::JobResult result, Export(context, budget.band_bytes));
+  SG_RETURN_IF_ERROR(folder.Finish());
+  ReturnFreedMemory(event.frames.size());
+  for (v1::WrittenFile& file : folder.written()) *result.add_files() = std::move(file);
   clock.Report(result);
   result.set_backend(backend.name());
   result.set_pixels(format.size.pixels() * event.baseline_and_frames().size());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/outputs/event/contour_map.h"
 #include "core/outputs/layout.h"
 #include "core/project/writing/mask_array_writer.h"
 #include "core/results/signal_frames.h"
@@ -134,8 +135,17 @@ class MainPass {
     const auto timer = context_.clock.Time(Stage::kMeasure);
     HandedOn& handed_on = handed_on_[swept.slot];
     if (tracker_) tracker_->Add(swept.frame, std::move(handed_on.shapes));
+    ThinOutlinesUpTo(swept.frame);
     if (results_.masks) results_.masks->Add(swept.mask.measured, swept.mask.measured_px);
     return masks_writer_ ? masks_writer_->Append(handed_on.packed) : absl::OkStatus();
+  }
+
+  void ThinOutlinesUpTo(FrameIndex frame) {
+    std::vector<OutlineRef>& outlines = results_.composed_outlines;
+    if (!outlines[frame - event_.frames.first]) return;
+    if (outlined_ && !ContourMapMayShow(event_, outlined_->first, outlined_->last))
+      outlines[outlined_->last - event_.frames.first] = nullptr;
+    outlined_ = {outlined_ ? outlined_->first : frame, frame};
   }
 
   const JobContext& context_;
@@ -146,6 +156,8 @@ class MainPass {
   SmallFrames small_frames_{context_.outputs.Has(v1::OUTPUT_REPORT) ? event_.frames : FrameRange()};
   std::vector<HandedOn> handed_on_;
   std::vector<FrameIndex> signal_frames_;
+  // From the first frame that has a composed outline to the latest.
+  std::optional<FrameRange> outlined_;
   std::optional<Tracker> tracker_;
   std::optional<MaskArrayWriter> masks_writer_;
 };

@@ -21,7 +21,7 @@ namespace swellgrid {
 struct PassResults {
   // All but the speeds, the lineage and the arrival map.
   Measurements measurements;
-  // By event frame: of the measured masks and, for a contour map, of the composed ones.
+  // By event frame: of the measured masks and, where a contour map may show them, of the composed ones.
   std::vector<Fronts> fronts;
   std::vector<OutlineRef> composed_outlines;
   std::optional<TrackedEvent> tracks;

@@ -29,7 +29,7 @@ absl::Status MeasureBatch(Lane& lane, std::span<const OutlineStep> steps, double
 
 MeasureShifts ShiftsOn(LanePool& lanes, StageClock& clock) {
   return [&](std::span<const OutlineStep> steps, double min_px) -> absl::StatusOr<Series> {
-    const size_t batch = std::clamp<size_t>(steps.size() / 64, 16, 512);
+    const size_t batch = std::clamp<size_t>(steps.size() / 256, 16, 512);
     Series shifts(steps.size());
     SG_RETURN_IF_ERROR(
         lanes.ForEach(static_cast<int>((steps.size() + batch - 1) / batch), [&](Lane& lane, int i) {

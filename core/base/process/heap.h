@@ -24,6 +24,20 @@ void KeepFreedBlocks(size_t block_bytes, size_t total_bytes);
 // memory adds up. It takes some milliseconds, which a short event would not repay.
 void ReturnFreedMemory(int count);
 
+// That cannot reach what lies free at the end of a thread's heap, which may be tens of megabytes. While one
+// of these lives for as large a `count`, such memory goes back as it is freed. It is for short steps that
+// pass long lists from thread to thread: a loop that takes and frees a frame's pixels would be slowed.
+class PromptFreeing {
+ public:
+  explicit PromptFreeing(int count);
+  PromptFreeing(const PromptFreeing&) = delete;
+  PromptFreeing& operator=(const PromptFreeing&) = delete;
+  ~PromptFreeing();
+
+ private:
+  const bool active_;
+};
+
 }  // namespace swellgrid
 
 #endif  // SWELLGRID_CORE_BASE_PROCESS_HEAP_H_

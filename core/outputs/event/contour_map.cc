@@ -1,5 +1,7 @@
 // The outlines of an event's masks, coloured by time, over the first frame that has one.
 
+#include "core/outputs/event/contour_map.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -35,6 +37,16 @@ std::vector<FrameIndex> OutlinedFrames(const Event& event, FrameRange outlined, 
 }
 
 }  // namespace
+
+bool ContourMapMayShow(const Event& event, FrameIndex first, FrameIndex frame) {
+  if (frame - first <= kMostOutlines) return true;
+  const double time = ClockAt(event, frame);
+  // The round times of any longer span are multiples of this.
+  const double unit = std::pow(10, std::floor(std::log10((time - ClockAt(event, first)) / kMostOutlines)));
+  // A little past half-way to its neighbours, for rounding.
+  const auto towards = [&](FrameIndex other) { return std::lerp(time, ClockAt(event, other), 0.51) / unit; };
+  return std::ceil(towards(frame - 1)) <= towards(frame + 1);
+}
 
 absl::Status WriteContourMap(const EventWriting& writing) {
   const Event& event = writing.results.event;

@@ -7,7 +7,9 @@
 #include <set>
 
 #include "core/cohort/comparison_figure.h"
+#include "core/draw/map_figure.h"
 #include "core/outputs/event/arrival_files.h"
+#include "core/outputs/event/contour_map.h"
 #include "core/outputs/figures/kymograph.h"
 #include "core/outputs/figures/map_lines.h"
 #include "core/outputs/output_table.h"
@@ -200,6 +202,27 @@ TEST_F(AKnownWave, HasAMapThatTellsOutsideTheRoiFromNotReached) {
 TEST_F(AKnownWave, OfManyFramesHasAContourMapOfOutlinesAtRoundTimes) {
   Must(std::get<EventWriterFunction*>(RowOf(v1::OUTPUT_CONTOUR_MAP).event)(writing_));
   EXPECT_THAT(outlined_, testing::ElementsAre(0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 109));
+}
+
+TEST(AContourMap, MayShowTheFrameNearestToEachRoundTimeOfAnySpanAndFewOthers) {
+  for (const double fps : {0.3, 1.0, 2.0, 7.3, 50.0}) {
+    const Event event{.frames = {FrameIndex(10), FrameIndex(4009)}, .calibration = {.fps = fps}};
+    const FrameIndex first(17);
+    int kept = 0;
+    for (FrameIndex last = first + 1; last <= event.frames.last; ++last) {
+      kept += ContourMapMayShow(event, first, last) ? 1 : 0;
+      for (const Tick& time : TicksBetween(ClockAt(event, first), ClockAt(event, last), 24)) {
+        // Both, where it lies half-way between two.
+        for (const double nudge : {-1e-6, 1e-6}) {
+          const FrameIndex nearest =
+              event.frames.first + static_cast<int>(std::lround(time.value * fps + nudge));
+          ASSERT_TRUE(nearest >= last || ContourMapMayShow(event, first, nearest))
+              << fps << " " << time.value;
+        }
+      }
+    }
+    EXPECT_LT(kept, 700) << fps;
+  }
 }
 
 TEST(AComparisonFigure, HasADotForEachWaveAndAnimalAndKeepsNamesAsText) {
