@@ -11,6 +11,7 @@
 #include "absl/strings/escaping.h"
 #include "core/base/unicode.h"
 #include "core/draw/canvas.h"
+#include "core/formats/pdf/pdf_pictures.h"
 
 namespace swellgrid {
 namespace {
@@ -53,6 +54,7 @@ struct JournalFigure::Svg {
 JournalFigure::JournalFigure(Size size) : Surface(size), svg_(std::make_unique<Svg>()) {
   cairo_surface_t* page = cairo_pdf_surface_create_for_stream(
       AppendToString, &pdf_, size.width * kPointsPerPx, size.height * kPointsPerPx);
+  cairo_pdf_surface_restrict_to_version(page, CAIRO_PDF_VERSION_1_4);
   // Without a date, the same figure has the same bytes.
   cairo_pdf_surface_set_metadata(page, CAIRO_PDF_METADATA_CREATE_DATE, "");
   DrawOn(page);
@@ -99,14 +101,15 @@ void JournalFigure::Dot(Point centre, double radius_px, Colour colour) {
 }
 
 void JournalFigure::Image(Box box, const Canvas& picture) {
-  Surface::Image(box, picture);
-  const absl::StatusOr<std::string> png = picture.Png();
+  absl::StatusOr<std::string> png = picture.Png();
   images_.Update(png.status());
+  pngs_.push_back(std::move(png).value_or(""));
+  Surface::Image(box, Canvas({1, static_cast<int>(pngs_.size())}));
   pugi::xml_node image = AddBox(svg_->root, "image", box);
   image.append_attribute("preserveAspectRatio").set_value("none");
   image.append_attribute("image-rendering").set_value("optimizeSpeed");
   image.append_attribute("xlink:href")
-      .set_value(("data:image/png;base64," + absl::Base64Escape(png.value_or(""))).c_str());
+      .set_value(("data:image/png;base64," + absl::Base64Escape(pngs_.back())).c_str());
 }
 
 void JournalFigure::Write(Point at, const std::u32string& text, const TextStyle& style) {
@@ -135,9 +138,10 @@ absl::StatusOr<FigureFiles> JournalFigure::Finish() {
   cairo_surface_finish(page);
   if (const cairo_status_t ended = cairo_surface_status(page); ended != CAIRO_STATUS_SUCCESS)
     return absl::InternalError(fmt::format("cannot write a PDF file: {}", cairo_status_to_string(ended)));
+  SG_ASSIGN_OR_RETURN(std::string pdf, WithPictures(pdf_, std::move(pngs_)));
   std::ostringstream svg;
   svg_->document.save(svg, " ");
-  return FigureFiles{.svg = std::move(svg).str(), .pdf = std::move(pdf_)};
+  return FigureFiles{.svg = std::move(svg).str(), .pdf = std::move(pdf)};
 }
 
 }  // namespace swellgrid

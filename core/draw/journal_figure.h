@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/draw/surface.h"
 
@@ -42,7 +43,9 @@ class JournalFigure : public Surface {
   void Write(Point at, const std::u32string& text, const TextStyle& style) override;
 
   std::unique_ptr<Svg> svg_;
+  // With placeholders for `pngs_`.
   std::string pdf_;
+  std::vector<std::string> pngs_;
   absl::Status images_;
 };
 

@@ -5,9 +5,12 @@
 #include <numbers>
 #include <opencv2/imgproc.hpp>
 #include <set>
+#include <sstream>
 
 #include "core/cohort/comparison_figure.h"
+#include "core/draw/canvas.h"
 #include "core/draw/map_figure.h"
+#include "core/formats/pdf/pdf_pictures.h"
 #include "core/outputs/event/arrival_files.h"
 #include "core/outputs/event/contour_map.h"
 #include "core/outputs/figures/kymograph.h"
@@ -223,6 +226,44 @@ TEST(AContourMap, MayShowTheFrameNearestToEachRoundTimeOfAnySpanAndFewOthers) {
     }
     EXPECT_LT(kept, 700) << fps;
   }
+}
+
+TEST(AJournalFigure, HasEachPicturesPngPixelsInAPdfWhoseTableFindsEveryObject) {
+  JournalFigure figure({100, 100});
+  std::vector<std::string> expected;
+  for (const Size size : {Size{30, 20}, {7, 1}, {30, 21}}) {
+    Canvas picture(size);
+    picture.Fill({0, 2, 9, size.width}, 0x123456);
+    figure.Image({10, 10, 50, 50}, picture);
+    // Its one chunk of pixels has 41 bytes before it and 16 after.
+    const std::string png = Must(picture.Png()), pixels = png.substr(41, png.size() - 57);
+    expected.push_back(fmt::format("/Columns {} >> /Length {} >>\nstream\n{}\nendstream", size.width,
+                                   pixels.size(), pixels));
+  }
+  const std::string pdf = Must(figure.Finish()).pdf;
+  std::istringstream table(pdf.substr(std::stoul(pdf.substr(pdf.rfind("startxref") + 9))));
+  std::string word;
+  size_t start = 0, count = 0, found = 0;
+  table >> word >> start >> count;
+  ASSERT_EQ(word, "xref");
+  for (size_t number = 0; number < count; ++number) {
+    table >> start >> word >> word;
+    if (word != "n") continue;
+    const std::string object = pdf.substr(start, pdf.find("endobj", start) - start);
+    EXPECT_THAT(object, testing::StartsWith(fmt::format("{} 0 obj", number)));
+    // Cairo numbers them in the order in which they are drawn.
+    if (object.find("/Subtype /Image") != std::string::npos) {
+      EXPECT_THAT(object, testing::HasSubstr(expected.at(found++)));
+    }
+  }
+  EXPECT_EQ(found, expected.size());
+}
+
+TEST(AJournalFigure, IsRefusedIfItsPdfLacksAPlaceholderOrATable) {
+  const std::string png = Must(Canvas({2, 2}).Png()), pdf = Must(JournalFigure({10, 10}).Finish()).pdf;
+  EXPECT_EQ(Must(WithPictures(pdf, {})), pdf);
+  EXPECT_FALSE(WithPictures(pdf, {png}).ok());
+  EXPECT_FALSE(WithPictures(pdf.substr(0, pdf.size() / 2), {}).ok());
 }
 
 TEST(AComparisonFigure, HasADotForEachWaveAndAnimalAndKeepsNamesAsText) {
