@@ -266,6 +266,7 @@ absl::StatusOr<std::optional<PathColumn>> AsPathColumn(const std::string& headin
   std::set<std::string> values(cells.begin(), cells.end());
   std::erase_if(values, SaysNothing);
   std::vector<Tokens> tokens;
+  tokens.reserve(paths.all.size());
   for (const std::string& path : paths.all) tokens.push_back(TokensOf(path));
   const auto within = [&](int depth) {
     return ColumnWithin({heading, depth, paths.sheet_depth}, values, tokens);

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "core/formats/video/video.h"
 #include "core/stack/frame_names.h"
@@ -74,6 +75,19 @@ absl::Status CheckTimeIsItsOwn(const std::string& name, const std::vector<std::s
       plain, name);
 }
 
+// Frames that count from a trigger would fall into two series, of which the earlier runs backwards.
+absl::Status CheckNoMinusSign(const std::string& name, const std::vector<std::string>& names) {
+  for (size_t at = 0; (at = name.find('-', at)) != std::string::npos; ++at) {
+    if (!absl::ascii_isdigit(name[at + 1]) || (at > 0 && absl::ascii_isalnum(name[at - 1]))) continue;
+    for (const char* sign : {"", "+"}) {
+      if (std::ranges::count(names, std::string(name).replace(at, 1, sign)) > 0)
+        return BadInput("its frames have numbers below zero, as in {}; number them from 0 in their order",
+                        name);
+    }
+  }
+  return absl::OkStatus();
+}
+
 Images SortImages(FileSystem& files, const Path& folder, const std::vector<std::string>& names) {
   const std::vector<NameReading> readings = ReadNames(names);
   std::map<int, std::vector<std::string>> by_series;
@@ -88,6 +102,7 @@ Images SortImages(FileSystem& files, const Path& folder, const std::vector<std::
     if (series.size() >= kLeastFrames && !IsMovie(files, folder, series.front(), false) &&
         !IsMovie(files, folder, series[series.size() / 2], false)) {
       images.fault.Update(CheckTimeIsItsOwn(series.front(), names, readings));
+      images.fault.Update(CheckNoMinusSign(series.front(), names));
       images.series.push_back(std::move(series));
       continue;
     }

@@ -293,6 +293,11 @@ TEST_F(Recordings, TwoNamesForEachSecondAreNotTwoFilms) {
   EXPECT_FALSE(Search().recordings.empty());
 }
 
+TEST_F(Recordings, FramesBeforeATriggerAreNotAFilmOfTheirOwn) {
+  PutStills(In(""), Counting(20, -10), [](int i) { return fmt::format("t_{}.tif", i); });
+  EXPECT_THAT(Message(Search().recordings.at(0).fault), HasSubstr("numbers below zero"));
+}
+
 TEST_F(Recordings, PicturesThatTakeTurnsAreChannelsThoughNoFileSaysSo) {
   std::vector<int> levels, flicker;
   for (int i = 0; i < 10; ++i) {
