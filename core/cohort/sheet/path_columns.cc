@@ -251,6 +251,7 @@ ProjectPaths::ProjectPaths(std::vector<std::string> paths, std::string_view shee
   const auto [first, last] = std::ranges::minmax_element(all);
   own_depth = SharedDepth(*first, *last);
   sheet_depth = std::min(own_depth, SharedDepth(*first, sheet_path));
+  below_sheet = sheet_depth == std::ranges::count(sheet_path, '/');
 }
 
 bool PathColumn::FitsAnyPath() const {

@@ -23,6 +23,8 @@ struct ProjectPaths {
   int own_depth = 0;
   // Those above this depth hold the sheet too.
   int sheet_depth = 0;
+  // Whether the sheet's own folder is one of them.
+  bool below_sheet = false;
 };
 
 // A column whose values are parts of the projects' paths.

@@ -206,7 +206,10 @@ void DropColumnsAroundTheStudy(const MetadataSheet& sheet, bool by_project_cell,
       if (column.depth != depth || depth == paths.own_depth || !has_key) return false;
       // The sheet of a single animal shows nothing of how the next one's recordings will be named.
       const bool shown = has_animal_or_day && (column.paths_with.size() > 1 || !column.NamesAnimalOrDay());
-      return (shown || depth < paths.sheet_depth) && FollowsFrom(keys, column);
+      // A recording that the sheet lacks must not take another animal's row.
+      const bool may_be_its_animal =
+          MeaningOf(column.heading) == Meaning::kAnimal && (paths.below_sheet || !column.FitsAnyPath());
+      return ((shown && !may_be_its_animal) || depth < paths.sheet_depth) && FollowsFrom(keys, column);
     });
     for (const PathColumn& column : columns) {
       if (column.depth != depth) continue;

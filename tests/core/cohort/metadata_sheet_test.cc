@@ -213,6 +213,9 @@ TEST(MetadataSheet, AnimalOrDayThatIsRunAloneTakesNoRowOfAnother) {
   EXPECT_THAT(LastColumn("animal,slice,note\nm1,1,a\nm3,2,b\n", {"/lab/m3/slice1.swell"}), none);
   EXPECT_THAT(LastColumn("animal,slice,note\nm1,1,a\nm3,1,b\n", {"/m3_pilot/m9/slice1.swell"}), none);
   EXPECT_THAT(LastColumn("animal,date,note\nm1,2026-03-02,a\n", {"/lab/m3/2026-03-02.swell"}), none);
+  const std::string by_day = "animal,date,slice,note\nm1,2026-03-02,1,a\nm3,2026-03-03,1,b\n";
+  EXPECT_THAT(LastColumn(by_day, {"/lab/m9/2026-03-02/slice1.swell"}), none);
+  EXPECT_THAT(LastColumn(by_day, {"/lab/m3/2026-03-02/slice1.swell"}, "/lab/sheet.csv"), none);
   EXPECT_THAT(LastColumn("mouse,slice,note\n1,1,a\n14,1,b\n", {"/lab/m14/1.swell"}, "/lab/m14/sheet.csv"),
               ElementsAre("b"));
 }
