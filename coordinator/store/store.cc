@@ -1,5 +1,7 @@
 #include "coordinator/store/store.h"
 
+#include <google/protobuf/util/field_mask_util.h>
+
 #include <chrono>
 
 #include "core/ledger/plan.h"
@@ -96,11 +98,16 @@ Statement SavingOutcome(const std::string& id, int project, const v1::ProjectOut
 int64_t UnixTime() { return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()); }
 
 v1::ProjectPlan HeadOf(const v1::ProjectPlan& project) {
-  v1::ProjectPlan whole = project;
-  whole.clear_frames();
-  whole.clear_events();
-  // A copy, since cleared fields keep their memory.
-  return {whole};
+  using google::protobuf::util::FieldMaskUtil;
+  // Copying a long film's frames only to clear them would take milliseconds.
+  const auto all = FieldMaskUtil::GetFieldMaskForAllFields<v1::ProjectPlan>();
+  google::protobuf::FieldMask kept;
+  for (const std::string& field : all.paths()) {
+    if (field != "frames" && field != "events") kept.add_paths(field);
+  }
+  v1::ProjectPlan head;
+  FieldMaskUtil::MergeMessageTo(project, kept, {}, &head);
+  return head;
 }
 
 absl::StatusOr<v1::JobResult> ResultOf(v1::JobEnd end) {
