@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include "core/formats/image/decoder.h"
 #include "core/formats/video/video.h"
 
 namespace swellgrid {
@@ -23,6 +22,7 @@ FrameReader::~FrameReader() = default;
 void FrameReader::Close() {
   open_ = -1;
   video_.reset();
+  decoder_ = {};
   source_.reset();
   file_.reset();
 }
@@ -47,7 +47,7 @@ absl::Status FrameReader::OpenFileOf(const v1::FrameSource& frame) {
 absl::Status FrameReader::ReadImage(const v1::FrameSource& frame, MutableBytes into) {
   const uint64_t read_before = source_->bytes_read();
   const FrameRequest request{frame.page(), frame.offset(), stack_.format_, stack_.sample_ == 1};
-  const absl::StatusOr<Effort> effort = DecodeFrame(*source_, request, into);
+  const absl::StatusOr<Effort> effort = DecodeFrame(*source_, request, into, decoder_);
   stack_.bytes_read_ += source_->bytes_read() - read_before;
   if (!effort.ok())
     return frame.page() == 0 ? effort.status()

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/formats/image/decoder.h"
 #include "core/stack/stack.h"
 
 namespace swellgrid {
@@ -42,6 +43,7 @@ class FrameReader {
   // When the file was last written, as its descriptor had it on opening.
   std::pair<int64_t, int64_t> size_and_time_;
   std::optional<Source> source_;
+  DecoderState decoder_;
   std::unique_ptr<VideoDecoder> video_;
 };
 

@@ -49,8 +49,14 @@ absl::StatusOr<Listing> ListFrames(Source& source, bool first_channel) {
 }
 
 absl::StatusOr<Effort> DecodeFrame(Source& source, const FrameRequest& request, MutableBytes into) {
+  DecoderState none;
+  return DecodeFrame(source, request, into, none);
+}
+
+absl::StatusOr<Effort> DecodeFrame(Source& source, const FrameRequest& request, MutableBytes into,
+                                   DecoderState& kept) {
   SG_ASSIGN_OR_RETURN(const Format* format, FormatOf(source));
-  DecodedFrame decoded(request, into);
+  DecodedFrame decoded(request, into, kept);
   const absl::StatusOr<Effort> effort = format->decode(source, decoded);
   SG_RETURN_IF_ERROR(source.disk_error());
   SG_RETURN_IF_ERROR(effort.status());

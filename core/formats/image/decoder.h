@@ -4,6 +4,7 @@
 #define SWELLGRID_CORE_FORMATS_IMAGE_DECODER_H_
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,13 @@ struct FrameRequest {
   bool first_channel = false;
 };
 
+class TiffFile;
+
+// What the decoding of one frame leaves for the next of the same source, which must outlive it.
+struct DecoderState {
+  std::shared_ptr<TiffFile> tiff;
+};
+
 enum class Effort { kCopied, kDecoded };
 
 // Reads headers only, but refuses all that they show: a file cut short, a feature that we lack, a frame past
@@ -49,6 +57,9 @@ absl::StatusOr<Listing> ListFrames(Source& source, bool first_channel);
 // Fills `into`, of request.format.bytes(), with the frame: grey, upright and finite. Scratch memory belongs
 // to the thread and is reused, so a frame like the last one allocates nothing large.
 absl::StatusOr<Effort> DecodeFrame(Source& source, const FrameRequest& request, MutableBytes into);
+// The same, and quicker for many small frames of one source. `kept` is of no further use after an error.
+absl::StatusOr<Effort> DecodeFrame(Source& source, const FrameRequest& request, MutableBytes into,
+                                   DecoderState& kept);
 
 // Refuses the first bytes of a file that is of no supported format.
 absl::Status CheckSignature(Bytes head);

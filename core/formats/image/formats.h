@@ -12,9 +12,11 @@ namespace swellgrid {
 // The frame that a format's decoder fills. It deals with the orientation, so decoders write rows as stored.
 class DecodedFrame {
  public:
-  DecodedFrame(const FrameRequest& request, MutableBytes into) : request_(request), into_(into) {}
+  DecodedFrame(const FrameRequest& request, MutableBytes into, DecoderState& kept)
+      : request_(request), into_(into), kept_(kept) {}
 
   const FrameRequest& request() const { return request_; }
+  DecoderState& kept() const { return kept_; }
   // Where the grey rows go. Refuses an image that is not of the requested format once upright.
   absl::StatusOr<MutableBytes> Begin(FrameFormat stored, int orientation);
   void Finish();
@@ -22,6 +24,7 @@ class DecodedFrame {
  private:
   FrameRequest request_;
   MutableBytes into_;
+  DecoderState& kept_;
   FrameView stored_;
   int orientation_ = 1;
   bool has_offset_ = false;

@@ -183,7 +183,10 @@ class PageDecoder {
 
 absl::StatusOr<Effort> DecodeTiff(Source& source, DecodedFrame& decoded) {
   const FrameRequest& request = decoded.request();
-  SG_ASSIGN_OR_RETURN(const std::unique_ptr<TiffFile> file, TiffFile::OpenForPixels(source, request.offset));
+  std::shared_ptr<TiffFile>& file = decoded.kept().tiff;
+  if (!file || !file->GoToRepeat(request.offset)) {
+    SG_ASSIGN_OR_RETURN(file, TiffFile::OpenForPixels(source, request.offset));
+  }
   SG_ASSIGN_OR_RETURN(const TiffPage page, file->Page(request.first_channel));
   const uint64_t skipped = request.offset == 0 ? request.page : 0;
   if (skipped != 0 && !file->IsContiguous(page)) return BadInput("it has no frame {}", request.page);

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <utility>
 
 #include "core/formats/image/formats.h"
-#include "core/formats/image/tiff/tiff_tag.h"
 
 namespace swellgrid {
 namespace {
@@ -90,17 +90,30 @@ absl::StatusOr<std::unique_ptr<TiffFile>> TiffFile::Open(Source& source) {
   std::unique_ptr<TiffFile> file(new TiffFile(source));
   // m: no mapping; c: strips as they are stored.
   SG_RETURN_IF_ERROR(file->Start("rmc"));
+  file->NoteDirectoryRead();
   return file;
 }
 
 absl::StatusOr<std::unique_ptr<TiffFile>> TiffFile::OpenForPixels(Source& source, uint64_t offset) {
   std::unique_ptr<TiffFile> file(new TiffFile(source));
-  // h: no first directory.
-  SG_RETURN_IF_ERROR(file->Start("rmch"));
-  file->bare_directory_ = offset != 0 ? offset : FirstDirectory(source);
-  if (TIFFSetSubDirectory(file->tiff_, file->bare_directory_) == 0) return file->Failure();
-  file->bare_directory_ = 0;
+  file->pixels_only_ = true;
+  SG_RETURN_IF_ERROR(file->ReadDirectory(offset != 0 ? offset : FirstDirectory(source)));
   return file;
+}
+
+// A libtiff that has read any directory would search the whole chain for this one, so it starts anew.
+absl::Status TiffFile::ReadDirectory(uint64_t offset) {
+  if (tiff_ != nullptr) TIFFClose(std::exchange(tiff_, nullptr));
+  position_ = 0;
+  // h: no first directory.
+  SG_RETURN_IF_ERROR(Start("rmch"));
+  complaint_.clear();
+  lost_a_tag_ = false;
+  bare_directory_ = pixels_only_ ? offset : 0;
+  if (TIFFSetSubDirectory(tiff_, offset) == 0) return Failure();
+  bare_directory_ = 0;
+  NoteDirectoryRead();
+  return absl::OkStatus();
 }
 
 absl::Status TiffFile::Start(const char* mode) {
@@ -133,17 +146,34 @@ absl::Status TiffFile::Failure() const {
 
 bool TiffFile::GetField(uint32_t tag, void* value) const { return TIFFGetField(tiff_, tag, value) == 1; }
 
-absl::StatusOr<bool> TiffFile::NextDirectory() {
-  if (TIFFLastDirectory(tiff_) != 0) return false;
-  complaint_.clear();
-  lost_a_tag_ = false;
-  if (TIFFReadDirectory(tiff_) != 0) return true;
-  // That alone draws no error.
-  if (complaint_.empty()) complaint_ = "its directories form a loop";
-  return Failure();
+void TiffFile::NoteDirectoryRead() {
+  directory_ = TIFFCurrentDirOffset(tiff_);
+  strip_shift_ = 0;
+  const bool plain = Field<uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE;
+  held_ = plain ? ContentsOfDirectory(source_, directory_, pixels_only_) : std::nullopt;
 }
 
-uint64_t TiffFile::directory_offset() const { return TIFFCurrentDirOffset(tiff_); }
+bool TiffFile::GoToRepeat(uint64_t offset) {
+  if (!held_) return false;
+  if (offset == 0) offset = FirstDirectory(source_);
+  const std::optional<DirectoryContents> contents = ContentsOfDirectory(source_, offset, pixels_only_);
+  if (!contents || contents->tags != held_->tags) return false;
+  directory_ = offset;
+  strip_shift_ = contents->first_strip - held_->first_strip;
+  return true;
+}
+
+absl::StatusOr<bool> TiffFile::NextDirectory() {
+  const uint64_t next = DirectoryAfter(source_, directory_);
+  if (next == 0) return false;
+  directories_left_.insert(directory_);
+  if (directories_left_.contains(next)) {
+    complaint_ = "its directories form a loop";
+    return Failure();
+  }
+  if (!GoToRepeat(next)) SG_RETURN_IF_ERROR(ReadDirectory(next));
+  return true;
+}
 
 bool TiffFile::IsThumbnail(uint64_t frame_pixels) const {
   if ((Field<uint32_t>(TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE) != 0) return true;
@@ -172,7 +202,9 @@ double TiffFile::x_resolution() const { return Field<float>(TIFFTAG_XRESOLUTION,
 
 double TiffFile::y_resolution() const { return Field<float>(TIFFTAG_YRESOLUTION, 0); }
 
-uint64_t TiffFile::ChunkOffset(uint32_t chunk) const { return TIFFGetStrileOffset(tiff_, chunk); }
+uint64_t TiffFile::ChunkOffset(uint32_t chunk) const {
+  return TIFFGetStrileOffset(tiff_, chunk) + strip_shift_;
+}
 
 uint64_t TiffFile::ChunkBytes(uint32_t chunk) const { return TIFFGetStrileByteCount(tiff_, chunk); }
 

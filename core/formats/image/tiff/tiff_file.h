@@ -5,11 +5,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 
 #include "core/base/image.h"
 #include "core/formats/image/source.h"
+#include "core/formats/image/tiff/tiff_tag.h"
 
 struct tiff;
 
@@ -54,6 +57,9 @@ struct TiffPage {
 };
 
 // For one thread at a time. Calls are about the current directory.
+//
+// libtiff takes longer to read a directory than a small frame takes to copy. So it is spared those that
+// repeat the last one that it read, but for where their uncompressed strips lie.
 class TiffFile {
  public:
   // Starts at the first directory. `source` must outlive the file.
@@ -67,7 +73,9 @@ class TiffFile {
 
   // False after the last directory.
   absl::StatusOr<bool> NextDirectory();
-  uint64_t directory_offset() const;
+  // Goes to the directory at `offset`, or to the first if that is 0, only if it is such a repeat.
+  bool GoToRepeat(uint64_t offset);
+  uint64_t directory_offset() const { return directory_; }
   // `frame_pixels` is that of the pages before it, or 0.
   bool IsThumbnail(uint64_t frame_pixels) const;
   std::string_view description() const;
@@ -93,6 +101,8 @@ class TiffFile {
   explicit TiffFile(Source& source) : source_(source) {}
 
   absl::Status Start(const char* mode);
+  absl::Status ReadDirectory(uint64_t offset);
+  void NoteDirectoryRead();
   absl::Status Failure() const;
   // The tag's value, or `absent`. `T` must be the type that libtiff documents for the tag.
   template <typename T>
@@ -118,6 +128,13 @@ class TiffFile {
   bool lost_a_tag_ = false;
   // The directory whose private tags are hidden from libtiff, or 0.
   uint64_t bare_directory_ = 0;
+  bool pixels_only_ = false;
+  uint64_t directory_ = 0;
+  std::unordered_set<uint64_t> directories_left_;
+  // Of the directory that libtiff holds, unless nothing can repeat it.
+  std::optional<DirectoryContents> held_;
+  // From that directory's strips to the current one's, modulo 2^64.
+  uint64_t strip_shift_ = 0;
 };
 
 }  // namespace swellgrid

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "core/formats/image/source.h"
 
@@ -13,6 +14,20 @@ namespace swellgrid {
 std::optional<uint32_t> ShortTag(Source& source, uint64_t directory, uint16_t tag);
 
 uint64_t FirstDirectory(Source& source);
+// Zero after the last.
+uint64_t DirectoryAfter(Source& source, uint64_t directory);
+
+// A directory's contents, in a form that is only for comparing it with another's.
+struct DirectoryContents {
+  // Each tag with its values, wherever those lie, and the strips' offsets counted from the first. Tags that
+  // name, date or number the page are left out.
+  std::string tags;
+  uint64_t first_strip = 0;
+};
+
+// `pixels_only` leaves out the description and the private tags too. Nothing for a directory that is damaged,
+// has tiles, or has a long value.
+std::optional<DirectoryContents> ContentsOfDirectory(Source& source, uint64_t directory, bool pixels_only);
 
 // If `bytes`, read from `offset`, are the entries of `directory`, makes each private tag in them one of no
 // values.

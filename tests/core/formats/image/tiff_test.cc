@@ -78,6 +78,55 @@ TEST(Tiff, RefusesDirectoriesThatFormALoop) {
   EXPECT_THAT(ErrorOf(List(file.replace(file.size() - 4, 4, LittleEndian(10, 4)))), HasSubstr("form a loop"));
 }
 
+// In this order, with one DecoderState.
+std::vector<std::vector<double>> DecodedInTurn(const std::string& file, const std::vector<int>& pages) {
+  const Listing listing = Must(List(file));
+  Source source(AsBytes(file));
+  DecoderState kept;
+  std::vector<uint8_t> pixels(listing.format.bytes());
+  std::vector<std::vector<double>> frames;
+  for (const int page : pages) {
+    Must(DecodeFrame(source, {page, listing.offsets.at(page), listing.format}, pixels, kept));
+    frames.push_back(ValuesOf({listing.format, pixels.data()}));
+  }
+  return frames;
+}
+
+TEST(Tiff, PagesThatRepeatADirectoryHaveTheirOwnPixels) {
+  const std::vector<TestImage> pages = {Noise(kSize, 3, 0, 255, 1), Noise(kSize, 3, 0, 255, 2),
+                                        Noise(kSize, 3, 0, 255, 3)};
+  for (const TiffStyle& style :
+       {TiffStyle{}, TiffStyle{.mode = "wb8", .strip_rows = 4}, TiffStyle{.strip_rows = 7, .in_planes = true},
+        TiffStyle{.tiled = true}, TiffStyle{.compression = COMPRESSION_LZMA}}) {
+    EXPECT_THAT(DecodedInTurn(TiffOf(pages, style), {1, 2, 0, 0}),
+                ElementsAre(Grey(pages[1]), Grey(pages[2]), Grey(pages[0]), Grey(pages[0])));
+  }
+}
+
+TEST(Tiff, APageThatDiffersInOneTagIsNoRepeat) {
+  const TestImage picture{{1, 3}, 1, {1, 2, 3}};
+  const std::string file = TiffOf({picture, picture, picture}, {.orientation = ORIENTATION_BOTLEFT});
+  EXPECT_THAT(DecodedInTurn(WithValue(file, TIFFTAG_ORIENTATION, ORIENTATION_TOPRIGHT), {1, 2, 0}),
+              ElementsAre(ElementsAre(1, 2, 3), ElementsAre(3, 2, 1), ElementsAre(1, 2, 3)));
+  EXPECT_THAT(ErrorOf(List(WithValue(file, TIFFTAG_IMAGEWIDTH, 2))), HasSubstr("page 2 is 1×2"));
+}
+
+TEST(Tiff, ARepeatWhoseStripIsPastTheEndIsCutShort) {
+  std::string file = PlainTiff("a", {}, 3);
+  const std::string strips = LittleEndian(TIFFTAG_STRIPOFFSETS, 2) + LittleEndian(TIFF_LONG, 2);
+  file.replace(file.rfind(strips) + 8, 4, LittleEndian(file.size(), 4));
+  EXPECT_THAT(ErrorOf(List(file)), HasSubstr("page 2: the file is cut short"));
+}
+
+TEST(Tiff, ADirectoryThatIsCutShortIsNothingToThePagesBeforeIt) {
+  const TestImage picture = Noise(kSize, 1, 0, 255);
+  for (const int compression : {COMPRESSION_NONE, COMPRESSION_LZW}) {
+    const std::string file = TiffOf({picture, picture, picture, picture}, {.compression = compression});
+    EXPECT_THAT(ErrorOf(List(file.substr(0, Must(List(file)).offsets[3] + 20))),
+                HasSubstr("page 3: the file is cut short"));
+  }
+}
+
 TEST(Tiff, NoticesASecondSampleThatIsNotAlpha) {
   const auto notice = [](uint32_t kind, bool first_channel) {
     return Must(List(PlainTiff("ab", {{TIFFTAG_SAMPLESPERPIXEL, 2}, {TIFFTAG_EXTRASAMPLES, kind}}),
