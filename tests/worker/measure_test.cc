@@ -200,6 +200,19 @@ TEST_F(SpeedTest, JitterThatDoesNotGrowWithTheStrideIsPassedOver) {
   EXPECT_EQ(Measure(reaches).stride_frames, 8);
 }
 
+TEST_F(SpeedTest, TheStrideOfALongEventGoesByMostOfItsFramesWhereverTheyLie) {
+  // 1 px a frame needs a stride of 4, and 3 px needs none.
+  const auto stride = [&](int slow_from, int slow_to) {
+    std::vector<float> reaches = {10};
+    for (int i = 1; i < 402; ++i) reaches.push_back(reaches.back() + (i >= slow_from && i < slow_to ? 1 : 3));
+    return Measure(reaches).stride_frames;
+  };
+  EXPECT_EQ(stride(1, 201), 1);
+  EXPECT_EQ(stride(202, 402), 1);
+  EXPECT_EQ(stride(1, 230), 4);
+  EXPECT_EQ(stride(170, 402), 4);
+}
+
 // At 100 px/mm: centroids within 10 px, contours within 5, and noise under 3 px.
 Lineage LineageOf(const std::vector<std::vector<cv::Rect>>& frames) {
   Tracker tracker(100);

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <deque>
 #include <map>
+#include <utility>
 
 #include "core/base/numbers/quantile.h"
+#include "core/stack/side_by_side.h"
 
 namespace swellgrid {
 namespace {
@@ -90,20 +92,25 @@ class EventShifts {
 
   // Those of one object.
   absl::StatusOr<StridedShifts> At(int stride) {
-    if (const auto known = known_.find(stride); known != known_.end()) return known->second;
-    StridedShifts shifts{std::vector<TimedStep>(frames()), Series(frames(), kEmpty)};
-    SG_RETURN_IF_ERROR(
-        Replace([&](int frame) { return chooser_.OneObject(frame, stride); }, shifts).status());
-    return known_[stride] = shifts;
+    SG_ASSIGN_OR_RETURN(const StridedShifts* shifts, Until(stride, frames()));
+    return *shifts;
   }
 
-  // Gives each frame the step `choose(frame)`, and returns the frames whose step was another.
-  absl::StatusOr<std::vector<int>> Replace(const std::function<TimedStep(int)>& choose,
+  // Gives each frame from `begin` to before `end` the step `choose(frame)`, and returns the frames whose step
+  // was another.
+  absl::StatusOr<std::vector<int>> Replace(int begin, int end, const std::function<TimedStep(int)>& choose,
                                            StridedShifts& shifts) const {
+    std::vector<TimedStep> chosen(end - begin);
+    SG_RETURN_IF_ERROR(SideBySide((chosen.size() + kFramesAtOnce - 1) / kFramesAtOnce, [&](size_t part) {
+      const int first = begin + static_cast<int>(part) * kFramesAtOnce;
+      for (int frame = first; frame < std::min(first + kFramesAtOnce, end); ++frame)
+        chosen[frame - begin] = choose(frame);
+      return absl::OkStatus();
+    }));
     std::vector<int> changed;
     std::vector<OutlineStep> steps;
-    for (int frame = 0; frame < frames(); ++frame) {
-      const TimedStep step = choose(frame);
+    for (int frame = begin; frame < end; ++frame) {
+      const TimedStep& step = chosen[frame - begin];
       if (!step.exists() || step == shifts.steps[frame]) continue;
       shifts.steps[frame] = step;
       changed.push_back(frame);
@@ -115,33 +122,69 @@ class EventShifts {
   }
 
   absl::StatusOr<int> NeededStride() {
+    const double least_px = std::max(kLeastMedianShiftMm * px_per_mm_, kLeastMedianShiftPx);
     for (int stride = 1; stride < frames(); stride *= 2) {
-      SG_ASSIGN_OR_RETURN(Series near, OfPairs(stride));
-      if (near.empty()) continue;
-      const double median = Quantile<double>(near, 0.5);
-      if (median < kLeastMedianShiftMm * px_per_mm_ || median < kLeastMedianShiftPx) continue;
-      SG_ASSIGN_OR_RETURN(Series far, OfPairs(2 * stride));
-      if (far.size() < kLeastPairs || Quantile<double>(far, 0.5) >= kLeastGrowth * median) return stride;
+      SG_ASSIGN_OR_RETURN(const bool too_near,
+                          HoldsForMost(stride, [&](double px) { return px < least_px; }));
+      if (too_near) continue;
+      SG_ASSIGN_OR_RETURN(Series near, OfPairs(stride, frames()));
+      const double median = Quantile<double>(near, 0.5), grown = kLeastGrowth * median;
+      if (median < least_px) continue;
+      SG_ASSIGN_OR_RETURN(const bool grows, HoldsForMost(2 * stride, [&](double px) { return px >= grown; }));
+      if (grows) return stride;
+      SG_ASSIGN_OR_RETURN(Series far, OfPairs(2 * stride, frames()));
+      if (far.size() < kLeastPairs || Quantile<double>(far, 0.5) >= grown) return stride;
     }
     return 1;
   }
 
  private:
-  // Of the pairs that have both outlines, an empty shift counting as zero.
-  absl::StatusOr<Series> OfPairs(int stride) {
-    SG_ASSIGN_OR_RETURN(const StridedShifts shifts, At(stride));
+  static constexpr int kFramesAtOnce = 64;
+
+  struct KnownShifts {
+    StridedShifts shifts;
+    // They are known for the frames before this one.
+    int end = 0;
+  };
+
+  // Those of one object, at least for the frames before `end`.
+  absl::StatusOr<const StridedShifts*> Until(int stride, int end) {
+    KnownShifts& known = known_[stride];
+    known.shifts.steps.resize(frames());
+    known.shifts.px.resize(frames(), kEmpty);
+    if (known.end >= end) return &known.shifts;
+    const auto choose = [&](int frame) { return chooser_.OneObject(frame, stride); };
+    SG_RETURN_IF_ERROR(Replace(std::exchange(known.end, end), end, choose, known.shifts).status());
+    return &known.shifts;
+  }
+
+  // Of the pairs before `end` that have both outlines, an empty shift counting as zero.
+  absl::StatusOr<Series> OfPairs(int stride, int end) {
+    SG_ASSIGN_OR_RETURN(const StridedShifts* shifts, Until(stride, end));
     Series of_pairs;
-    for (int frame = 0; frame < frames(); ++frame) {
-      if (shifts.steps[frame].exists())
-        of_pairs.push_back(std::isnan(shifts.px[frame]) ? 0 : shifts.px[frame]);
+    for (int frame = 0; frame < end; ++frame) {
+      if (shifts->steps[frame].exists())
+        of_pairs.push_back(std::isnan(shifts->px[frame]) ? 0 : shifts->px[frame]);
     }
     return of_pairs;
+  }
+
+  // Whether it holds for more than half of the pairs, and so for their median. It measures only until that is
+  // certain, which at a high frame rate spares nearly half of each stride that is too short.
+  absl::StatusOr<bool> HoldsForMost(int stride, const std::function<bool(double)>& holds) {
+    for (int end = 0;;) {
+      SG_ASSIGN_OR_RETURN(const Series pairs, OfPairs(stride, end));
+      const int most_pairs = static_cast<int>(pairs.size()) + frames() - end;
+      const int lacking = most_pairs / 2 + 1 - static_cast<int>(std::ranges::count_if(pairs, holds));
+      if (lacking <= 0 || end == frames()) return lacking <= 0;
+      end = std::min(end + std::max(lacking, kFramesAtOnce), frames());
+    }
   }
 
   const StepChooser& chooser_;
   double px_per_mm_;
   const MeasureShifts& measure_;
-  std::map<int, StridedShifts> known_;
+  std::map<int, KnownShifts> known_;
 };
 
 // Sorts the runs of empty speeds that have values on both sides into stalls and gaps.
@@ -229,8 +272,9 @@ absl::StatusOr<Speeds> MeasureSpeeds(const Event& event, const v1::Settings& set
   speeds.stride_frames = as_desktop ? 1 : speeds.needed_stride_frames;
   SG_ASSIGN_OR_RETURN(StridedShifts chosen, shifts.At(speeds.stride_frames));
   if (as_desktop) {
-    SG_ASSIGN_OR_RETURN(const std::vector<int> changed,
-                        shifts.Replace([&](int frame) { return chooser.Largest(frame, 1); }, chosen));
+    SG_ASSIGN_OR_RETURN(
+        const std::vector<int> changed,
+        shifts.Replace(0, shifts.frames(), [&](int frame) { return chooser.Largest(frame, 1); }, chosen));
     for (const int frame : changed) {
       if (!std::isnan(chosen.px[frame])) speeds.misleading.push_back(event.frames.first + frame);
     }
