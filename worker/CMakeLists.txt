@@ -1,8 +1,10 @@
 # Apart, so that its tests link without the export.
 swellgrid_library(worker_find
   SOURCES find
+  ALONE find/vectors/*.cc
   PUBLIC core_stack kernels
-  PRIVATE OpenCV::imgproc TBB::tbb)
+  PRIVATE OpenCV::imgproc PkgConfig::libhwy TBB::tbb)
+target_compile_definitions(worker_find PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
 
 swellgrid_library(worker
   SOURCES engine export measure science

@@ -32,10 +32,10 @@ struct FramesToScan {
   std::function<double(FrameIndex)> seconds;
 };
 
-// Appends the scan to `out`, and does not close it: about 45 KB for each second or frame, whichever are
+// Appends the scan to `file`, and does not close it: about 45 KB for each second or frame, whichever are
 // fewer. At most `threads` frames are in memory.
 absl::Status ScanFrames(const FilmSetup& setup, const FramesToScan& frames, Backend& backend, int threads,
-                        OutputFile& out);
+                        OutputFile& file);
 
 }  // namespace swellgrid
 

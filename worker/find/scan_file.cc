@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/cell_math.h"
+#include "worker/find/vectors/rows.h"
 
 namespace swellgrid::finding {
 namespace {
@@ -71,30 +72,28 @@ int64_t Sampling::StepAt(double seconds) const {
   return static_cast<int64_t>(std::floor(frames > 1 ? (seconds * fps + 0.5) / frames : 2 * seconds));
 }
 
+StepForm FormOf(const ScanHeader& header, size_t step, size_t steps) {
+  if (step == 0 && header.continues != 0) return StepForm::kFrames;
+  return step + 1 == steps ? StepForm::kSums : StepForm::kPacked;
+}
+
 void StepMean::Add(std::span<const float> cells) {
-  if (frames_++ == 0) return sums_.assign(cells.begin(), cells.end());
-#pragma omp simd
-  for (size_t i = 0; i < cells.size(); ++i) sums_[i] += cells[i];
+  if (frames_ == 0) return Resume(cells, 1);
+  AddMultiple(sums_, 1, cells.data());
+  ++frames_;
+}
+
+void StepMean::Resume(std::span<const float> sums, int frames) {
+  sums_.assign(sums.begin(), sums.end());
+  frames_ = frames;
 }
 
 void StepMean::Take(PackedStep& step) {
   // Far inside the range of floats, which the sums of extreme pixels may have left.
   constexpr float kLargest = 1e30F;
-  const size_t count = sums_.size();
-  float* sums = sums_.data();
-  float low = kLargest, high = -kLargest;
-#pragma omp simd reduction(min : low) reduction(max : high)
-  for (size_t i = 0; i < count; ++i) {
-    sums[i] = sums[i] > -kLargest ? Lesser(sums[i], kLargest) : -kLargest;
-    low = low < sums[i] ? low : sums[i];
-    high = high > sums[i] ? high : sums[i];
-  }
-  const float per_unit = high - low > 1 / kLargest ? 65535 / (high - low) : 0;
-  step.codes.resize(count);
-  uint16_t* codes = step.codes.data();
-#pragma omp simd
-  for (size_t i = 0; i < count; ++i)
-    codes[i] = static_cast<uint16_t>(static_cast<int>((sums[i] - low) * per_unit + 0.25F));
+  const auto [low, high] = ClampAndMeasure(sums_, kLargest);
+  step.codes.resize(sums_.size());
+  Encode(sums_, low, high - low > 1 / kLargest ? 65535 / (high - low) : 0, step.codes.data());
   const auto frames = static_cast<float>(std::exchange(frames_, 0));
   step.low = low / frames;
   step.unit = (high - low) / 65535 / frames;
@@ -146,12 +145,13 @@ absl::Status ScanReader::Append(const Path& path, const ScanHeader& header) {
   uint64_t offset = sizeof header + seconds.size_bytes();
   const std::vector<int> starts = StepStarts(Sampling(setup_), seconds);
   for (size_t step = 0; step + 1 < starts.size(); ++step) {
-    const bool packed = step > 0 && step + 2 < starts.size();
+    const StepForm form = FormOf(header, step, starts.size() - 1);
     for (int frame = starts[step]; frame < starts[step + 1]; ++frame) {
-      places_.push_back({static_cast<int>(paths_.size()), packed, offset});
-      if (!packed) offset += sizeof(float) * cells_;
+      places_.push_back({static_cast<int>(paths_.size()), form, offset});
+      if (form == StepForm::kFrames) offset += sizeof(float) * cells_;
     }
-    if (packed) offset += 2 * sizeof(float) + sizeof(uint16_t) * cells_;
+    if (form == StepForm::kSums) offset += sizeof(float) * cells_;
+    if (form == StepForm::kPacked) offset += 2 * sizeof(float) + sizeof(uint16_t) * cells_;
   }
   if (offset + seconds.size_bytes() != file.info().size) return NoScan(path);
   paths_.push_back(path);
@@ -167,22 +167,35 @@ int ScanReader::StepOf(int frame) const {
   return static_cast<int>(std::ranges::upper_bound(starts_, frame) - starts_.begin()) - 1;
 }
 
+absl::StatusOr<std::shared_ptr<const InputFile>> ScanReader::FileOf(int scan) const {
+  constexpr size_t kMostOpen = 8;
+  const std::lock_guard lock(open_->mutex);
+  if (const auto known = open_->files.find(scan); known != open_->files.end()) return known->second;
+  if (open_->files.size() == kMostOpen) open_->files.clear();
+  SG_ASSIGN_OR_RETURN(InputFile file, files_->Open(paths_[scan]));
+  return open_->files[scan] = std::make_shared<const InputFile>(std::move(file));
+}
+
 absl::Status ScanReader::Read(int step, PackedStep& into) const {
-  if (const Place& place = places_[starts_[step]]; place.packed) {
-    SG_ASSIGN_OR_RETURN(const InputFile file, files_->Open(paths_[place.scan]));
+  const int first = starts_[step], end = starts_[step + 1];
+  if (const Place& place = places_[first]; place.form == StepForm::kPacked) {
+    SG_ASSIGN_OR_RETURN(const auto file, FileOf(place.scan));
     std::array<float, 2> scale{};
-    SG_RETURN_IF_ERROR(ReadValues(file, place.offset, std::span<float>(scale)));
+    SG_RETURN_IF_ERROR(ReadValues(*file, place.offset, std::span<float>(scale)));
     into.low = scale[0];
     into.unit = scale[1];
     into.codes.resize(cells_);
-    return ReadValues(file, place.offset + sizeof scale, std::span(into.codes));
+    return ReadValues(*file, place.offset + sizeof scale, std::span(into.codes));
   }
   StepMean mean;
   std::vector<float> cells(cells_);
-  for (int frame = starts_[step]; frame < starts_[step + 1]; ++frame) {
-    SG_ASSIGN_OR_RETURN(const InputFile file, files_->Open(paths_[places_[frame].scan]));
-    SG_RETURN_IF_ERROR(ReadValues(file, places_[frame].offset, std::span(cells)));
-    mean.Add(cells);
+  for (int frame = first; frame < end; ++frame) {
+    const Place& place = places_[frame];
+    const bool summed = place.form == StepForm::kSums;
+    if (summed && frame + 1 < end && places_[frame + 1].scan == place.scan) continue;
+    SG_ASSIGN_OR_RETURN(const auto file, FileOf(place.scan));
+    SG_RETURN_IF_ERROR(ReadValues(*file, place.offset, std::span(cells)));
+    summed ? mean.Resume(cells, frame + 1 - first) : mean.Add(cells);
   }
   mean.Take(into);
   return absl::OkStatus();

@@ -2,13 +2,15 @@
 // searched.
 //
 // The file has a ScanHeader, each frame's time as a double, the planes, and each frame's mean as a double. A
-// step is one PackedStep. The first and the last step may go on in other scans, so for these it has each
-// frame's cells, as floats.
+// step's planes take one of the forms of StepForm.
 
 #ifndef SWELLGRID_WORKER_FIND_SCAN_FILE_H_
 #define SWELLGRID_WORKER_FIND_SCAN_FILE_H_
 
 #include <array>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -31,7 +33,7 @@ struct Sampling {
 };
 
 struct ScanHeader {
-  static constexpr std::array<char, 12> kMagic = {"swellscan 1"};
+  static constexpr std::array<char, 12> kMagic = {"swellscan 2"};
 
   std::array<char, 12> magic = kMagic;
   int32_t height = 0;
@@ -42,7 +44,22 @@ struct ScanHeader {
   double px_per_mm = 0;
   int32_t first_frame = 0;
   int32_t frames = 0;
+  // Not zero if its first step may have begun in the scan before.
+  int64_t continues = 0;
 };
+
+// A step's frames must be added in their order, wherever the film was split.
+enum class StepForm {
+  // One PackedStep.
+  kPacked,
+  // The sums of its frames' cells, as floats, for a step that may go on in the next scan.
+  kSums,
+  // Each frame's cells, as floats, for one that may have begun in the scan before.
+  kFrames,
+};
+
+// Of one of a scan's `steps`.
+StepForm FormOf(const ScanHeader& header, size_t step, size_t steps);
 
 // A step's cells in 16 bits: a cell's value is `low + unit × code`.
 struct PackedStep {
@@ -55,6 +72,9 @@ struct PackedStep {
 class StepMean {
  public:
   void Add(std::span<const float> cells);
+  // Starts anew from the sums of so many frames.
+  void Resume(std::span<const float> sums, int frames);
+  std::span<const float> sums() const { return sums_; }
   // It leaves the mean empty.
   void Take(PackedStep& step);
 
@@ -87,17 +107,25 @@ class ScanReader {
   // Where a frame's cells are, or its whole step's.
   struct Place {
     int scan = 0;
-    bool packed = false;
+    StepForm form = StepForm::kPacked;
     uint64_t offset = 0;
   };
+
+  // A film may have more scans than a process may keep open, so only the latest few are.
+  struct OpenScans {
+    std::mutex mutex;
+    std::map<int, std::shared_ptr<const InputFile>> files;
+  };
+
+  absl::StatusOr<std::shared_ptr<const InputFile>> FileOf(int scan) const;
 
   absl::Status Append(const Path& path, const ScanHeader& header);
 
   FileSystem* files_ = nullptr;
   FilmSetup setup_;
   size_t cells_ = 0;
-  // They are opened for each read, since a film may have more of them than a process may keep open.
   std::vector<Path> paths_;
+  std::unique_ptr<OpenScans> open_ = std::make_unique<OpenScans>();
   std::vector<double> seconds_;
   std::vector<double> means_;
   std::vector<Place> places_;

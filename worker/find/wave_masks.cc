@@ -58,8 +58,12 @@ class MaskPainter {
       const Range& filling = *squares++;
       if (now_ >= filling.high) continue;
       for (int y = top; y < bottom && full_from < x; ++y) Paint(y, full_from, x);
+      if (now_ < filling.low) {
+        for (; x + 1 < end && now_ < squares->low; ++x) ++squares;
+        full_from = x + 1;
+        continue;
+      }
       full_from = x + 1;
-      if (now_ < filling.low) continue;
       const Column left = ColumnAt(row, x), right = ColumnAt(row, x + 1);
       for (int y = top; y < bottom; ++y) PaintPart(y, (y - origin_.y) / side_ - row, x, left, right);
     }

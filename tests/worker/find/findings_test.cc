@@ -40,9 +40,19 @@ TEST(Scans, GiveTheSameProjectWhereverTheFilmIsSplit) {
   ASSERT_EQ(whole.waves.size(), 1);
   const Scratch scratch;
   // Within steps, on their edges, and around single frames.
-  std::vector<Path> scans = film.Scan(scratch, {1, 2, 99, 100, 101, 140, 249});
+  std::vector<Path> scans = film.Scan(scratch, {1, 2, 99, 100, 101, 140, 180, 249});
   std::reverse(scans.begin(), scans.end());
   EXPECT_TRUE(ProjectOf(film, Must(FindWaves(LocalFileSystem(), scans))) == ProjectOf(film, whole));
+}
+
+TEST(Scans, OfAnUnevenClockGiveTheSameProjectThoughThereAreMoreThanStayOpen) {
+  TestFilm film{.fps = 4, .frames = 300};
+  for (int frame = 0; frame < film.frames; ++frame) film.times.push_back(frame / 4.0 + frame % 3 * 0.06);
+  std::vector<int> cuts;
+  for (int cut = 7; cut < film.frames; cut += 13) cuts.push_back(cut);
+  const Scratch scratch;
+  EXPECT_TRUE(ProjectOf(film, Must(FindWaves(LocalFileSystem(), film.Scan(scratch, cuts)))) ==
+              ProjectOf(film, film.Find()));
 }
 
 TEST(Scans, ThatAreMissingOrCutShortAreRefused) {

@@ -6,18 +6,20 @@
 #include <limits>
 #include <opencv2/imgproc.hpp>
 
+#include "worker/find/vectors/rows.h"
+
 namespace swellgrid::finding {
 namespace {
 
+// OpenCV takes longer to make one than a small plane takes to blur, so the thread's last is kept.
 cv::Mat1f GaussianOf(double sigma) {
-  return cv::getGaussianKernel(2 * std::max(1, Rounded(2.6 * sigma)) + 1, sigma, CV_32F);
+  thread_local std::pair<double, cv::Mat1f> last;
+  if (last.second.empty() || last.first != sigma)
+    last = {sigma, cv::getGaussianKernel(2 * std::max(1, Rounded(2.6 * sigma)) + 1, sigma, CV_32F)};
+  return last.second;
 }
 
-cv::Mat1f Filtered(const cv::Mat1f& plane, const cv::Mat1f& across, const cv::Mat1f& down, int border) {
-  cv::Mat1f out;
-  cv::sepFilter2D(plane, out, CV_32F, across, down, {-1, -1}, 0, border | cv::BORDER_ISOLATED);
-  return out;
-}
+FilterTaps Centred(const cv::Mat1f& kernel) { return {{kernel[0], kernel.total()}, -kernel.rows / 2}; }
 
 }  // namespace
 
@@ -46,18 +48,11 @@ float DeviationFrom(float middle, std::vector<float>& values) {
 // It takes means of magnitudes that are cut off ever lower, which vectors do far faster than medians.
 cv::Mat1f DeviationAcross(const std::vector<cv::Mat1f>& planes) {
   cv::Mat1f deviation(planes[0].size(), INFINITY), sums(planes[0].size());
-  const int count = static_cast<int>(sums.total());
   // The mean of a normal magnitude that is cut off at one deviation.
   const float per_sum = 1 / (0.631F * static_cast<float>(planes.size()));
   for (int round = 0; round < 6; ++round) {
     sums = 0;
-    float *sum = sums[0], *limit = deviation[0];
-    for (const cv::Mat1f& plane : planes) {
-      const float* values = plane[0];
-#pragma omp simd
-      for (int i = 0; i < count; ++i)
-        sum[i] += std::abs(values[i]) < limit[i] ? std::abs(values[i]) : limit[i];
-    }
+    for (const cv::Mat1f& plane : planes) AddSizes({sums[0], sums.total()}, plane[0], deviation[0]);
     sums.convertTo(deviation, CV_32F, per_sum);
   }
   return deviation;
@@ -72,23 +67,39 @@ std::vector<int> SpreadOver(cv::Range range, int most) {
   return numbers;
 }
 
+cv::Mat1f Filtered(const cv::Mat1f& plane, FilterTaps across, FilterTaps down, BeyondEdge beyond) {
+  cv::Mat1f out(plane.size());
+  if (!out.empty())
+    FilterPlane({plane[0], plane.rows, plane.cols, plane.step1(), beyond}, across, down, out[0]);
+  return out;
+}
+
 cv::Mat1f Blurred(const cv::Mat1f& plane, double sigma) {
   const cv::Mat1f kernel = GaussianOf(sigma);
-  return Filtered(plane, kernel, kernel, cv::BORDER_REPLICATE);
+  return Filtered(plane, Centred(kernel), Centred(kernel), BeyondEdge::kNearest);
 }
 
 cv::Mat1f LocalMean(const cv::Mat1f& values, const cv::Mat1f& weights, double sigma, float least_weight) {
   const cv::Mat1f kernel = GaussianOf(sigma);
-  cv::Mat1f sums = Filtered(values.mul(weights), kernel, kernel, cv::BORDER_CONSTANT);
-  cv::divide(sums, cv::max(Filtered(weights, kernel, kernel, cv::BORDER_CONSTANT), least_weight), sums);
-  return sums;
+  const FilterTaps taps = Centred(kernel);
+  cv::Mat1f means;
+  cv::multiply(values, weights, means);
+  means = Filtered(means, taps, taps, BeyondEdge::kZero);
+  const cv::Mat1f around = Filtered(weights, taps, taps, BeyondEdge::kZero);
+  float* mean = means[0];
+  const float* weight = around[0];
+  const size_t count = means.total();
+#pragma omp simd
+  for (size_t i = 0; i < count; ++i) mean[i] /= weight[i] > least_weight ? weight[i] : least_weight;
+  return means;
 }
 
 cv::Mat1f Binned(const cv::Mat1f& plane, int side) {
   if (side == 1) return plane.clone();
-  cv::Mat1f padded, binned;
-  cv::copyMakeBorder(plane, padded, 0, (side - plane.rows % side) % side, 0,
-                     (side - plane.cols % side) % side, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
+  const int below = (side - plane.rows % side) % side, right = (side - plane.cols % side) % side;
+  cv::Mat1f padded = below + right == 0 ? plane : cv::Mat1f(), binned;
+  if (padded.empty())
+    cv::copyMakeBorder(plane, padded, 0, below, 0, right, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
   // Halving is several times faster than any other ratio.
   for (; side > 1; padded = binned) {
     const int ratio = side % 2 == 0 ? 2 : side;
@@ -126,7 +137,8 @@ LocalPlanes FitLocalPlanes(const cv::Mat1f& values, const cv::Mat1f& weights, do
       {&fit.value, &weighted, 0, 0}, {&fit.slope_x, &weighted, 1, 0}, {&fit.slope_y, &weighted, 0, 1}};
   tbb::parallel_for(size_t{0}, std::size(moments), [&](size_t i) {
     const Moment& moment = moments[i];
-    *moment.sums = Filtered(*moment.of, power[moment.x], power[moment.y], cv::BORDER_CONSTANT);
+    *moment.sums =
+        Filtered(*moment.of, Centred(power[moment.x]), Centred(power[moment.y]), BeyondEdge::kZero);
   });
   // It keeps the slope across a single line of cells near zero.
   const auto ridge = static_cast<float>(0.004 * sigma * sigma);

@@ -4,11 +4,14 @@
 #define SWELLGRID_WORKER_FIND_FILM_PLANES_H_
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <opencv2/core.hpp>
+#include <span>
 #include <vector>
 
-#include "core/base/numbers/quantile.h"
+#include "worker/find/vectors/filter.h"
+#include "worker/find/vectors/selection.h"
 
 namespace swellgrid::finding {
 
@@ -18,6 +21,8 @@ inline constexpr float kDeviationPerMedian = 1.4826F;
 inline int Rounded(double value) { return cvRound(value); }
 inline float Square(float value) { return value * value; }
 
+inline std::span<float> RowOf(cv::Mat1f& plane, int y) { return {plane[y], plane[y] + plane.cols}; }
+
 inline float SumOfProducts(const float* a, const float* b, size_t count) {
   float sum = 0;
 #pragma omp simd reduction(+ : sum)
@@ -25,15 +30,28 @@ inline float SumOfProducts(const float* a, const float* b, size_t count) {
   return sum;
 }
 
+// Of `values` with each of four others. It is quicker than four calls, since no sum waits for another.
+inline std::array<float, 4> SumsOfProducts(std::span<const float> values,
+                                           const std::array<const float*, 4>& others) {
+  const float *value = values.data(), *a = others[0], *b = others[1], *c = others[2], *d = others[3];
+  float with_a = 0, with_b = 0, with_c = 0, with_d = 0;
+  const size_t count = values.size();
+#pragma omp simd reduction(+ : with_a, with_b, with_c, with_d)
+  for (size_t i = 0; i < count; ++i) {
+    with_a += value[i] * a[i];
+    with_b += value[i] * b[i];
+    with_c += value[i] * c[i];
+    with_d += value[i] * d[i];
+  }
+  return {with_a, with_b, with_c, with_d};
+}
+
 template <typename Values, typename Others>
 float SumOfProducts(const Values& a, const Others& b) {
   return SumOfProducts(a.data(), b.data(), a.size());
 }
 
-inline float QuantileOf(std::vector<float>& values, double share) {
-  return static_cast<float>(Quantile<float>(values, share));
-}
-inline float MedianOf(std::vector<float>& values) { return QuantileOf(values, 0.5); }
+inline float MedianOf(std::span<const float> values) { return QuantileOf(values, 0.5); }
 // Of the cells in a mask.
 float QuantileOf(const cv::Mat1f& plane, const cv::Mat1b& mask, double share);
 // A standard deviation that outliers do not inflate. Both overwrite the values.
@@ -44,6 +62,7 @@ cv::Mat1f DeviationAcross(const std::vector<cv::Mat1f>& planes);
 // Up to `most` numbers from the range, evenly but for a wobble that keeps them out of step with any rhythm.
 std::vector<int> SpreadOver(cv::Range range, int most);
 
+cv::Mat1f Filtered(const cv::Mat1f& plane, FilterTaps across, FilterTaps down, BeyondEdge beyond);
 // A Gaussian blur, with the edge's values beyond the edge.
 cv::Mat1f Blurred(const cv::Mat1f& plane, double sigma);
 // The weighted mean around each cell. It tends to zero where the mean weight is less than `least_weight`.

@@ -6,6 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "worker/find/film/planes.h"
+#include "worker/find/vectors/rows.h"
 
 namespace swellgrid::finding {
 namespace {
@@ -16,11 +17,6 @@ constexpr double kRippleSec = 5;
 constexpr double kSlowSwingSec = 4;
 constexpr int kFewestSlowSwings = 3;
 constexpr int kMostPatterns = 8, kFewestRippleTicks = 60, kFewestRippleBlocks = 30, kFewestSwings = 16;
-
-void AddMultiple(float* to, float multiple, const float* values, int count) {
-#pragma omp simd
-  for (int i = 0; i < count; ++i) to[i] += multiple * values[i];
-}
 
 // The same series, with each change from tick to tick cut down to a few times the block's usual one. Else the
 // start of a seizure would ring through the ticks around it.
@@ -70,7 +66,7 @@ cv::Mat1f MainPattern(const cv::Mat1f& rows) {
   for (int round = 0; round < 8; ++round) {
     cv::Mat1f next(pattern.size(), 0.0F);
     for (int t = 0; t < rows.rows; ++t)
-      AddMultiple(next[0], weights[t] * SumOfProducts(rows[t], pattern[0], rows.cols), rows[t], rows.cols);
+      AddMultiple(RowOf(next, 0), weights[t] * SumOfProducts(rows[t], pattern[0], rows.cols), rows[t]);
     cv::normalize(next, pattern);
   }
   return pattern;
@@ -81,7 +77,7 @@ std::vector<float> TakeOut(const cv::Mat1f& pattern, cv::Mat1f& rows) {
   std::vector<float> strengths(rows.rows);
   for (int t = 0; t < rows.rows; ++t) {
     strengths[t] = SumOfProducts(rows[t], pattern[0], rows.cols);
-    AddMultiple(rows[t], -strengths[t], pattern[0], rows.cols);
+    AddMultiple(RowOf(rows, t), -strengths[t], pattern[0]);
   }
   return strengths;
 }
@@ -136,7 +132,7 @@ void FitStrengths(const cv::Mat1f& patterns, const float* changes, float noise, 
       const float more = SumOfProducts(weighted.data(), left.data(), count) /
                          (SumOfProducts(weighted.data(), pattern, count) + 1e-6F);
       strengths[k] += more;
-      AddMultiple(left.data(), -more, pattern, count);
+      AddMultiple(left, -more, pattern);
     }
 #pragma omp simd
     for (int i = 0; i < count; ++i) weights[i] = 1 / (1 + Square(left[i] / (2 * noise)));
@@ -224,7 +220,7 @@ Ripples FindRipples(const cv::Mat1f& blocks, const cv::Mat1b& lit, float tick_se
   cv::Mat1f left = blocks.clone();
   for (int t = 0; t < ripples.strengths.rows; ++t) {
     for (int k = 0; k < ripples.patterns.rows; ++k)
-      AddMultiple(left[t], -ripples.strengths(t, k), ripples.patterns[k], left.cols);
+      AddMultiple(RowOf(left, t), -ripples.strengths(t, k), ripples.patterns[k]);
   }
   Ripples slow = SlowSwings(left, lit, tick_sec);
   if (slow.patterns.empty()) return ripples;

@@ -148,16 +148,16 @@ class Tracker {
     };
     std::vector<Vote> votes;
     std::vector<float> misfits;
+    votes.reserve(patches_.size());
+    misfits.reserve(patches_.size());
     PatchValues values;
     for (const Patch& patch : patches_) {
       if (!CutPatch(picture, patch.at + shift, values)) continue;
-      const float gain = SumOfProducts(values, patch.values),
-                  fit = gain * gain / SumOfProducts(values, values);
+      const auto [gain, power, along_x, along_y] = SumsOfProducts(
+          values, {patch.values.data(), values.data(), patch.slope_x.data(), patch.slope_y.data()});
+      const float fit = gain * gain / power;
       if (!(gain > 0 && fit > 0.3F)) continue;
-      votes.push_back(
-          {&patch,
-           cv::Vec2f(SumOfProducts(values, patch.slope_x), SumOfProducts(values, patch.slope_y)) / gain,
-           1 / fit - 1});
+      votes.push_back({&patch, cv::Vec2f(along_x, along_y) / gain, 1 / fit - 1});
       misfits.push_back(votes.back().misfit);
     }
     if (votes.size() < std::max<size_t>(2, patches_.size() / 4)) return {shift};
@@ -221,7 +221,14 @@ struct FollowedStep {
   float contrast = 0;
 };
 
-absl::Status FollowRun(const ScanReader& scans, const Tracker& tracker, int first,
+float ContrastOf(const cv::Mat1f& picture) {
+  cv::Scalar mean, deviation;
+  cv::meanStdDev(picture.rowRange(picture.rows / 2, picture.rows / 2 + 1 + picture.rows / 8), mean,
+                 deviation);
+  return static_cast<float>(deviation[0]);
+}
+
+absl::Status FollowRun(const ScanReader& scans, const Tracker& tracker, bool with_contrast, int first,
                        std::span<FollowedStep> run) {
   Tracker::Match last{.score = 2};
   PackedStep packed;
@@ -229,26 +236,24 @@ absl::Status FollowRun(const ScanReader& scans, const Tracker& tracker, int firs
     SG_RETURN_IF_ERROR(scans.Read(first + i, packed));
     const cv::Mat1f picture = Blurred(Unpacked(scans, packed, 0), kPictureBlur);
     Tracker::Match match = tracker.Near(picture, last.shift);
-    if (match.score < 0.85F * last.score || (match.score == 0 && i % 16 == 0)) {
+    // No score is over 1, so a match that is nearly perfect cannot be clearly beaten.
+    const float to_beat = 1.05F * match.score;
+    if (to_beat < 1.001F && (match.score < 0.85F * last.score || (match.score == 0 && i % 16 == 0))) {
       const Tracker::Match other = tracker.Anywhere(picture);
-      if (other.score > 1.05F * match.score) match = other;
+      if (other.score > to_beat) match = other;
     }
     last = match;
-    const cv::Mat1f middle = picture.rowRange(picture.rows / 2, picture.rows / 2 + 1 + picture.rows / 8);
-    cv::Scalar mean, deviation;
-    cv::meanStdDev(middle, mean, deviation);
     run[i] = {{match.shift, packed.low, packed.low + 65535 * packed.unit},
               match.score > 0,
-              static_cast<float>(deviation[0])};
+              with_contrast ? ContrastOf(picture) : 0};
   }
   return absl::OkStatus();
 }
 
 // Catmull and Rom's cubic, whose blur changes little with the fraction.
-cv::Mat1f CubicWeights(float fraction) {
+std::array<float, 4> CubicWeights(float fraction) {
   const float f = fraction, g = 1 - f;
-  return cv::Mat1f({4, 1},
-                   {-f * g * g / 2, g + f * g * (1 - 1.5F * f), f + f * g * (1 - 1.5F * g), -f * f * g / 2});
+  return {-f * g * g / 2, g + f * g * (1 - 1.5F * f), f + f * g * (1 - 1.5F * g), -f * f * g / 2};
 }
 
 }  // namespace
@@ -262,32 +267,22 @@ absl::StatusOr<cv::Mat1f> ReadStep(const ScanReader& scans, int step, float blac
 cv::Mat1f ShiftedBack(const cv::Mat1f& plane, cv::Point2f shift) {
   if (shift == cv::Point2f()) return plane;
   const cv::Point whole(cvFloor(shift.x), cvFloor(shift.y));
-  // The kernel's anchor takes a shift of a cell or two, which spares a copy with a margin.
-  const cv::Point anchored(std::clamp(whole.x, -2, 1), std::clamp(whole.y, -2, 1)), rest = whole - anchored;
-  const int margin = rest == cv::Point() ? 0 : std::max(std::abs(rest.x), std::abs(rest.y)) + 3;
-  cv::Mat1f padded, out;
-  if (margin == 0) {
-    padded = plane;
-  } else {
-    cv::copyMakeBorder(plane, padded, margin, margin, margin, margin, cv::BORDER_REPLICATE);
-  }
-  cv::sepFilter2D(padded({rest + cv::Point(margin, margin), plane.size()}), out, CV_32F,
-                  CubicWeights(shift.x - whole.x), CubicWeights(shift.y - whole.y),
-                  cv::Point(1, 1) - anchored, 0, cv::BORDER_REPLICATE);
-  return out;
+  return Filtered(plane, {CubicWeights(shift.x - whole.x), whole.x - 1},
+                  {CubicWeights(shift.y - whole.y), whole.y - 1}, BeyondEdge::kNearest);
 }
 
 absl::StatusOr<std::vector<StepSurvey>> SurveySteps(const ScanReader& scans, const CheckCancelled& check) {
   const std::vector<bool> unusual = UnusuallyLit(scans);
   SG_ASSIGN_OR_RETURN(const cv::Mat1f reference, ReferencePicture(scans, unusual));
   const Tracker tracker(reference);
+  const bool may_be_blind = std::find(unusual.begin(), unusual.end(), true) != unusual.end();
   std::vector<FollowedStep> steps(scans.steps());
   for (int start = 0; start < scans.steps(); start += kRunSteps * kRunsAtOnce) {
     SG_RETURN_IF_ERROR(check());
     const int runs = std::min(kRunsAtOnce, (scans.steps() - start + kRunSteps - 1) / kRunSteps);
     SG_RETURN_IF_ERROR(SideBySide(runs, [&](size_t run) {
       const int first = start + static_cast<int>(run) * kRunSteps;
-      return FollowRun(scans, tracker, first,
+      return FollowRun(scans, tracker, may_be_blind, first,
                        std::span(steps).subspan(first, std::min(kRunSteps, scans.steps() - first)));
     }));
   }

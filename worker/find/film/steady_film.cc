@@ -9,6 +9,7 @@
 #include "core/stack/side_by_side.h"
 #include "worker/find/film/planes.h"
 #include "worker/find/film/ripples.h"
+#include "worker/find/vectors/rows.h"
 
 namespace swellgrid::finding {
 namespace {
@@ -57,12 +58,9 @@ float Unrest(const Tick& before, const Tick& now, float lamp_change) {
   const float ratio = before.unit * std::exp(lamp_change) / now.unit;
   float changed = 0, light = 1;
   for (int y = 0; y < now.codes.rows; y += 3) {
-    const uint16_t *old_codes = before.codes[y], *codes = now.codes[y];
-#pragma omp simd reduction(+ : changed, light)
-    for (int x = 0; x < now.codes.cols; ++x) {
-      changed += std::abs(codes[x] - ratio * old_codes[x]);
-      light += codes[x];
-    }
+    const CodeChange row = ChangeOf({now.codes[y], now.codes[y] + now.codes.cols}, before.codes[y], ratio);
+    changed += row.changed;
+    light += row.light;
   }
   return changed / light;
 }

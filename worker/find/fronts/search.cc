@@ -15,10 +15,10 @@ SpeedRange Widened(SpeedRange speeds) {
   return {speeds.slowest_mm_per_min / 2, speeds.fastest_mm_per_min * 2};
 }
 
-// Whether the sheet arrived at most of the seed's points when the seed did.
-bool Explains(const Sheet& sheet, const Seed& seed) {
+// Whether the sheet arrived at most of the seed's points when the seed did, which was in `ticks`.
+bool Explains(const Sheet& sheet, const Seed& seed, cv::Range ticks) {
   const float slack = 2 * (seed.front.width + sheet.course.width());
-  if (sheet.sign != seed.front.sign) return false;
+  if (sheet.sign != seed.front.sign || (ticks & sheet.Ticks(cvCeil(slack))).empty()) return false;
   const auto explained = [&](const FrontPoints::Point& point) {
     const std::optional<float> arrival = sheet.ArrivalAt(point.cell);
     return arrival && std::abs(*arrival - point.tick) < slack;
@@ -55,11 +55,13 @@ class Search {
   Search(SteadyFilm& film, const GrowthLimits& limits) : film_(film), limits_(limits) {}
 
   absl::Status Follow(const Seed& seed, bool accepted) {
+    const cv::Range ticks = seed.front.Ticks(0);
     const auto accounts_for_it = [&](const JudgedSheet& known) {
-      if (known.verdict.drifting) return Explains(known.sheet, seed) || Trails(film_, seed, known.sheet);
+      if (known.verdict.drifting)
+        return Explains(known.sheet, seed, ticks) || Trails(film_, seed, known.sheet);
       // A broad scale blurs a sharp wave, so that a second one would not look like the first.
       const bool comparable = seed.front.width < 2 || seed.front.sign != known.sheet.sign;
-      return Explains(known.sheet, seed) ||
+      return Explains(known.sheet, seed, ticks) ||
              (known.is_wave() && comparable && !MayBeRecovery(film_, known.sheet) &&
               IsPartOf(film_, seed.front, known.sheet));
     };
@@ -179,10 +181,11 @@ absl::StatusOr<std::vector<JudgedSheet>> SearchFilm(SteadyFilm& film, const Grow
                                                     const IsAccepted& is_accepted,
                                                     const CheckCancelled& check) {
   Search search(film, limits);
+  SeedPlanes planes;
   for (const cv::Range ticks : film.Stretches()) {
     SG_RETURN_IF_ERROR(check());
     SG_RETURN_IF_ERROR(film.Hold({ticks.start - kSeedMarginTicks, ticks.end + kSeedMarginTicks}));
-    for (const Seed& seed : FindSeeds(film, ticks, limits.region, Widened(limits.speeds))) {
+    for (const Seed& seed : FindSeeds(film, ticks, limits.region, Widened(limits.speeds), planes)) {
       SG_RETURN_IF_ERROR(check());
       const auto accepted = [&](const FrontPoints::Point& point) {
         return is_accepted(film.SecondsAt(point.tick));

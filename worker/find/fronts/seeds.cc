@@ -5,9 +5,11 @@
 #include <array>
 #include <functional>
 #include <iterator>
+#include <span>
 #include <utility>
 
 #include "worker/find/film/planes.h"
+#include "worker/find/vectors/rows.h"
 
 namespace swellgrid::finding {
 namespace {
@@ -16,7 +18,7 @@ namespace {
 constexpr double kNodeMm = 0.09;
 constexpr double kNodeBlur = 0.8;
 // Each scale has a third as many samples as the one before, and is more blurred.
-constexpr int kScales = 3, kScaleRatio = 3;
+constexpr int kScales = std::tuple_size_v<SeedPlanes>, kScaleRatio = 3;
 // The derivative of a Gaussian of 1.2 samples, at 1, 2 and 3 samples from its middle.
 constexpr float kSlopeSigma = 1.2F;
 constexpr std::array<float, 3> kSlopeWeights = {0.707F, 0.499F, 0.132F};
@@ -30,7 +32,7 @@ constexpr int kNodesAtOnce = 1024;
 
 // The logarithm of the nodes' light on one time scale.
 struct Scale {
-  std::vector<cv::Mat1f> samples;
+  std::span<cv::Mat1f> samples;
   // The tick of the first sample, and the ticks from one to the next.
   float first_tick = 0;
   int spacing = 1;
@@ -51,18 +53,14 @@ struct Scale {
       lamp += kSlopeWeights[i - 1] * (lamp_at(sample + i) - lamp_at(sample - i));
     slope.create(1, nodes.size());
     const auto from = [&](int offset) { return At(sample + offset)[0] + nodes.start; };
-    const float *a1 = from(1), *a2 = from(2), *a3 = from(3), *b1 = from(-1), *b2 = from(-2), *b3 = from(-3);
-    float* out = slope[0];
-    const int count = static_cast<int>(slope.total());
-#pragma omp simd
-    for (int i = 0; i < count; ++i)
-      out[i] = lamp + kSlopeWeights[0] * (a1[i] - b1[i]) + kSlopeWeights[1] * (a2[i] - b2[i]) +
-               kSlopeWeights[2] * (a3[i] - b3[i]);
+    SumSlopes(RowOf(slope, 0),
+              {lamp, kSlopeWeights, {from(1), from(2), from(3)}, {from(-1), from(-2), from(-3)}});
   }
 };
 
-Scale SharpestScale(const SteadyFilm& film, cv::Range ticks, int side) {
-  Scale scale{std::vector<cv::Mat1f>(ticks.size()), static_cast<float>(ticks.start)};
+Scale SharpestScale(const SteadyFilm& film, cv::Range ticks, int side, std::vector<cv::Mat1f>& planes) {
+  planes.resize(ticks.size());
+  Scale scale{planes, static_cast<float>(ticks.start)};
   tbb::parallel_for(0, ticks.size(), [&](int i) {
     const Tick& tick = film[ticks.start + i];
     cv::Mat1f light;
@@ -93,12 +91,13 @@ Scale SharpestScale(const SteadyFilm& film, cv::Range ticks, int side) {
   return scale;
 }
 
-Scale BroaderScale(const Scale& sharper) {
-  Scale scale{.first_tick = sharper.first_tick + sharper.spacing * (kScaleRatio - 1) / 2.0F,
+Scale BroaderScale(const Scale& sharper, std::vector<cv::Mat1f>& planes) {
+  planes.resize(sharper.size() / kScaleRatio);
+  Scale scale{.samples = planes,
+              .first_tick = sharper.first_tick + sharper.spacing * (kScaleRatio - 1) / 2.0F,
               .spacing = sharper.spacing * kScaleRatio,
               .blur = sharper.blur * 1.5};
   scale.noise = sharper.noise * (sharper.blur / scale.blur / std::sqrt(kScaleRatio));
-  scale.samples.resize(sharper.size() / kScaleRatio);
   scale.gradual_lamp.resize(scale.samples.size());
   tbb::parallel_for(0, scale.size(), [&](int sample) {
     cv::Mat1f sum(sharper.noise.size(), 0.0F);
@@ -106,7 +105,8 @@ Scale BroaderScale(const Scale& sharper) {
       cv::scaleAdd(sharper.samples[i], 1.0 / kScaleRatio, sum, sum);
       scale.gradual_lamp[sample] += sharper.gradual_lamp[i] / kScaleRatio;
     }
-    scale.samples[sample] = Blurred(sum, std::sqrt(scale.blur * scale.blur - sharper.blur * sharper.blur));
+    Blurred(sum, std::sqrt(scale.blur * scale.blur - sharper.blur * sharper.blur))
+        .copyTo(scale.samples[sample]);
   });
   return scale;
 }
@@ -116,7 +116,12 @@ class PeakMap {
  public:
   PeakMap(const SteadyFilm& film, const Scale& scale, bool broad, const cv::Mat1b& region, int side,
           SpeedRange speeds)
-      : scale_(scale), broad_(broad), side_(side), nodes_(scale.noise.size()), peaks_(nodes_.area()) {
+      : scale_(scale),
+        broad_(broad),
+        side_(side),
+        nodes_(scale.noise.size()),
+        stores_(nodes_.area() / kNodesAtOnce + 1),
+        peaks_(nodes_.area()) {
     const float node_mm = film.cell_mm() * side;
     least_slope_ = node_mm * 60 / speeds.fastest_mm_per_min / film.tick_sec();
     most_slope_ = node_mm * 60 / speeds.slowest_mm_per_min / film.tick_sec();
@@ -157,6 +162,13 @@ class PeakMap {
     bool free = false;
   };
 
+  struct FoundPeak {
+    // Among the nodes that are searched at once.
+    int place = 0;
+    float tick = 0;
+    int sign = 0;
+  };
+
   cv::Point PlaceOf(int node) const { return {node % nodes_.width, node / nodes_.width}; }
 
   void FindPeaks(cv::Range nodes, const cv::Mat1b& region) {
@@ -174,22 +186,37 @@ class PeakMap {
       if (region(PlaceOf(nodes.start + i) * side_) == 0) least(i) = INFINITY;
     }
     cv::Mat1f before, now, after;
+    std::vector<int> places(nodes.size());
+    std::vector<FoundPeak> found;
     scale_.Slope(-1, broad_, nodes, now);
     scale_.Slope(0, broad_, nodes, after);
     for (int sample = 0; sample < scale_.size(); ++sample) {
       std::swap(before, now);
       std::swap(now, after);
       scale_.Slope(sample + 1, broad_, nodes, after);
-      const float *middle = now[0], *limit = least[0];
-      for (int i = 0, count = nodes.size(); i < count; ++i) {
-        if (std::abs(middle[i]) <= limit[i]) continue;
-        const int sign = middle[i] > 0 ? 1 : -1;
-        const float rise = sign * (middle[i] - before[0][i]), fall = sign * (middle[i] - after[0][i]);
-        if (rise <= 0 || fall < 0) continue;
-        peaks_[nodes.start + i].push_back(
-            {scale_.first_tick + scale_.spacing * (sample + (rise - fall) / (rise + fall) / 2), sign});
+      const int count = FindExtremes(RowOf(now, 0), before[0], after[0], least[0], places.data());
+      for (const int i : std::span(places).first(count)) {
+        const float middle = now[0][i];
+        const int sign = middle > 0 ? 1 : -1;
+        const float rise = sign * (middle - before[0][i]), fall = sign * (middle - after[0][i]);
+        found.push_back(
+            {i, scale_.first_tick + scale_.spacing * (sample + (rise - fall) / (rise + fall) / 2), sign});
       }
     }
+    Keep(nodes, found);
+  }
+
+  // Sorts them by node, and leaves each node's in their order.
+  void Keep(cv::Range nodes, const std::vector<FoundPeak>& found) {
+    std::vector<Peak>& kept = stores_[nodes.start / kNodesAtOnce];
+    kept.resize(found.size());
+    std::vector<size_t> next(nodes.size());
+    for (const FoundPeak& peak : found) ++next[peak.place];
+    for (size_t i = 0, begin = 0; i < next.size(); ++i) {
+      peaks_[nodes.start + i] = std::span(kept).subspan(begin, next[i]);
+      begin += std::exchange(next[i], begin);
+    }
+    for (const FoundPeak& peak : found) kept[next[peak.place]++] = {peak.tick, peak.sign};
   }
 
   Peak* Nearest(cv::Point node, int sign, float tick, float reach) {
@@ -259,20 +286,22 @@ class PeakMap {
   float least_slope_;
   float most_slope_;
   int radius_;
-  std::vector<std::vector<Peak>> peaks_;
+  // One for each kNodesAtOnce nodes, and each node's part of it.
+  std::vector<std::vector<Peak>> stores_;
+  std::vector<std::span<Peak>> peaks_;
   std::vector<int> taken_by_;
 };
 
 }  // namespace
 
 std::vector<Seed> FindSeeds(const SteadyFilm& film, cv::Range ticks, const cv::Mat1b& region,
-                            SpeedRange speeds) {
+                            SpeedRange speeds, SeedPlanes& planes) {
   const int longer = std::max(film.cells().width, film.cells().height);
   const int side = std::max(1, std::min(Rounded(kNodeMm / film.cell_mm()), longer / 32));
   std::vector<Scale> scales = {SharpestScale(
-      film, film.Clipped({ticks.start - kSeedMarginTicks, ticks.end + kSeedMarginTicks}), side)};
+      film, film.Clipped({ticks.start - kSeedMarginTicks, ticks.end + kSeedMarginTicks}), side, planes[0])};
   while (scales.size() < kScales && scales.back().size() >= 4 * kScaleRatio)
-    scales.push_back(BroaderScale(scales.back()));
+    scales.push_back(BroaderScale(scales.back(), planes[scales.size()]));
   // The broader scales are searched with the lamp's gradual part and without.
   std::vector<std::vector<Seed>> by_scale(2 * scales.size() - 1);
   tbb::parallel_for(size_t{0}, by_scale.size(), [&](size_t i) {

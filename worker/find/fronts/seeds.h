@@ -3,6 +3,7 @@
 #ifndef SWELLGRID_WORKER_FIND_FRONTS_SEEDS_H_
 #define SWELLGRID_WORKER_FIND_FRONTS_SEEDS_H_
 
+#include <array>
 #include <opencv2/core.hpp>
 #include <vector>
 
@@ -29,9 +30,13 @@ struct Seed {
 // FindSeeds needs so many ticks held before and after those that it searches.
 inline constexpr int kSeedMarginTicks = 45;
 
+// FindSeeds's planes, for each time scale. A long film's stretches pass them on, since fresh memory takes
+// longer to get than to fill.
+using SeedPlanes = std::array<std::vector<cv::Mat1f>, 3>;
+
 // Those of the sharpest scale come first, and within a scale the largest.
 std::vector<Seed> FindSeeds(const SteadyFilm& film, cv::Range ticks, const cv::Mat1b& region,
-                            SpeedRange speeds);
+                            SpeedRange speeds, SeedPlanes& planes);
 
 }  // namespace swellgrid::finding
 

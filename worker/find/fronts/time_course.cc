@@ -188,15 +188,17 @@ std::optional<CellFit> CourseFitter::Fit(cv::Point cell, int tick, float noise) 
   const int count = weights.ticks.size();
   cv::AutoBuffer<float> values(count);
   light_.Read(cell, weights.ticks.start, count, values.data());
-  const float baseline = std::max(SumOfProducts(weights.baseline, values), light_.film().dim());
+  const auto [level, drifted, changed, delayed] = SumsOfProducts(
+      {values.data(), values.size()},
+      {weights.baseline.data(), weights.drift.data(), weights.gain.data(), weights.delay.data()});
+  const float baseline = std::max(level, light_.film().dim());
   const float change_per_mm = light_.film().change_per_mm()(cell);
   const float most_drift = change_per_mm * kCreepMm / std::abs(course_.change());
-  const float drift = std::clamp(SumOfProducts(weights.drift, values) / baseline, -most_drift, most_drift);
+  const float drift = std::clamp(drifted / baseline, -most_drift, most_drift);
   // No cell follows the course exactly, however little noise it has.
   const float variance =
       Square(noise / baseline) + Square(0.04F * course_.change()) + Square(change_per_mm * kUnsteadyCreepMm);
-  return CellFit{SumOfProducts(weights.gain, values) / baseline - drift,
-                 SumOfProducts(weights.delay, values) / baseline, variance * weights.gain_variance,
+  return CellFit{changed / baseline - drift, delayed / baseline, variance * weights.gain_variance,
                  variance * weights.delay_variance};
 }
 
