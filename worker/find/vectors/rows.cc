@@ -90,12 +90,12 @@ CodeChange ChangeOf(std::span<const uint16_t> codes, const uint16_t* older, floa
 }
 
 void SumSlopes(std::span<float> slopes, const SlopeTerms& terms) {
-  const auto [base, weights, later, earlier] = terms;
+  // A copy, which the stores cannot change.
+  const SlopeTerms own = terms;
+  const auto term = [&](int k, size_t i)
+                        HWY_ATTR { return own.weights[k] * (own.later[k][i] - own.earlier[k][i]); };
 #pragma omp simd
-  for (size_t i = 0; i < slopes.size(); ++i) {
-    slopes[i] = base + weights[0] * (later[0][i] - earlier[0][i]) +
-                weights[1] * (later[1][i] - earlier[1][i]) + weights[2] * (later[2][i] - earlier[2][i]);
-  }
+  for (size_t i = 0; i < slopes.size(); ++i) slopes[i] = own.base + term(0, i) + term(1, i) + term(2, i);
 }
 
 int FindExtremes(std::span<const float> now, const float* before, const float* after, const float* limits,
