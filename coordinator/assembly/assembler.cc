@@ -16,6 +16,7 @@
 #include "core/outputs/top/manifests.h"
 #include "core/project/python_json.h"
 #include "core/project/writing/project_builder.h"
+#include "core/stack/source_file.h"
 
 namespace swellgrid {
 namespace {
@@ -167,6 +168,8 @@ absl::Status OpenAndAssemble(FileSystem& files, const v1::ProjectPlan& plan, con
   SG_ASSIGN_OR_RETURN(const std::unique_ptr<TopFiles> top, TopFiles::Open(files, plan, claim));
   SG_ASSIGN_OR_RETURN(const auto project, OpenProject(files, plan));
   SG_RETURN_IF_ERROR(CheckUnchanged(ProjectFileOf(plan), project->archive().info()));
+  // The written project is as large again, and the system fills pages that were just freed fastest.
+  if (plan.stack_embedded()) ForgetInflatedFrames(project->archive());
   if (std::ssize(project->events()) != plan.events_size() || outcome.events_size() != plan.events_size()) {
     return BadInput("the project's events are not those that were admitted");
   }

@@ -20,6 +20,10 @@ absl::Status Changed(const v1::SourceFile& file) {
   return BadInput("{}: the file changed after the run began; run it again", NameOf(file));
 }
 
+std::string KeyPrefixOf(const Archive& project) {
+  return fmt::format("{} {} {} ", project.info().device, project.info().inode, project.info().modified_ns);
+}
+
 }  // namespace
 
 std::string NameOf(const v1::SourceFile& file) {
@@ -66,9 +70,8 @@ bool SourceOpener::FitsInMemory(const v1::SourceFile& file) const {
 }
 
 std::string SourceOpener::KeyOf(const v1::SourceFile& file) const {
-  const FileInfo& project = archive_->info();
-  return fmt::format("{} {} {} {} {} {}", project.device, project.inode, project.modified_ns, file.size(),
-                     file.archive_crc(), file.archive_entry());
+  return fmt::format("{}{} {} {}", KeyPrefixOf(*archive_), file.size(), file.archive_crc(),
+                     file.archive_entry());
 }
 
 absl::StatusOr<std::unique_ptr<EntryReader>> SourceOpener::OpenEntry(const v1::SourceFile& file) const {
@@ -133,6 +136,10 @@ absl::Status SourceOpener::Stream(const v1::SourceFile& file,
 void KeepInflatedFrames() {
   // The rest of the disk may be wanted for the export.
   InflatedFrames::OfProcess().SetRoom(std::min(ScratchFile::FreeDiskBytes() / 20, 2048 * kMebibyte));
+}
+
+void ForgetInflatedFrames(const Archive& project) {
+  InflatedFrames::OfProcess().Forget(KeyPrefixOf(project));
 }
 
 absl::StatusOr<std::shared_ptr<const Archive>> OpenArchiveOf(FileSystem& files, const v1::FrameTable& table) {

@@ -58,6 +58,8 @@ class SourceOpener {
 // From now on, embedded frames are kept in $TMPDIR once they have been inflated, as far as there is room. For
 // a process that runs jobs, and so reads them more than once.
 void KeepInflatedFrames();
+// For when the project's jobs have ended.
+void ForgetInflatedFrames(const Archive& project);
 
 // The project that the table's files are embedded in, or null if they lie on disk.
 absl::StatusOr<std::shared_ptr<const Archive>> OpenArchiveOf(FileSystem& files, const v1::FrameTable& table);

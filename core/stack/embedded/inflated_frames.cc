@@ -1,5 +1,7 @@
 #include "core/stack/embedded/inflated_frames.h"
 
+#include <utility>
+
 #include "core/stack/scratch_file.h"
 
 namespace swellgrid {
@@ -58,6 +60,14 @@ bool InflatedFrames::Read(const std::string& key, MutableBytes into) {
   used_ = Clock::now();
   lock.unlock();
   return place.file->ReadAt(place.offset, into).ok();
+}
+
+void InflatedFrames::Forget(std::string_view prefix) {
+  // Its files are closed after the lock is released.
+  std::shared_ptr<Kept> emptied;
+  const std::lock_guard lock(mutex_);
+  std::erase_if(kept_->places, [&](const auto& place) { return place.first.starts_with(prefix); });
+  if (kept_->places.empty()) emptied = std::exchange(kept_, std::make_shared<Kept>());
 }
 
 }  // namespace swellgrid

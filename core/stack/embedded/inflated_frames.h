@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -31,6 +32,8 @@ class InflatedFrames {
   bool Holds(const std::string& key);
   // Fills `into` with what was kept under `key`, which has that size. False if nothing was.
   bool Read(const std::string& key, MutableBytes into);
+  // Drops the frames whose keys start with `prefix`. Their room comes free once no others are kept.
+  void Forget(std::string_view prefix);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -358,6 +358,24 @@ TEST(InflatedFrames, KeepsWhatFitsAndStartsAfreshOnlyWhenIdle) {
   EXPECT_THAT((std::array{kept("a"), kept("b"), kept("c")}), ElementsAre("nothing", "nothing", "six"));
 }
 
+TEST(InflatedFrames, ForgetsOneProjectsFramesAndFreesItsRoomWithTheLast) {
+  InflatedFrames frames;
+  frames.SetRoom(7, std::chrono::hours(1));
+  const int before = OpenScratchFiles();
+  frames.Keep("1 a", AsBytes("one"));
+  frames.Keep("2 a", AsBytes("two"));
+  frames.Forget("1 ");
+  EXPECT_FALSE(frames.Holds("1 a"));
+  std::array<uint8_t, 3> bytes{};
+  EXPECT_TRUE(frames.Read("2 a", bytes));
+  EXPECT_EQ(AsText(bytes), "two");
+
+  frames.Forget("2 ");
+  EXPECT_EQ(OpenScratchFiles(), before);
+  frames.Keep("3 a", AsBytes("seven"));
+  EXPECT_TRUE(frames.Holds("3 a"));
+}
+
 TEST_F(FindStackTest, EmbeddedFramesArePinnedByContentAndNotByTheProjectsTime) {
   State(1);
   Embed("a.tif", TiffOf({Frame(0)}));
