@@ -22,7 +22,6 @@ FrameReader::~FrameReader() = default;
 void FrameReader::Close() {
   open_ = -1;
   video_.reset();
-  decoder_ = {};
   source_.reset();
   file_.reset();
 }
@@ -78,6 +77,7 @@ absl::Status FrameReader::Read(FrameIndex frame, MutableBytes into) {
   into = into.first(stack_.format_.bytes());
   absl::Status read = stack_.table_.video() ? ReadVideo(source, into) : ReadImage(source, into);
   if (read.ok()) return read;
+  decoder_ = {};
   Close();
   return InFile(NameOf(stack_.table_.files(source.file())), read);
 }

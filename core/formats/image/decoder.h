@@ -43,7 +43,7 @@ struct FrameRequest {
 
 class TiffFile;
 
-// What the decoding of one frame leaves for the next of the same source, which must outlive it.
+// What the decoding of one frame leaves for the next, of the same source or another.
 struct DecoderState {
   std::shared_ptr<TiffFile> tiff;
 };
@@ -57,7 +57,7 @@ absl::StatusOr<Listing> ListFrames(Source& source, bool first_channel);
 // Fills `into`, of request.format.bytes(), with the frame: grey, upright and finite. Scratch memory belongs
 // to the thread and is reused, so a frame like the last one allocates nothing large.
 absl::StatusOr<Effort> DecodeFrame(Source& source, const FrameRequest& request, MutableBytes into);
-// The same, and quicker for many small frames of one source. `kept` is of no further use after an error.
+// The same, and quicker for many small frames. `kept` is of no further use after an error.
 absl::StatusOr<Effort> DecodeFrame(Source& source, const FrameRequest& request, MutableBytes into,
                                    DecoderState& kept);
 

@@ -184,7 +184,7 @@ class PageDecoder {
 absl::StatusOr<Effort> DecodeTiff(Source& source, DecodedFrame& decoded) {
   const FrameRequest& request = decoded.request();
   std::shared_ptr<TiffFile>& file = decoded.kept().tiff;
-  if (!file || !file->GoToRepeat(request.offset)) {
+  if (!file || !file->GoToRepeat(source, request.offset)) {
     SG_ASSIGN_OR_RETURN(file, TiffFile::OpenForPixels(source, request.offset));
   }
   SG_ASSIGN_OR_RETURN(const TiffPage page, file->Page(request.first_channel));

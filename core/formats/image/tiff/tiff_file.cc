@@ -44,13 +44,14 @@ struct TiffFile::Callbacks {
 
   static tmsize_t Read(thandle_t handle, void* into, tmsize_t size) {
     TiffFile& file = FileOf(handle);
-    if (!file.source_.Holds(file.position_, size)) {
+    if (!file.source_->Holds(file.position_, size)) {
       file.read_past_end_ = true;
       return 0;
     }
     const MutableBytes bytes(static_cast<uint8_t*>(into), size);
-    const absl::Status read = file.source_.ReadAt(file.position_, bytes);
-    if (file.bare_directory_ != 0) HidePrivateTags(file.source_, file.bare_directory_, file.position_, bytes);
+    const absl::Status read = file.source_->ReadAt(file.position_, bytes);
+    if (file.bare_directory_ != 0)
+      HidePrivateTags(*file.source_, file.bare_directory_, file.position_, bytes);
     file.position_ += size;
     return read.ok() ? size : 0;
   }
@@ -58,11 +59,11 @@ struct TiffFile::Callbacks {
   static toff_t Seek(thandle_t handle, toff_t offset, int whence) {
     TiffFile& file = FileOf(handle);
     const uint64_t origin =
-        whence == SEEK_CUR ? file.position_ : (whence == SEEK_END ? file.source_.size() : 0);
+        whence == SEEK_CUR ? file.position_ : (whence == SEEK_END ? file.source_->size() : 0);
     return file.position_ = origin + offset;
   }
   static int Close(thandle_t) { return 0; }
-  static toff_t FileSize(thandle_t handle) { return FileOf(handle).source_.size(); }
+  static toff_t FileSize(thandle_t handle) { return FileOf(handle).source_->size(); }
 
   static int Error(TIFF*, void* handle, const char*, const char* format, va_list arguments) {
     std::string& complaint = FileOf(handle).complaint_;
@@ -74,7 +75,7 @@ struct TiffFile::Callbacks {
     const std::string_view text = format;
     if (text.ends_with("tag ignored")) {
       if (std::string warning = Printed(format, arguments);
-          NamesVitalTag(warning, FileOf(handle).source_, TIFFCurrentDirOffset(tiff))) {
+          NamesVitalTag(warning, *FileOf(handle).source_, TIFFCurrentDirOffset(tiff))) {
         FileOf(handle).complaint_ = std::move(warning);
         FileOf(handle).lost_a_tag_ = true;
       }
@@ -128,8 +129,8 @@ absl::Status TiffFile::Start(const char* mode) {
   if (tiff_ != nullptr) return absl::OkStatus();
   // libtiff gives up on a frame that is far too large before it can be asked for the size.
   if (!read_past_end_) {
-    SG_RETURN_IF_ERROR(FrameSize(std::max(ShortTag(source_, 0, TIFFTAG_IMAGELENGTH).value_or(0), 1U),
-                                 std::max(ShortTag(source_, 0, TIFFTAG_IMAGEWIDTH).value_or(0), 1U))
+    SG_RETURN_IF_ERROR(FrameSize(std::max(ShortTag(*source_, 0, TIFFTAG_IMAGELENGTH).value_or(0), 1U),
+                                 std::max(ShortTag(*source_, 0, TIFFTAG_IMAGEWIDTH).value_or(0), 1U))
                            .status());
   }
   return Failure();
@@ -150,28 +151,29 @@ void TiffFile::NoteDirectoryRead() {
   directory_ = TIFFCurrentDirOffset(tiff_);
   strip_shift_ = 0;
   const bool plain = Field<uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE;
-  held_ = plain ? ContentsOfDirectory(source_, directory_, pixels_only_) : std::nullopt;
+  held_ = plain ? ContentsOfDirectory(*source_, directory_, pixels_only_) : std::nullopt;
 }
 
-bool TiffFile::GoToRepeat(uint64_t offset) {
+bool TiffFile::GoToRepeat(Source& source, uint64_t offset) {
   if (!held_) return false;
-  if (offset == 0) offset = FirstDirectory(source_);
-  const std::optional<DirectoryContents> contents = ContentsOfDirectory(source_, offset, pixels_only_);
+  if (offset == 0) offset = FirstDirectory(source);
+  const std::optional<DirectoryContents> contents = ContentsOfDirectory(source, offset, pixels_only_);
   if (!contents || contents->tags != held_->tags) return false;
+  source_ = &source;
   directory_ = offset;
   strip_shift_ = contents->first_strip - held_->first_strip;
   return true;
 }
 
 absl::StatusOr<bool> TiffFile::NextDirectory() {
-  const uint64_t next = DirectoryAfter(source_, directory_);
+  const uint64_t next = DirectoryAfter(*source_, directory_);
   if (next == 0) return false;
   directories_left_.insert(directory_);
   if (directories_left_.contains(next)) {
     complaint_ = "its directories form a loop";
     return Failure();
   }
-  if (!GoToRepeat(next)) SG_RETURN_IF_ERROR(ReadDirectory(next));
+  if (!GoToRepeat(*source_, next)) SG_RETURN_IF_ERROR(ReadDirectory(next));
   return true;
 }
 
@@ -180,7 +182,7 @@ bool TiffFile::IsThumbnail(uint64_t frame_pixels) const {
   // The old tag's number for a thumbnail is the new tag's for a page, so it is not believed alone.
   return uint64_t{Field<uint32_t>(TIFFTAG_IMAGELENGTH, 0)} * Field<uint32_t>(TIFFTAG_IMAGEWIDTH, 0) <
              frame_pixels &&
-         ShortTag(source_, directory_offset(), TIFFTAG_OSUBFILETYPE) == OFILETYPE_REDUCEDIMAGE;
+         ShortTag(*source_, directory_offset(), TIFFTAG_OSUBFILETYPE) == OFILETYPE_REDUCEDIMAGE;
 }
 
 std::string_view TiffFile::description() const { return Field<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""); }

@@ -74,7 +74,8 @@ class TiffFile {
   // False after the last directory.
   absl::StatusOr<bool> NextDirectory();
   // Goes to the directory at `offset`, or to the first if that is 0, only if it is such a repeat.
-  bool GoToRepeat(uint64_t offset);
+  // `source` may be another file, which then takes the place of this one's.
+  bool GoToRepeat(Source& source, uint64_t offset);
   uint64_t directory_offset() const { return directory_; }
   // `frame_pixels` is that of the pages before it, or 0.
   bool IsThumbnail(uint64_t frame_pixels) const;
@@ -98,7 +99,7 @@ class TiffFile {
  private:
   struct Callbacks;
 
-  explicit TiffFile(Source& source) : source_(source) {}
+  explicit TiffFile(Source& source) : source_(&source) {}
 
   absl::Status Start(const char* mode);
   absl::Status ReadDirectory(uint64_t offset);
@@ -117,7 +118,7 @@ class TiffFile {
   absl::Status ReadColours(TiffPage& page, bool first_channel) const;
   absl::Status ReadChunks(TiffPage& page) const;
 
-  Source& source_;
+  Source* source_;
   tiff* tiff_ = nullptr;
   uint64_t position_ = 0;
   // libtiff's first error since the last step began.

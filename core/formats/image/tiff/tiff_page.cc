@@ -121,7 +121,7 @@ absl::Status TiffFile::ReadCompression(TiffPage& page) {
       break;
     case COMPRESSION_PACKBITS:
       // tifffile writes a predictor here, and libtiff drops the tag.
-      page.predictor = ShortTag(source_, directory_offset(), TIFFTAG_PREDICTOR).value_or(PREDICTOR_NONE);
+      page.predictor = ShortTag(*source_, directory_offset(), TIFFTAG_PREDICTOR).value_or(PREDICTOR_NONE);
       break;
     case COMPRESSION_JPEG:
     case COMPRESSION_WEBP:
@@ -144,7 +144,7 @@ absl::Status TiffFile::ReadCompression(TiffPage& page) {
 
 // Has libtiff turn YCbCr into RGB, and says what the decoded samples then are.
 absl::StatusOr<uint16_t> TiffFile::PrepareJpeg(const TiffPage& page, uint16_t photometric) const {
-  SG_ASSIGN_OR_RETURN(const JpegHeader jpeg, ReadJpegHeader(source_, ChunkOffset(0)));
+  SG_ASSIGN_OR_RETURN(const JpegHeader jpeg, ReadJpegHeader(*source_, ChunkOffset(0)));
   if (page.chunk_samples() != 3) return photometric;
   // Some writers tag the colours that they gave their JPEG library, not those that it stored.
   if (photometric == PHOTOMETRIC_RGB && jpeg.is_jfif) {
@@ -201,7 +201,7 @@ absl::Status TiffFile::ReadChunks(TiffPage& page) const {
   for (uint32_t chunk = 0; chunk < page.chunks(); ++chunk) {
     const uint64_t needed =
         page.compressed() ? ChunkBytes(chunk) : page.RowsOf(chunk) * page.chunk_row_bytes();
-    if (!source_.Holds(ChunkOffset(chunk), needed)) return CutShort();
+    if (!source_->Holds(ChunkOffset(chunk), needed)) return CutShort();
     if (ChunkOffset(chunk) == 0 || needed == 0 || ChunkBytes(chunk) < needed) {
       return BadInput("the TIFF is damaged: pixels are missing from its {} {}", page.tiled ? "tile" : "strip",
                       chunk);

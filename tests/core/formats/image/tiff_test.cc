@@ -103,6 +103,20 @@ TEST(Tiff, PagesThatRepeatADirectoryHaveTheirOwnPixels) {
   }
 }
 
+TEST(Tiff, FilesThatRepeatADirectoryHaveTheirOwnPixelsAndByteOrder) {
+  DecoderState kept;
+  int seed = 0;
+  for (const char* mode : {"wl", "wl", "wb", "wb", "wl8"}) {
+    const TestImage picture = Noise(kSize, 1, 0, 65535, ++seed);
+    const std::string file = TiffOf({picture}, {.bits = 16, .mode = mode});
+    const FrameFormat format = Must(List(file)).format;
+    std::vector<uint8_t> pixels(format.bytes());
+    Source source(AsBytes(file));
+    Must(DecodeFrame(source, {.format = format}, pixels, kept));
+    EXPECT_EQ(ValuesOf({format, pixels.data()}), Grey(picture)) << seed;
+  }
+}
+
 TEST(Tiff, APageThatDiffersInOneTagIsNoRepeat) {
   const TestImage picture{{1, 3}, 1, {1, 2, 3}};
   const std::string file = TiffOf({picture, picture, picture}, {.orientation = ORIENTATION_BOTLEFT});
