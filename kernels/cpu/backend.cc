@@ -94,6 +94,7 @@ class CpuWorkspace : public Workspace {
     const size_t levelled_bytes = (kRowsAtOnce + 2 * kSmoothingRadius) * levelled_format().row_bytes();
     const Buffer levelled(scene_.levelled() ? band_frames_.size() * levelled_bytes : 0);
     std::vector<Chain> chains;
+    chains.reserve(band_frames_.size());
     for (const BandFrame& frame : band_frames_)
       chains.push_back({frame.rows, frame.first_row, scene_.smoothing});
     for (int y = rows.begin; y < rows.end; y += kRowsAtOnce) {
