@@ -12,7 +12,7 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 
 # Each becomes PkgConfig::<name>.
-foreach(name cairo freetype2 hdf5 libdeflate libhwy libhwy-contrib libisal libtiff-4 libturbojpeg libutf8proc libxxhash libzip libzstd
+foreach(name cairo freetype2 hdf5 libdeflate libhwy libisal libtiff-4 libturbojpeg libutf8proc libxxhash libzip libzstd
              prometheus-cpp-core pugixml sqlite3 zlib)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${name})
 endforeach()

@@ -10,7 +10,7 @@ swellgrid_library(worker
   SOURCES engine export measure science
   ALONE measure/harmonics.cc
   PUBLIC core_outputs core_stack kernels worker_find
-  PRIVATE OpenCV::imgproc PkgConfig::libhwy PkgConfig::libhwy-contrib TBB::tbb)
+  PRIVATE OpenCV::imgproc PkgConfig::libhwy TBB::tbb)
 
 swellgrid_library(worker_agent
   SOURCES agent

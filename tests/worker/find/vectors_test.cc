@@ -7,6 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/base/numbers/quantile.h"
+#include "core/base/numbers/vector_quantile.h"
 #include "worker/find/film/planes.h"
 #include "worker/find/vectors/rows.h"
 
@@ -80,8 +81,8 @@ TEST_P(Vectors, SelectWhatQuantileDoes) {
     for (const int most : {0, 2, 1000}) {
       for (const double share : {0.0, 0.15, 0.5, 0.97, 1.0}) {
         std::vector<float> values = Random(count, most);
-        const float selected = QuantileOf(values, share);
-        ASSERT_EQ(selected, static_cast<float>(Quantile<float>(values, share))) << count << " " << share;
+        const double selected = VectorQuantile(values, share);
+        ASSERT_EQ(selected, Quantile<float>(values, share)) << count << " " << share;
       }
     }
   }

@@ -10,8 +10,8 @@
 #include <span>
 #include <vector>
 
+#include "core/base/numbers/vector_quantile.h"
 #include "worker/find/vectors/filter.h"
-#include "worker/find/vectors/selection.h"
 
 namespace swellgrid::finding {
 
@@ -51,6 +51,9 @@ float SumOfProducts(const Values& a, const Others& b) {
   return SumOfProducts(a.data(), b.data(), a.size());
 }
 
+inline float QuantileOf(std::span<const float> values, double share) {
+  return static_cast<float>(VectorQuantile(values, share));
+}
 inline float MedianOf(std::span<const float> values) { return QuantileOf(values, 0.5); }
 // Of the cells in a mask.
 float QuantileOf(const cv::Mat1f& plane, const cv::Mat1b& mask, double share);

@@ -1,7 +1,6 @@
 #include "worker/science/signal/time_course.h"
 
 #include <fmt/core.h>
-#include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
 #include <limits>
@@ -9,6 +8,7 @@
 #include <optional>
 
 #include "core/base/numbers/quantile.h"
+#include "core/base/numbers/vector_quantile.h"
 #include "core/results/metrics.h"
 #include "core/results/thresholds.h"
 #include "worker/science/signal/leading_phase.h"
@@ -21,16 +21,11 @@ constexpr double kRisePerBlur = 2.56;
 // The light rises again if it comes back by this share of the amplitude.
 constexpr double kRebound = 0.4;
 
-// Of the values that are there; kEmpty if there are none. It is called for every place, and Highway sorts a
-// few hundred values three times as fast as std::nth_element picks one.
+// Of the values that are there; kEmpty if there are none.
 double MedianShown(std::span<const float> values) {
-  thread_local const hwy::Sorter sort;
-  thread_local std::vector<float> shown;
-  shown.assign(values.begin(), values.end());
+  std::vector<float> shown(values.begin(), values.end());
   std::erase_if(shown, [](float value) { return std::isnan(value); });
-  if (shown.empty()) return kEmpty;
-  sort(shown.data(), shown.size(), hwy::SortAscending());
-  return std::lerp(double{shown[(shown.size() - 1) / 2]}, double{shown[shown.size() / 2]}, 0.5);
+  return shown.empty() ? kEmpty : VectorQuantile(shown, 0.5);
 }
 
 // The standard deviation of one place's light in one frame, from the changes between frames.
@@ -42,7 +37,7 @@ double FrameNoiseOf(const PlaceLights& lights) {
     const std::vector<float>& light = lights.light[place];
     for (size_t i = 1; i < light.size(); ++i) changes.push_back(std::abs(light[i] - light[i - 1]));
   }
-  return MedianShown(changes) / kMedianPerDeviation;
+  return VectorQuantile(changes, 0.5) / kMedianPerDeviation;
 }
 
 // Empties the levels of places that are too dark for a ratio, such as those under the electrode. Returns the

@@ -1,4 +1,4 @@
-#include "worker/find/vectors/selection.h"
+#include "core/base/numbers/vector_quantile.h"
 
 #include <algorithm>
 #include <array>
@@ -8,13 +8,13 @@
 #include "core/base/numbers/quantile.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "worker/find/vectors/selection.cc"
+#define HWY_TARGET_INCLUDE "core/base/numbers/vector_quantile.cc"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace swellgrid::finding::HWY_NAMESPACE {
+namespace swellgrid::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -59,20 +59,20 @@ std::array<float, 2> ValuesAtRank(std::span<const float> all, size_t rank) {
   }
 }
 
-}  // namespace swellgrid::finding::HWY_NAMESPACE
+}  // namespace swellgrid::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace swellgrid::finding {
+namespace swellgrid {
 
 HWY_EXPORT(ValuesAtRank);
 
-float QuantileOf(std::span<const float> values, double share) {
+double VectorQuantile(std::span<const float> values, double share) {
   if (values.empty()) return 0;
   const double place = share * static_cast<double>(values.size() - 1), below = std::floor(place);
   std::array<float, 2> around = HWY_DYNAMIC_DISPATCH(ValuesAtRank)(values, static_cast<size_t>(below));
-  return static_cast<float>(Quantile<float>(around, place - below));
+  return Quantile<float>(around, place - below);
 }
 
-}  // namespace swellgrid::finding
+}  // namespace swellgrid
 #endif  // HWY_ONCE
