@@ -29,6 +29,21 @@ bool AnyCornerNear(const Front& front, const Front& other, double px) {
                              [&](Point corner) { return DistanceOutside(corner, other.corners) <= px; });
 }
 
+// For each point, a distance that DistanceOutside is not under: that from the polygon's box, less rounding.
+std::vector<double> LeastDistances(const std::vector<Point>& points, const std::vector<Point>& polygon) {
+  constexpr double kRoundingPx = 0.1;
+  const auto [left, right] = std::ranges::minmax(polygon, {}, &Point::x);
+  const auto [top, bottom] = std::ranges::minmax(polygon, {}, &Point::y);
+  std::vector<double> distances;
+  distances.reserve(points.size());
+  for (const Point point : points) {
+    const float x = std::max({left.x - point.x, point.x - right.x, 0.0F});
+    const float y = std::max({top.y - point.y, point.y - bottom.y, 0.0F});
+    distances.push_back(std::max(std::sqrt(x * x + y * y) - kRoundingPx, 0.0));
+  }
+  return distances;
+}
+
 // The one that `now` lies nearest to on average, unless the others explain much of its distance from that
 // one.
 const Front* NearestUnlessMerged(const Front& now, const Fronts& earlier) {
@@ -37,13 +52,16 @@ const Front* NearestUnlessMerged(const Front& now, const Fronts& earlier) {
   double least_sum = HUGE_VAL;
   std::vector<double> to_any(now.corners.size(), HUGE_VAL);
   for (const Front& front : earlier) {
+    const std::vector<double> least = LeastDistances(now.corners, front.corners);
+    const bool may_be_nearest = std::accumulate(least.begin(), least.end(), 0.0) < least_sum;
     double sum = 0;
     for (size_t i = 0; i < to_any.size(); ++i) {
+      if (!may_be_nearest && least[i] >= to_any[i]) continue;
       const double px = DistanceOutside(now.corners[i], front.corners);
       sum += px;
       to_any[i] = std::min(to_any[i], px);
     }
-    if (sum < least_sum) least_sum = sum, nearest = &front;
+    if (may_be_nearest && sum < least_sum) least_sum = sum, nearest = &front;
   }
   const double sum_to_any = std::accumulate(to_any.begin(), to_any.end(), 0.0);
   return least_sum > kMostRatio * sum_to_any + kRoundingPx * to_any.size() ? nullptr : nearest;
