@@ -76,6 +76,8 @@ class TiffFile {
   // Goes to the directory at `offset`, or to the first if that is 0, only if it is such a repeat.
   // `source` may be another file, which then takes the place of this one's.
   bool GoToRepeat(Source& source, uint64_t offset);
+  // Whether NextDirectory has found no other.
+  bool in_first_directory() const { return directories_left_.empty(); }
   uint64_t directory_offset() const { return directory_; }
   // `frame_pixels` is that of the pages before it, or 0.
   bool IsThumbnail(uint64_t frame_pixels) const;

@@ -117,8 +117,15 @@ class TiffLister {
 }  // namespace
 
 absl::StatusOr<Listing> ListTiff(Source& source, bool first_channel) {
-  SG_ASSIGN_OR_RETURN(const std::unique_ptr<TiffFile> file, TiffFile::Open(source));
-  return TiffLister(source, *file, first_channel, false).List();
+  // A folder of frames has the same directory in each file.
+  thread_local std::unique_ptr<TiffFile> last;
+  std::unique_ptr<TiffFile> file = std::move(last);
+  if (!file || !file->GoToRepeat(source, 0)) {
+    SG_ASSIGN_OR_RETURN(file, TiffFile::Open(source));
+  }
+  SG_ASSIGN_OR_RETURN(Listing listing, TiffLister(source, *file, first_channel, false).List());
+  if (file->in_first_directory()) last = std::move(file);
+  return listing;
 }
 
 absl::StatusOr<Listing> ListWholeTiffPages(Source& source, bool first_channel) {

@@ -117,6 +117,17 @@ TEST(Tiff, FilesThatRepeatADirectoryHaveTheirOwnPixelsAndByteOrder) {
   }
 }
 
+TEST(Tiff, AFileIsListedByItsOwnDirectoryWhateverWasListedBefore) {
+  const TestImage picture = Noise(kSize, 1, 0, 255);
+  const auto interval = [&](const std::string& sec) {
+    return Must(List(TiffOf({picture}, {.description = "ImageJ=1.54\nfinterval=" + sec})))
+        .metadata.interval_sec;
+  };
+  EXPECT_THAT((std::array{interval("2"), interval("2"), interval("3")}), ElementsAre(2, 2, 3));
+  for (const int pages : {1, 1, 3, 1, 3})
+    EXPECT_THAT(Must(List(TiffOf(std::vector(pages, picture), {}))).offsets, testing::SizeIs(pages));
+}
+
 TEST(Tiff, APageThatDiffersInOneTagIsNoRepeat) {
   const TestImage picture{{1, 3}, 1, {1, 2, 3}};
   const std::string file = TiffOf({picture, picture, picture}, {.orientation = ORIENTATION_BOTLEFT});
