@@ -62,7 +62,8 @@ struct TiffPage {
 // repeat the last one that it read, but for where their uncompressed strips lie.
 class TiffFile {
  public:
-  // Starts at the first directory. `source` must outlive the file.
+  // Starts at the first directory. Once `source` is gone, the file may only be destroyed or be given
+  // another by GoToRepeat.
   static absl::StatusOr<std::unique_ptr<TiffFile>> Open(Source& source);
   // Starts at the directory at `offset`, or at the first if that is 0, and leaves its private tags unread:
   // the one directory of an ImageJ file has a label for each of its frames.
