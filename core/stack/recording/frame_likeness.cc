@@ -10,6 +10,9 @@
 namespace swellgrid {
 namespace {
 
+// A shutter may still be opening in the frames before this.
+constexpr int kFirst = 2;
+
 std::vector<double> CellSums(FrameView frame) {
   constexpr int kCells = 32;
   const Size size = frame.format.size;
@@ -88,8 +91,6 @@ int PicturesInTurn(FileSystem& files, const v1::FrameTable& table, v1::Channel c
   constexpr int kMostPictures = 4, kFramesCompared = 3 * kMostPictures;
   // A lamp's flicker may repeat too, but is less than this share of the light.
   constexpr double kLeastDifference = 0.1;
-  // A shutter may still be opening in the very first frames.
-  constexpr int kFirst = 2;
   if (table.frames_size() < kFirst + kFramesCompared) return 1;
   const auto stack = Stack::Open(
       files, SliceOf(table, {FrameIndex(kFirst), FrameIndex(kFirst + kFramesCompared - 1)}), channel);
@@ -107,6 +108,39 @@ int PicturesInTurn(FileSystem& files, const v1::FrameTable& table, v1::Channel c
     if (RepeatsAfter(frames, period)) return period;
   }
   return 1;
+}
+
+absl::Status CheckTurnsAreKept(FileSystem& files, const Survey& survey, v1::Channel channel, int pictures) {
+  constexpr int kMostPlaces = 64;
+  SG_ASSIGN_OR_RETURN(const auto stack, Stack::Open(files, survey.table, channel));
+  const Buffer pixels(stack->format().bytes());
+  const int last = survey.table.frames_size() - pictures, stride = std::max(last / kMostPlaces, pictures);
+  std::vector<std::vector<double>> earlier, now(pictures);
+  for (int start = kFirst; start < last + stride; start += stride) {
+    const int first = std::min(start, last);
+    for (int i = first; i < first + pictures; ++i) {
+      SG_RETURN_IF_ERROR(stack->Read(FrameIndex(i), pixels.bytes()));
+      now[survey.pages[i].channel] = CellSums({stack->format(), pixels.data()});
+    }
+    // A counter may show that one of these was lost.
+    if (std::ranges::any_of(now, &std::vector<double>::empty)) continue;
+    if (earlier.empty()) earlier = now;
+    const auto mismatch = [&](int shift) {
+      double sum = 0;
+      for (int i = 0; i < pictures; ++i)
+        sum += std::pow(Distance(now[i], earlier[(i + shift) % pictures]), 2);
+      return sum;
+    };
+    for (int shift = 1; shift < pictures; ++shift) {
+      if (mismatch(shift) >= mismatch(0) / 2) continue;
+      return BadInput(
+          "{} different pictures take turns in it, but they are out of turn by {}, as if a frame had been "
+          "lost. "
+          "Save each lamp's frames as a film of their own",
+          pictures, survey.table.frames(first).name());
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace swellgrid

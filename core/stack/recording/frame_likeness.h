@@ -9,6 +9,7 @@
 
 #include "core/base/file_system.h"
 #include "core/base/image.h"
+#include "core/stack/survey.h"
 #include "swellgrid/v1/job.pb.h"
 
 namespace swellgrid {
@@ -34,6 +35,8 @@ Seam SeamOfPictures(const absl::StatusOr<FilmEnds>& earlier, const absl::StatusO
 // How many different pictures take turns in the first frames, as under lamps that alternate. It is 1 for a
 // plain film, and for one that cannot be read.
 int PicturesInTurn(FileSystem& files, const v1::FrameTable& table, v1::Channel channel);
+// Fails if frames further on are not like the first ones of their pages' channel, as after a lost frame.
+absl::Status CheckTurnsAreKept(FileSystem& files, const Survey& survey, v1::Channel channel, int pictures);
 
 }  // namespace swellgrid
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/formats/image/decoder.h"
 #include "core/formats/video/video.h"
 #include "core/stack/frame_names.h"
 #include "core/stack/recording/frame_likeness.h"
@@ -155,19 +156,20 @@ absl::StatusOr<Survey> SurveyWholeFiles(FileSystem& files, const Path& folder, v
   absl::StatusOr<Survey> survey = SurveyOnDisk(files, folder, members.names, channel);
   if (!absl::IsInvalidArgument(survey.status()) || members.names.size() < 2) return survey;
   const absl::Status last = SurveyOnDisk(files, folder, {members.names.back()}, channel).status();
-  if (!absl::IsInvalidArgument(last)) return survey;
+  const std::string fault = Message(last);
+  if (!fault.ends_with(Message(CutShort())) && !fault.ends_with(Message(CheckSignature({})))) return survey;
   members.names.pop_back();
   members.readings.pop_back();
-  notices.push_back(Message(last) + "; the frames before it are read");
+  notices.push_back(fault + ", and is left out");
   return SurveyOnDisk(files, folder, members.names, channel);
 }
 
 // Rigs with lamps that alternate often save a plain film, which would give half the speed.
-void MarkUnstatedChannels(FileSystem& files, v1::Channel channel, std::span<const NameReading> names,
-                          ListedFrames& listed) {
+absl::Status MarkUnstatedChannels(FileSystem& files, v1::Channel channel, std::span<const NameReading> names,
+                                  ListedFrames& listed) {
   Survey& survey = listed.survey;
   const int channels = PicturesInTurn(files, survey.table, channel);
-  if (channels == 1 || PlanesOf(survey, names).count() > 1) return;
+  if (channels == 1 || PlanesOf(survey, names).count() > 1) return absl::OkStatus();
   // A counter keeps the turns across a lost frame.
   const bool counted = names.size() == survey.pages.size() && names[0].count &&
                        names[1].count == *names[0].count + 1 &&
@@ -176,6 +178,7 @@ void MarkUnstatedChannels(FileSystem& files, v1::Channel channel, std::span<cons
                        });
   for (int64_t i = 0; i < std::ssize(survey.pages); ++i)
     survey.pages[i].channel = static_cast<int>((counted ? *names[i].count - *names[0].count : i) % channels);
+  SG_RETURN_IF_ERROR(CheckTurnsAreKept(files, survey, channel, channels));
   survey.channel_names.clear();
   for (int i = 0; i < channels; ++i)
     survey.channel_names.push_back(fmt::format("the frames like {}", survey.table.frames(i).name()));
@@ -183,6 +186,7 @@ void MarkUnstatedChannels(FileSystem& files, v1::Channel channel, std::span<cons
   listed.notices.push_back(fmt::format(
       "{} different pictures take turns in it; --fps is the rate of one of them, not the camera's",
       channels));
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -219,7 +223,7 @@ absl::StatusOr<ListedFrames> ListFramesAt(FileSystem& files, const v1::Recording
   SG_RETURN_IF_ERROR(AddMetadataFile(files, listed.folder, survey));
   const int pages = survey.table.frame_count();
   if (pages == 1) SG_RETURN_IF_ERROR(survey.cut_short);
-  MarkUnstatedChannels(files, channel, members.readings, listed);
+  SG_RETURN_IF_ERROR(MarkUnstatedChannels(files, channel, members.readings, listed));
   SG_ASSIGN_OR_RETURN(const std::vector<std::string> notices,
                       ArrangeInTime(survey, members.readings, choice));
   listed.notices.insert(listed.notices.end(), notices.begin(), notices.end());

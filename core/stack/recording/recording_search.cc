@@ -70,22 +70,30 @@ absl::Status CheckTimeIsItsOwn(const std::string& name, const std::vector<std::s
   if (plain == name || place == names.size() || !readings[place].clock_ms) return absl::OkStatus();
   return BadInput(
       "{} and {} are named by the same time: either they are two frames of one second, or one is a copy. "
-      "Number "
-      "the frames in their order, or remove the copies",
+      "Number the frames in their order, or remove the copies",
       plain, name);
 }
 
 // Frames that count from a trigger would fall into two series, of which the earlier runs backwards.
-absl::Status CheckNoMinusSign(const std::string& name, const std::vector<std::string>& names) {
-  for (size_t at = 0; (at = name.find('-', at)) != std::string::npos; ++at) {
-    if (!absl::ascii_isdigit(name[at + 1]) || (at > 0 && absl::ascii_isalnum(name[at - 1]))) continue;
-    for (const char* sign : {"", "+"}) {
-      if (std::ranges::count(names, std::string(name).replace(at, 1, sign)) > 0)
-        return BadInput("its frames have numbers below zero, as in {}; number them from 0 in their order",
-                        name);
-    }
+absl::Status CheckNoMinusSign(const std::vector<std::string>& series, const std::vector<std::string>& names) {
+  const std::string& name = series.front();
+  const size_t shared = std::ranges::mismatch(name, series.back()).in1 - name.begin();
+  const size_t at = std::string_view(name).substr(0, shared).find_last_not_of("0123456789");
+  if (at == std::string::npos || name[at] != '-' || (at > 0 && absl::ascii_isalnum(name[at - 1])))
+    return absl::OkStatus();
+  for (const char* sign : {"", "+"}) {
+    if (std::ranges::count(names, std::string(name).replace(at, 1, sign)) > 0)
+      return BadInput("its frames have numbers below zero, as in {}; number them from 0 in their order",
+                      name);
   }
   return absl::OkStatus();
+}
+
+// MetaMorph saves a small copy beside each frame.
+bool IsThumbnail(std::string name, const std::vector<std::string>& names) {
+  constexpr std::string_view kMark = "_thumb";
+  const size_t at = name.find(kMark);
+  return at != std::string::npos && std::ranges::count(names, name.erase(at, kMark.size())) > 0;
 }
 
 Images SortImages(FileSystem& files, const Path& folder, const std::vector<std::string>& names) {
@@ -94,15 +102,14 @@ Images SortImages(FileSystem& files, const Path& folder, const std::vector<std::
   for (size_t i = 0; i < names.size(); ++i) by_series[readings[i].series].push_back(names[i]);
   Images images;
   for (auto& [number, series] : by_series) {
-    // MetaMorph saves a small copy of each frame.
-    if (series.front().find("_thumb_") != std::string::npos) {
+    if (IsThumbnail(series.front(), names)) {
       images.strays.insert(images.strays.end(), series.begin(), series.end());
       continue;
     }
     if (series.size() >= kLeastFrames && !IsMovie(files, folder, series.front(), false) &&
         !IsMovie(files, folder, series[series.size() / 2], false)) {
       images.fault.Update(CheckTimeIsItsOwn(series.front(), names, readings));
-      images.fault.Update(CheckNoMinusSign(series.front(), names));
+      images.fault.Update(CheckNoMinusSign(series, names));
       images.series.push_back(std::move(series));
       continue;
     }
@@ -148,15 +155,19 @@ void NoteFilmsThatRunOn(FileSystem& files, const std::vector<Film>& films,
     if (added) place->second = EndsOf(files, film.folder, film.ends);
     return place->second;
   };
-  for (const Film& later : films) {
-    const auto earlier = std::ranges::find_if(films, [&](const Film& film) {
+  // In the order of their names. A folder may hold thousands.
+  constexpr ptrdiff_t kNeighbours = 12;
+  for (ptrdiff_t i = 0; i < std::ssize(films); ++i) {
+    const Film& later = films[i];
+    const std::span near(films.begin() + std::max<ptrdiff_t>(i - kNeighbours, 0),
+                         films.begin() + std::min(i + kNeighbours + 1, std::ssize(films)));
+    const auto earlier = std::ranges::find_if(near, [&](const Film& film) {
       return film.MayBeOneWith(later) && SeamOfPictures(ends(film), ends(later)) == Seam::kJoined;
     });
-    if (earlier == films.end()) continue;
+    if (earlier == near.end()) continue;
     notices.push_back(
         fmt::format("{} starts as {} ends, but they are taken as two recordings, so a wave across both "
-                    "counts twice. If they "
-                    "are one, {}",
+                    "counts twice. If they are one, {}",
                     later.name.string(), earlier->name.string(),
                     later.family.empty() ? "put all the frames in one folder, under one name and counter"
                                          : "rename them as in \"film part 1.tif\""));
@@ -223,18 +234,9 @@ class FolderSearch {
       if (videos.size() < 2 || !std::ranges::any_of(videos, HasNameOfPart)) continue;
       search_.notices.push_back(
           fmt::format("{}: {} and {} are named as parts, but each video is taken as a recording, so a wave "
-                      "across two counts "
-                      "twice. Join them first, as with ffmpeg's concat",
+                      "across two counts twice. Join them first, as with ffmpeg's concat",
                       folder.string(), videos[0], videos[1]));
     }
-  }
-
-  static bool IsConverted(const Path& name, const std::vector<std::string>& names) {
-    return std::ranges::any_of(names, [&](const Path& other) {
-      if (other.extension() == ".mkv") return other.stem() == name.stem();
-      return IsTiffFile(other.string()) &&
-             (other.stem() == name.stem() || other.stem().stem() == name.stem());
-    });
   }
 
   void AddImages(const Path& below, const std::vector<std::string>& names) {

@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "core/stack/frame_names.h"
 
 namespace swellgrid {
 namespace {
@@ -59,6 +60,13 @@ std::string Quoted(const Path& path) {
 
 bool IsVendorFile(std::string_view name) {
   return VendorFormatOf(name) != nullptr || IsOtherTiff(name) || IsOtherVideo(name);
+}
+
+bool IsConverted(const Path& name, const std::vector<std::string>& beside) {
+  return std::ranges::any_of(beside, [&](const Path& other) {
+    if (IsOtherVideo(name)) return other == Path(name).replace_extension(".mkv");
+    return IsTiffFile(other.string()) && (other.stem() == name.stem() || other.stem().stem() == name.stem());
+  });
 }
 
 absl::Status NeedsConverting(const Path& file) {

@@ -206,13 +206,16 @@ class Roles {
     return IsAmong(word, " pos position xy s site ") ? Role::kPosition : Role::kOther;
   }
 
-  // As in `14-9-59` and `14-10-0`. A counter that starts again would run from 1 with no gap.
+  // As in `14-9-59` and `14-10-0`. A counter that starts again would start at its least in the first film
+  // too.
   bool EndsUnpaddedClock(size_t place) const {
     if (place < 2 || name_.texts[place] != name_.texts[place - 1] ||
         !IsAmong(name_.texts[place], " - _ : . "))
       return false;
     const std::vector<int64_t>& seconds = fields_[place].wholes;
-    return fields_[place - 2].wholes.back() <= 24 && fields_[place - 1].varies() &&
+    const bool may_count_frames =
+        place + 1 == fields_.size() && name_.numbers[place].value == seconds.front();
+    return !may_count_frames && fields_[place - 2].wholes.back() <= 24 && fields_[place - 1].varies() &&
            fields_[place - 1].wholes.back() < 60 && fields_[place].digits == 0 && seconds.back() >= 45 &&
            seconds.back() < 60 && (seconds.front() == 0 || std::ssize(seconds) < seconds.back());
   }
@@ -252,11 +255,24 @@ class Roles {
     const Field& field = fields_[place];
     const std::string_view word = name_.WordBefore(place);
     return !word.empty() && word != "cycle" && field.distinct.back() < 10'000 &&
-           std::ranges::is_sorted(field.values) && field.distinct.size() * kLeastInSeries <= group_.size();
+           std::ranges::is_sorted(field.values) && field.distinct.size() * kLeastInSeries <= group_.size() &&
+           !ChangesAtMidnight(field);
   }
 
-  // Whether the clock stands still for many frames and then jumps. It then says when each film was started,
-  // as in `143059-0000`. That of a fast camera also stands still, but then goes on to the next second.
+  // Then it is the day, in a film that runs on.
+  bool ChangesAtMidnight(const Field& field) const {
+    constexpr int64_t kLongestStepMs = 60'000;
+    for (size_t i = 1; i < group_.size(); ++i) {
+      if (field.values[i] == field.values[i - 1]) continue;
+      const std::optional<int64_t> before = ClockOf(*group_[i - 1]), after = ClockOf(*group_[i]);
+      if (before && after && *after + kDayMs - *before <= kLongestStepMs) return true;
+    }
+    return false;
+  }
+
+  // Whether the clock stands still for many frames and then jumps, as a counter starts again. It then says
+  // when each film was started, as in `143059-0000`. That of a fast camera also stands still, but then goes
+  // on to the next second.
   bool ClockNamesFilms() const {
     if (std::ranges::count(roles_, Role::kClock) == 0) return false;
     std::vector<uint64_t> times(group_.size());
@@ -272,7 +288,7 @@ class Roles {
     bool counted = false;
     for (size_t place = 0; place < fields_.size(); ++place)
       counted |= roles_[place] == Role::kOther &&
-                 fields_[place].distinct.size() > std::max(times.size(), kLeastInSeries);
+                 fields_[place].distinct.size() > std::max(times.size(), kLeastInSeries) && !Rises(place);
     return counted && times.size() * kLeastInSeries <= group_.size() && 2 * ticks + 1 < times.size();
   }
 

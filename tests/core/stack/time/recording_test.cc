@@ -278,6 +278,34 @@ TEST_F(Recordings, FilmsInOneFolderAreToldApartByTheirStartOrByANumberBesideEach
   EXPECT_THAT(ErrorOf(One()), HasSubstr("10 slices"));
 }
 
+TEST_F(Recordings, OrdinaryNamesAreNotTakenForClocksSignsOrThumbnails) {
+  const auto frames_of_each = [&](int count, const std::function<std::string(int)>& name) {
+    Clear();
+    PutStills(In(""), Counting(count), name);
+    std::vector<int> frames;
+    for (const FoundRecording& found : Search().recordings) {
+      EXPECT_TRUE(found.fault.ok()) << found.fault;
+      frames.push_back(Must(ListRecording(LocalFileSystem(), found.place, settings)).table.frame_count());
+    }
+    return frames;
+  };
+  EXPECT_THAT(frames_of_each(120, [](int i) { return fmt::format("m3_{}_{}.tif", 1 + i / 60, i % 60); }),
+              ElementsAre(60, 60));
+  EXPECT_THAT(frames_of_each(60, [](int i) { return fmt::format("img_1430{:02}_{:04}.tif", i / 10 * 5, i); }),
+              ElementsAre(60));
+  EXPECT_THAT(frames_of_each(40,
+                             [](int i) {
+                               return fmt::format("slice_{}{:02}.tif", i < 20 ? "0302_2359" : "0303_0000",
+                                                  (40 + i) % 60);
+                             }),
+              ElementsAre(40));
+  EXPECT_THAT(
+      frames_of_each(24, [](int i) { return fmt::format("ttx_{}min_{:03}.tif", i < 12 ? -10 : 10, i % 12); }),
+      ElementsAre(12, 12));
+  EXPECT_THAT(frames_of_each(12, [](int i) { return fmt::format("m1_thumb_stim_{:03}.tif", i); }),
+              ElementsAre(12));
+}
+
 TEST_F(Recordings, APauseInMinutesThatCountFromZeroIsNoMidnight) {
   std::vector<int> seconds = Counting(48, 0, 30);
   seconds.erase(seconds.begin() + 10, seconds.begin() + 16);
@@ -317,6 +345,10 @@ TEST_F(Recordings, PicturesThatTakeTurnsAreChannelsThoughNoFileSaysSo) {
     if (i != 16) PutFile(In(fmt::format("frames/{}.tif", i)), MovieOf({levels[i]}));
   }
   EXPECT_EQ(LevelsOf(Must(One("frames")).table), Counting(10, 200));
+  // Without a counter it would.
+  levels.erase(levels.begin() + 16);
+  PutFile(In("lost.tif"), MovieOf(levels));
+  EXPECT_THAT(ErrorOf(One("lost.tif")), HasSubstr("out of turn"));
 }
 
 TEST_F(Recordings, EachFilmOfAnOmeFileHasItsOwnRateAndScale) {
@@ -359,6 +391,9 @@ TEST_F(Recordings, ALastFileThatWasNotFinishedCostsOnlyItself) {
     EXPECT_THAT(Must(One()).notices, ElementsAre(HasSubstr("img_9.tif")));
     ExpectProjectFinds(Must(One()));
   }
+  PutFile(In("img_9.tif"), "no picture");
+  EXPECT_THAT(ErrorOf(One()), HasSubstr("img_9.tif"));
+  PutFile(In("img_9.tif"), "");
   PutFile(In("img_4.tif"), "");
   EXPECT_THAT(ErrorOf(One()), HasSubstr("img_4.tif"));
 }
@@ -370,6 +405,8 @@ TEST_F(Recordings, OtherSuffixesOfTiffAndVideoAreNamedWithTheirRemedy) {
   EXPECT_THAT(ErrorOf(One("v")), AllOf(HasSubstr("ffmpeg -i"), HasSubstr("b.mkv")));
   PutFile(In("v/b.mkv"), "x");
   EXPECT_THAT(Names(), ElementsAre("a.ome.btf", "v/b.mkv"));
+  PutFile(In("v/b.nd2"), "x");
+  EXPECT_THAT(Names(), Contains("v/b.nd2"));
 }
 
 TEST_F(Recordings, MicroManagersListGivesTimesAndScaleAsFarAsItGoes) {
