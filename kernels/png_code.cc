@@ -7,8 +7,6 @@
 #include <tuple>
 #include <vector>
 
-#include "core/base/numbers/reversed_bits.h"
-
 namespace swellgrid {
 namespace {
 
@@ -56,6 +54,14 @@ void FitLengths(std::span<const uint32_t> counts, int limit, std::span<int> leng
   }
 }
 
+// Of at most 16 bits.
+uint32_t Reversed(uint32_t bits, int count) {
+  bits = (bits & 0x5555) << 1 | (bits >> 1 & 0x5555);
+  bits = (bits & 0x3333) << 2 | (bits >> 2 & 0x3333);
+  bits = (bits & 0x0F0F) << 4 | (bits >> 4 & 0x0F0F);
+  return ((bits & 0xFF) << 8 | bits >> 8) >> (16 - count);
+}
+
 // RFC 1951, 3.2.2.
 void AssignCodes(std::span<const int> lengths, uint32_t* entries) {
   std::array<uint32_t, kMaxCodeBits + 1> counts{}, next{};
@@ -64,7 +70,7 @@ void AssignCodes(std::span<const int> lengths, uint32_t* entries) {
     next[length + 1] = 2 * (next[length] + counts[length]);
   for (size_t symbol = 0; symbol < lengths.size(); ++symbol) {
     if (const int length = lengths[symbol]; length > 0)
-      entries[symbol] = ReversedBits(next[length]++, length) << 8 | length;
+      entries[symbol] = Reversed(next[length]++, length) << 8 | length;
   }
 }
 
@@ -95,7 +101,7 @@ void PutHeader(const PngCode& code, BitWriter& writer) {
   // The lengths are themselves coded: no repeats (the first three of 19), and four bits for each of 0 to 15.
   writer.Put({19 - 4, 4});
   for (int i = 0; i < 19; ++i) writer.Put({i < 3 ? 0U : 4U, 3});
-  for (int symbol = 0; symbol < kSymbols; ++symbol) writer.Put({ReversedBits(code.Of(symbol).count, 4), 4});
+  for (int symbol = 0; symbol < kSymbols; ++symbol) writer.Put({Reversed(code.Of(symbol).count, 4), 4});
 }
 
 }  // namespace swellgrid

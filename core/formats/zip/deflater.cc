@@ -41,7 +41,14 @@ void Deflater::Deflate(Bytes bytes, int flush) {
     stream_->avail_out = piece.size();
     isal_deflate(stream_.get());  // It fails only for a wrong level or buffer.
     deflated_ += AsText(Bytes(piece).first(piece.size() - stream_->avail_out));
-  } while (stream_->end_of_stream != 0 ? stream_->internal_state.state != ZSTATE_END : stream_->avail_in > 0);
+  } while (stream_->end_of_stream != 0
+               ? stream_->internal_state.state != ZSTATE_END
+               : stream_->avail_in > 0 || (flush != NO_FLUSH && stream_->avail_out == 0));
+}
+
+std::string Deflater::FinishAsPart() {
+  Deflate({stream_->next_in, 0}, SYNC_FLUSH);
+  return std::move(deflated_);
 }
 
 std::string Deflater::Finish() {

@@ -26,6 +26,9 @@ class Deflater {
   std::string Take() { return std::exchange(deflated_, {}); }
   // The rest. Nothing may be appended afterwards.
   std::string Finish();
+  // The same with no wrapper, but it ends on a byte's edge with no last block, so that another stream can
+  // follow.
+  std::string FinishAsPart();
 
  private:
   void Deflate(Bytes bytes, int flush);

@@ -309,17 +309,21 @@ RC_GTEST_FIXTURE_PROP(MaskArrayTest, ReadsBackWhatWasWritten, (uint32_t seed)) {
   RC_ASSERT(ReadMasks(*array, 0, count) == masks);
 }
 
-TEST(MaskArrayWriterTest, ZlibInflatesRunsOfEveryLength) {
-  BitMask mask({800, 800});
-  std::string expected;
-  for (uint16_t y = 0; y < 800; ++y) {
-    mask.Add({y, 0, y});
-    expected += std::string(y, 1) + std::string(800 - y, 0);
+// The noisy ones fill the deflater's output several times.
+TEST(MaskArrayWriterTest, ZlibInflatesFramesThatAreJoined) {
+  std::string deflated, expected;
+  for (const int run_px : {2, 3, 20, 9000}) {
+    const BitMask mask = RandomMasks(1, {700, 800}, run_px, run_px)[0];
+    const MaskArrayWriter::Frame frame = MaskArrayWriter::Compress(mask);
+    std::string bytes;
+    for (int i = 0; i < 700 * 800; ++i) bytes += static_cast<char>(mask.Holds(i / 800, i % 800));
+    EXPECT_EQ(frame.crc, crc32(0, AsBytes(bytes).data(), bytes.size()));
+    deflated += frame.deflated;
+    expected += bytes;
   }
-  MaskArrayWriter::Frame frame = MaskArrayWriter::Compress(mask);
   std::string inflated(expected.size() + 1, 0);
-  z_stream stream{.next_in = reinterpret_cast<Bytef*>(frame.deflated.data()),
-                  .avail_in = static_cast<uInt>(frame.deflated.size()),
+  z_stream stream{.next_in = reinterpret_cast<Bytef*>(deflated.data()),
+                  .avail_in = static_cast<uInt>(deflated.size()),
                   .next_out = reinterpret_cast<Bytef*>(inflated.data()),
                   .avail_out = static_cast<uInt>(inflated.size())};
   ASSERT_EQ(inflateInit2(&stream, -MAX_WBITS), Z_OK);
@@ -327,7 +331,6 @@ TEST(MaskArrayWriterTest, ZlibInflatesRunsOfEveryLength) {
   inflated.resize(stream.total_out);
   inflateEnd(&stream);
   EXPECT_TRUE(inflated == expected);
-  EXPECT_EQ(frame.crc, crc32(0, AsBytes(expected).data(), expected.size()));
 }
 
 TEST(PolygonTest, ARegionIsClampedAndRoundsHalvesToEven) {
