@@ -45,9 +45,11 @@ def measure(command: list[str], output: Path, keep_as: Path | None = None) -> Co
     """Earlier writes are flushed before the clock starts, and `output` is removed or renamed after it stops."""
     os.sync()
     try:
-        with tempfile.TemporaryFile() as said:
+        with tempfile.TemporaryFile() as said, tempfile.NamedTemporaryFile("r") as peak:
             started = time.perf_counter()
-            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=said, stderr=said)
+            # A child of this process would count its memory too.
+            process = subprocess.Popen(["time", "--format=%M", f"--output={peak.name}", *command],
+                                       stdin=subprocess.DEVNULL, stdout=said, stderr=said)
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - started
             process.returncode = os.waitstatus_to_exitcode(status)
@@ -55,10 +57,11 @@ def measure(command: list[str], output: Path, keep_as: Path | None = None) -> Co
                 said.seek(0)
                 last_line = said.read().decode(errors="replace").strip().rpartition("\n")[2]
                 raise Failed(f"exit status {process.returncode}: {last_line}")
+            peak_mib = int(peak.read()) / 1024
         # A file with two names was written once.
         sizes = {info.st_ino: info.st_size for info in map(Path.stat, files_under(output))}
         if keep_as:
             output.rename(keep_as)
-        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, sum(sizes.values()))
+        return Cost(seconds, usage.ru_utime + usage.ru_stime, peak_mib, sum(sizes.values()))
     finally:
         shutil.rmtree(output, ignore_errors=True)

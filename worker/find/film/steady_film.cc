@@ -104,6 +104,7 @@ void SteadyFilm::PlaceTicks() {
   const double close = 0.02 * spacing_sec_, longest_pause = std::max(kLongestPauseSec, 4 * spacing_sec_);
   size_t next = 0;
   bool cut = false;
+  ticks_.reserve(steps_.size());
   for (double seconds = step_seconds_[0];; seconds += spacing_sec_) {
     while (next < steps_.size() && step_seconds_[next] < seconds - close) ++next;
     if (next == steps_.size()) break;
