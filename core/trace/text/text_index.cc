@@ -92,6 +92,12 @@ class IndexBuilder {
     }
     if (index_.runs.empty() || !(index_.runs.front().first_sec < index_.runs.back().last_sec))
       return NotATrace("its column of times does not advance");
+    // A spreadsheet's numbers for the years 2000 to 2099.
+    constexpr double kFirstDay = 36'526, kLastDay = 73'050;
+    if (const double start = index_.runs.front().first_sec;
+        start >= kFirstDay && start <= kLastDay && index_.runs.back().last_sec - start < 1)
+      return BadInput(
+          "its times look like a spreadsheet's numbers of days; save them as seconds, or as times of day");
     return std::move(index_);
   }
 

@@ -76,14 +76,6 @@ bool NamesTime(const Heading& heading) {
 
 bool IsAnyNumber(std::string_view field) { return TimeInField(field, '.') || TimeInField(field, ','); }
 
-// Under such a heading the table has begun even if its first rows are faulty, so that the error names them.
-bool HeadsTable(std::string_view line, std::string_view next, char delimiter) {
-  const Fields words = FieldsOf(line, delimiter), below = FieldsOf(next, delimiter);
-  return words.size() >= 2 && NamesTime(ReadHeading(words[0])) && std::ranges::none_of(words, IsAnyNumber) &&
-         std::ranges::any_of(below, IsAnyNumber) && below[0].find(':') == std::string_view::npos &&
-         next.find(delimiter) != std::string_view::npos;
-}
-
 bool IsRow(std::string_view line, char delimiter) {
   if (line.find(delimiter) == std::string_view::npos) return false;
   const std::string_view first = TakeField(line, delimiter), second = TakeField(line, delimiter);
@@ -93,6 +85,18 @@ bool IsRow(std::string_view line, char delimiter) {
   // These two delimiters also stand inside and around numbers.
   return (delimiter != ',' && delimiter != ' ') || SampleInField(second, '.') || SampleInField(second, ',') ||
          IsClockField(second) || IsDateField(second);
+}
+
+// Under such a heading the table has begun even if its first rows are faulty, so that the error names them. A
+// preamble may have a time of day under the word, so that counts only if a row follows.
+bool HeadsTable(std::string_view line, Lines rest, char delimiter) {
+  const Fields words = FieldsOf(line, delimiter), below = FieldsOf(rest[0], delimiter);
+  if (words.size() < 2 || below.empty() || !NamesTime(ReadHeading(words[0])) ||
+      std::ranges::any_of(words, IsAnyNumber) || rest[0].find(delimiter) == std::string_view::npos)
+    return false;
+  if (below[0].find(':') == std::string_view::npos) return std::ranges::any_of(below, IsAnyNumber);
+  return IsClockField(below[0]) && rest.size() > 1 && IsRow(rest[1], delimiter) &&
+         IsClockField(FieldsOf(rest[1], delimiter)[0]);
 }
 
 struct Table {
@@ -105,7 +109,7 @@ struct Table {
 std::optional<Table> FindTable(Lines lines) {
   for (size_t first = 0; first < lines.size(); ++first) {
     for (const char delimiter : {'\t', ';', ',', ' '}) {
-      if (first > 0 && HeadsTable(lines[first - 1], lines[first], delimiter))
+      if (first > 0 && HeadsTable(lines[first - 1], lines.subspan(first), delimiter))
         return Table{lines.first(first),
                      lines.subspan(first, std::min(kRowsThatShowTheFormat, lines.size() - first)), delimiter};
       size_t end = first;

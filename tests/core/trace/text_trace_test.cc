@@ -191,6 +191,8 @@ TEST_F(TextTrace, WhatCouldBeMisreadIsRefusedWithItsCause) {
        "14:00:03\t1\n"
        "2026-02-28 14:00:04\t1\n2026-02-30 14:00:00\t1\n",
        "line 7: \"2026-02-30 14:00:00\" is not a time"},
+      {"Time\tDC\n46095.58681\t1\n46095.58682\t2\n", "numbers of days"},
+      {"Time,DC\n14:00:00,x\n14:00:01,1.5\n14:00:02,1.5\n", "line 2: \"x\" is not a number"},
       {"Time\tDC\n5\t1\n5\t2\n", "does not advance"},
       {std::string("Time\tDC\tb\n") + kRows + "1,000.5\t1\n", "line 8: \"1,000.5\" is not a time"},
       {std::string("Time\tDC\tb\n") + kRows + "3\toverload\n", "line 8: \"overload\" is not a number"},
