@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "kernels/outline_math.h"
+
 namespace swellgrid {
 namespace {
 
@@ -32,14 +34,13 @@ bool AnyCornerNear(const Front& front, const Front& other, double px) {
 // For each point, a distance that DistanceOutside is not under: that from the polygon's box, less rounding.
 std::vector<double> LeastDistances(const std::vector<Point>& points, const std::vector<Point>& polygon) {
   constexpr double kRoundingPx = 0.1;
-  const auto [left, right] = std::ranges::minmax(polygon, {}, &Point::x);
-  const auto [top, bottom] = std::ranges::minmax(polygon, {}, &Point::y);
+  Extent box;
+  for (const Point corner : polygon) box.Add(corner);
   std::vector<double> distances;
   distances.reserve(points.size());
   for (const Point point : points) {
-    const float x = std::max({left.x - point.x, point.x - right.x, 0.0F});
-    const float y = std::max({top.y - point.y, point.y - bottom.y, 0.0F});
-    distances.push_back(std::max(std::sqrt(x * x + y * y) - kRoundingPx, 0.0));
+    const float squared_px = box.SquaredGapTo({point.x, point.y, point.x, point.y});
+    distances.push_back(std::max(std::sqrt(squared_px) - kRoundingPx, 0.0));
   }
   return distances;
 }
