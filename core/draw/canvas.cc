@@ -16,7 +16,7 @@ Canvas::Canvas(Size size) : Surface(size), pixels_(4 * size.pixels()) {
   std::fill_n(pixels_.data(), pixels_.size(), 255);
   DrawOn(cairo_image_surface_create_for_data(pixels_.data(), CAIRO_FORMAT_RGB24, size.width, size.height,
                                              4 * size.width));
-  // Sixteen samples to a pixel look like the default's thousands, and draw lines twice as fast.
+  // Sixteen samples to a pixel look like the default's thousands, and are quicker.
   cairo_set_antialias(cairo(), CAIRO_ANTIALIAS_FAST);
 }
 

@@ -135,8 +135,7 @@ absl::Status CheckTurnsAreKept(FileSystem& files, const Survey& survey, v1::Chan
       if (mismatch(shift) >= mismatch(0) / 2) continue;
       return BadInput(
           "{} different pictures take turns in it, but they are out of turn by {}, as if a frame had been "
-          "lost. "
-          "Save each lamp's frames as a film of their own",
+          "lost. Save each lamp's frames as a film of their own",
           pictures, survey.table.frames(first).name());
     }
   }
